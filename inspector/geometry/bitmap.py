@@ -1,0 +1,148 @@
+"""Masks packed 64 pixels to a word, which makes set operations and counts nearly free."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from inspector.geometry import Array
+
+Box = tuple[slice, slice]
+
+_ONE, _LAST = np.uint64(1), np.uint64(63)
+
+
+def strips(shape: tuple[int, ...]) -> Iterator[slice]:
+    """Runs of rows small enough for their temporary arrays to stay in the processor's cache."""
+    rows = max(1, 2**19 // shape[1])
+    return (slice(top, top + rows) for top in range(0, shape[0], rows))
+
+
+def box_around(rows: Array, columns: Array, margin: int, shape: tuple[int, int]) -> Box:
+    """The bounding box of some pixels, widened by `margin` but kept inside `shape`."""
+    return (
+        slice(max(0, int(rows.min()) - margin), min(shape[0], int(rows.max()) + margin + 1)),
+        slice(max(0, int(columns.min()) - margin), min(shape[1], int(columns.max()) + margin + 1)),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Bitmap:
+    """An immutable mask. Column c is bit c % 64 of word c // 64; bits past `width` are 0."""
+
+    words: Array
+    width: int
+
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> Bitmap:
+        return cls(np.zeros((shape[0], -(-shape[1] // 64)), np.uint64), shape[1])
+
+    @classmethod
+    def where(cls, values: Array, test: Callable[[Array], Array] = lambda v: v != 0) -> Bitmap:
+        """The pixels whose values pass `test`."""
+        bitmap = cls.empty(values.shape)
+        target = bitmap.words.view(np.uint8)[:, : -(-bitmap.width // 8)]
+        for rows in strips(values.shape):
+            target[rows] = np.packbits(test(values[rows]), axis=1, bitorder="little")
+        return bitmap
+
+    @classmethod
+    def of_pixels(cls, rows: Array, columns: Array, shape: tuple[int, int]) -> Bitmap:
+        bitmap = cls.empty(shape)
+        index = rows * bitmap.words.shape[1] + (columns >> 6)
+        np.bitwise_or.at(bitmap.words.ravel(), index, _ONE << (columns & 63).astype(np.uint64))
+        return bitmap
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.words), self.width
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.bitwise_count(self.words).sum(axis=1, dtype=np.uint32).sum())
+
+    def __and__(self, other: Bitmap) -> Bitmap:
+        return Bitmap(self.words & other.words, self.width)
+
+    def __or__(self, other: Bitmap) -> Bitmap:
+        return Bitmap(self.words | other.words, self.width)
+
+    def __sub__(self, other: Bitmap) -> Bitmap:
+        words = ~other.words
+        words &= self.words
+        return Bitmap(words, self.width)
+
+    def __invert__(self) -> Bitmap:
+        return self._trimmed(~self.words)
+
+    def _trimmed(self, words: Array) -> Bitmap:
+        words[:, -1] &= np.uint64(2**64 - 1 >> -self.width % 64)
+        return Bitmap(words, self.width)
+
+    def at(self, rows: Array, columns: Array) -> Array:
+        return (self.words.view(np.uint8)[rows, columns >> 3] >> (columns & 7) & 1) != 0
+
+    def has(self, row: int, column: int) -> bool:
+        return bool(int(self.words[row, column >> 6]) >> (column & 63) & 1)
+
+    def array(self, box: Box = (slice(None), slice(None))) -> Array:
+        """The mask, or a box of it, as booleans."""
+        return unpack(self.words[box[0]], *box[1].indices(self.width)[:2])
+
+    def pixels(self) -> tuple[Array, Array]:
+        """Rows and columns of the set pixels, in reading order."""
+        octets = self.words.view(np.uint8).ravel()
+        used = np.flatnonzero(octets != 0)
+        bits = np.flatnonzero(np.unpackbits(octets[used], bitorder="little").view(bool))
+        rows, octet = np.divmod(used, 8 * self.words.shape[1])
+        return rows[bits >> 3], octet[bits >> 3] * 8 + (bits & 7)
+
+    def dilated(self, radius: int) -> Bitmap:
+        """Dilation by `skimage.morphology.disk(radius)`, in time that grows as the radius."""
+        if radius == 0:
+            return self
+        height, words = self.words.shape
+        # A spare word after each row lets all the rows shift as one flat array.
+        wide = np.zeros((height, words + 1), np.uint64)
+        wide[:, :-1] = self.words
+        flat = wide.ravel()
+        result = np.zeros_like(wide)
+        reach = 0
+        for rise in range(min(radius, height - 1), -1, -1):
+            while reach < math.isqrt(radius**2 - rise**2):
+                spread = flat << _ONE
+                spread |= flat >> _ONE
+                spread[1:] |= flat[:-1] >> _LAST
+                spread[:-1] |= flat[1:] << _LAST
+                flat |= spread
+                wide[:, -1] = 0
+                reach += 1
+            result[rise:] |= wide[: height - rise]
+            result[: height - rise] |= wide[rise:]
+        return self._trimmed(np.ascontiguousarray(result[:, :-1]))
+
+    @cached_property
+    def halved(self) -> Bitmap:
+        """Half the size; a pixel is set where any of its four is, so that none can vanish."""
+        rows = self.words[::2].copy()
+        rows[: len(self.words) // 2] |= self.words[1::2]
+        half = Bitmap.empty((len(rows), -(-self.width // 2)))
+        half.words.view(np.uint8)[:, : 4 * rows.shape[1]] = _pairs().take(rows.view(np.uint16))
+        return half
+
+
+def unpack(words: Array, left: int, right: int) -> Array:
+    """Columns `left` to `right` of packed rows, as booleans."""
+    bits = np.unpackbits(words.view(np.uint8)[:, left >> 3 : -(-right // 8)], 1, bitorder="little")
+    return bits[:, left & 7 : (left & 7) + right - left].view(bool)
+
+
+@cache
+def _pairs() -> Array:
+    """For any 16 bits, the 8 bits that tell which of their pairs are not empty."""
+    bits = np.unpackbits(np.arange(2**16, dtype="<u2").view(np.uint8), bitorder="little")
+    return np.packbits(bits[::2] | bits[1::2], bitorder="little")

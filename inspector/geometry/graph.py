@@ -1,0 +1,219 @@
+"""Undirected graphs with polyline edges, and places on them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inspector.geometry import Array
+from inspector.geometry.jit import kernel
+
+# Lengths closer than this are equal. Traced graphs lie on a lattice, where exact ties are common
+# and must not be settled by rounding.
+EPSILON = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Points on a graph: the edge, the distance along it from its first end, and the position."""
+
+    edge: Array
+    offset: Array
+    xy: Array
+
+    def __len__(self) -> int:
+        return len(self.edge)
+
+    def __getitem__(self, which: Array | slice | list[int]) -> Places:
+        return Places(self.edge[which], self.offset[which], self.xy[which])
+
+    def __add__(self, other: Places) -> Places:
+        return Places(
+            np.concatenate([self.edge, other.edge]),
+            np.concatenate([self.offset, other.offset]),
+            np.concatenate([self.xy, other.xy]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Edge i runs through `points[starts[i]:starts[i + 1]]`, between the two nodes `ends[i]`."""
+
+    points: Array
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def of_chains(cls, xy: Array, path: Array, starts: Array) -> Graph:
+        tips = np.stack([path[starts[:-1]], path[starts[1:] - 1]], axis=1)
+        return cls(xy[path], starts, np.unique(tips, return_inverse=True)[1].reshape(-1, 2))
+
+    @classmethod
+    def of_segments(cls, segments: Array) -> Graph:
+        """From (x1, y1, x2, y2) rows. Equal points are one vertex; a repeat counts once."""
+        points = segments.reshape(-1, 2)
+        vertices, index = np.unique(points[:, 1] + 1j * points[:, 0], return_inverse=True)
+        links = np.sort(index.reshape(-1, 2), axis=1)
+        links = links[links[:, 0] != links[:, 1]]
+        keys = np.unique(links[:, 0] * len(vertices) + links[:, 1])
+        links = np.stack(np.divmod(keys, max(1, len(vertices))), axis=1)
+        xy = np.stack([vertices.imag, vertices.real], axis=1)
+        return cls.of_chains(xy, *chains(len(xy), links))
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def scaled(self, factors: tuple[float, float]) -> Graph:
+        return Graph(self.points * factors, self.starts, self.ends)
+
+    @cached_property
+    def node_count(self) -> int:
+        return int(self.ends.max(initial=-1)) + 1
+
+    @cached_property
+    def edge_of_point(self) -> Array:
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    @cached_property
+    def along(self) -> Array:
+        """For each point, the distance along its edge."""
+        return distances_along(self.points, self.starts)
+
+    @cached_property
+    def lengths(self) -> Array:
+        return self.along[self.starts[1:] - 1]
+
+    @cached_property
+    def segment_starts(self) -> Array:
+        """The points from which a straight segment leads to the next."""
+        return np.flatnonzero(np.diff(self.edge_of_point) == 0)
+
+    @cached_property
+    def segments(self) -> Array:
+        return np.hstack([self.points[self.segment_starts], self.points[self.segment_starts + 1]])
+
+    def nodes(self) -> Places:
+        first = np.unique(self.ends, return_index=True)[1]
+        edge, is_last = np.divmod(first, 2)
+        point = self.starts[edge + is_last] - is_last
+        return Places(edge, self.along[point], self.points[point])
+
+    def spread(self, counts: Array, first: float, parts: Array) -> Places:
+        """`counts[i]` places on edge i, at (first + k) / parts[i] of its length, k = 0, 1, ..."""
+        edge = np.repeat(np.arange(len(self)), counts)
+        k = np.arange(len(edge)) - np.repeat(np.cumsum(counts) - counts, counts)
+        offset = (first + k) / parts[edge] * self.lengths[edge]
+        point = self._point_before(edge, offset)
+        xy = self.points[point] + self._direction(point) * (offset - self.along[point])[:, None]
+        return Places(edge, offset, xy)
+
+    def directions(self, places: Places) -> Array:
+        """The unit vector of the segment that each place lies on."""
+        return self._direction(self._point_before(places.edge, places.offset))
+
+    def stretch(self, edge: int, start: float, stop: float) -> Array:
+        """The polyline of an edge between two offsets."""
+        points = slice(self.starts[edge], self.starts[edge + 1])
+        along, (low, high) = self.along[points], sorted((start, stop))
+        offsets = np.concatenate([[low], along[(along > low) & (along < high)], [high]])
+        return np.stack([np.interp(offsets, along, axis) for axis in self.points[points].T], 1)
+
+    def _point_before(self, edge: Array, offset: Array) -> Array:
+        base = np.cumsum(self.lengths) - self.lengths
+        point = np.searchsorted(base[self.edge_of_point] + self.along, base[edge] + offset) - 1
+        return np.clip(point, self.starts[edge], self.starts[edge + 1] - 2)
+
+    def _direction(self, point: Array) -> Array:
+        step = self.points[point + 1] - self.points[point]
+        return step / np.maximum(np.hypot(step[:, 0], step[:, 1]), 1e-300)[:, None]
+
+
+def polyline_segments(points: Array) -> Array:
+    return np.hstack([points[:-1], points[1:]])
+
+
+def distances_along(points: Array, starts: Array) -> Array:
+    along = np.zeros(len(points))
+    _accumulate(points, starts, along)
+    return along
+
+
+@kernel
+def _accumulate(points: Array, starts: Array, along: Array) -> None:
+    for edge in range(len(starts) - 1):
+        for i in range(starts[edge] + 1, starts[edge + 1]):
+            dx, dy = points[i, 0] - points[i - 1, 0], points[i, 1] - points[i - 1, 1]
+            along[i] = along[i - 1] + (dx * dx + dy * dy) ** 0.5
+
+
+def chains(vertex_count: int, links: Array) -> tuple[Array, Array]:
+    """Join links into chains through the vertices that have exactly two.
+
+    Chain i is `path[starts[i]:starts[i + 1]]`. A free ring starts at its smallest vertex.
+    """
+    tips = links.ravel()
+    degree = np.bincount(tips, minlength=vertex_count)
+    path, starts = np.empty(len(tips), np.int64), np.zeros(len(links) + 1, np.int64)
+    first, following = np.full(vertex_count, -1), np.empty(len(tips), np.int64)
+    count = _walk(tips, degree, first, following, np.zeros(len(links), np.uint8), path, starts)
+    return path[: starts[count]], starts[: count + 1].copy()
+
+
+@kernel
+def _walk(
+    tips: Array,
+    degree: Array,
+    first: Array,
+    following: Array,
+    walked: Array,
+    path: Array,
+    starts: Array,
+) -> int:
+    # Tips 2i and 2i + 1 are the ends of link i; each vertex has a linked list of its tips.
+    for tip in range(len(tips) - 1, -1, -1):
+        following[tip] = first[tips[tip]]
+        first[tips[tip]] = tip
+    count = size = 0
+    for rings in range(2):
+        for origin in range(len(degree)):
+            leaving = first[origin] if (degree[origin] == 2) == rings else -1
+            while leaving >= 0:
+                tip = leaving
+                leaving = following[leaving]
+                if walked[tip >> 1]:
+                    continue
+                path[size] = origin
+                size += 1
+                while True:
+                    walked[tip >> 1] = 1
+                    vertex = path[size] = tips[tip ^ 1]
+                    size += 1
+                    if degree[vertex] != 2 or vertex == origin:
+                        break
+                    tip = following[tip ^ 1] if first[vertex] == tip ^ 1 else first[vertex]
+                count += 1
+                starts[count] = size
+    return count
+
+
+def pieces(vertex_count: int, links: Array) -> Array:
+    """For each vertex, the smallest vertex that it is connected to."""
+    root = np.arange(vertex_count)
+    _unite(links.ravel(), root)
+    return root
+
+
+@kernel
+def _unite(tips: Array, root: Array) -> None:
+    for i in range(0, len(tips), 2):
+        a, b = tips[i], tips[i + 1]
+        while root[a] != root[b]:
+            if root[a] < root[b]:
+                a, b = b, a
+            above = root[a]
+            root[a] = root[b]
+            a = above
+    for vertex in range(len(root)):
+        root[vertex] = root[root[vertex]]

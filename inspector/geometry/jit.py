@@ -1,0 +1,45 @@
+"""Numba kernels that cost nothing until they are first called."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_lock = threading.RLock()
+
+
+class _Kernel:
+    # Importing Numba takes as long as opening the window, and pixel scores never need it.
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._compiled: Any = None
+
+    def _dispatcher(self) -> Any:
+        with _lock:
+            if self._compiled is None:
+                import numba
+
+                self._compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
+                try:
+                    self._compiled.enable_caching()
+                except RuntimeError:
+                    return self._compiled  # No folder is writable: compile on every launch.
+        return self._compiled
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets one kernel call another."""
+        return self._dispatcher()._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._compiled or self._dispatcher())(*arguments)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, cached on disk and free of the GIL.
+
+    Numba's cache watches one file for each kernel, so a kernel calls only those of its own module.
+    """
+    return cast(Function, _Kernel(function))
