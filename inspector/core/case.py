@@ -1,0 +1,128 @@
+"""The cached evaluator.
+
+A step is a function of a `Case`. While it runs, the case notes which settings and which parts of
+the sample it reads, itself or through other steps, and its result is kept under just those. So a
+new threshold never redoes the truth's skeleton, and no list of dependencies can go stale.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from inspector.core.sample import Sample
+from inspector.core.settings import Settings
+
+T = TypeVar("T")
+P = ParamSpec("P")
+# The value that was read, by (group, field).
+Reads = dict[tuple[str, str], Any]
+
+_KEPT = 2
+
+
+class Cache:
+    """The latest results of each step for one sample. Safe to share between threads.
+
+    A child sees its parent's results but never displaces them.
+    """
+
+    def __init__(self, parent: Cache | None = None) -> None:
+        self._parent = parent
+        self._entries: dict[Hashable, tuple[tuple[Reads, Any], ...]] = {}
+
+    def candidates(self, key: Hashable) -> tuple[tuple[Reads, Any], ...]:
+        inherited = self._parent.candidates(key) if self._parent else ()
+        return self._entries.get(key, ()) + inherited
+
+    def keep(self, key: Hashable, entry: tuple[Reads, Any]) -> None:
+        self._entries[key] = (entry, *self._entries.get(key, ()))[:_KEPT]
+
+
+class _Reader:
+    def __init__(self, group: str, source: object, reads: Reads) -> None:
+        self._group, self._source, self._reads = group, source, reads
+
+    def __getattr__(self, name: str) -> Any:
+        value = self._reads[self._group, name] = getattr(self._source, name)
+        return value
+
+
+class Case:
+    """One sample under one set of settings, evaluated by one thread.
+
+    `checkpoint` is called between pieces of work; it may wait, or raise `Cancelled`.
+    With `estimate`, a score that would take seconds may answer with a marked estimate.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        settings: Settings,
+        cache: Cache | None = None,
+        checkpoint: Callable[[], None] = lambda: None,
+        estimate: bool = False,
+    ) -> None:
+        self._sample, self._settings = sample, settings
+        self._mode = SimpleNamespace(estimate=estimate)
+        self._cache = cache or Cache()
+        self._done: dict[Hashable, tuple[Reads, Any]] = {}
+        self.checkpoint = checkpoint
+        # What the running step has read so far; outside any step, all that was ever read.
+        self.reads: Reads = {}
+
+    @property
+    def sample(self) -> Sample:
+        return cast(Sample, _Reader("_sample", self._sample, self.reads))
+
+    @property
+    def settings(self) -> Settings:
+        return cast(Settings, _Reader("_settings", self._settings, self.reads))
+
+    @property
+    def may_estimate(self) -> bool:
+        return _Reader("_mode", self._mode, self.reads).estimate
+
+    def has_read(self, name: str) -> bool:
+        return any(field == name for _, field in self.reads)
+
+    def variant(self, **changes: Any) -> Case:
+        """This case with other settings or sample parts. It reuses what they do not affect."""
+        parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
+        sample, settings = replace(self._sample, **parts), self._settings.changed(**changes)
+        return Case(sample, settings, Cache(self._cache), self.checkpoint, self._mode.estimate)
+
+    def _result(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        key = function, arguments
+        entry = self._done.get(key) or next(filter(self._fits, self._cache.candidates(key)), None)
+        if entry is None:
+            self.checkpoint()
+            outer, self.reads = self.reads, {}
+            try:
+                entry = self.reads, function(self, *arguments)
+            finally:
+                outer.update(self.reads)
+                self.reads = outer
+            self._cache.keep(key, entry)
+        self._done[key] = entry
+        self.reads.update(entry[0])
+        return entry[1]
+
+    def _fits(self, entry: tuple[Reads, Any]) -> bool:
+        return all(
+            getattr(getattr(self, group), name) == value
+            for (group, name), value in entry[0].items()
+        )
+
+
+def step(function: Callable[Concatenate[Case, P], T]) -> Callable[Concatenate[Case, P], T]:
+    """Cache `function(case, *arguments)` by its arguments and by what it reads of the case."""
+
+    @functools.wraps(function)
+    def cached(case: Case, /, *arguments: Any) -> T:
+        return case._result(function, arguments)
+
+    return cast(Callable[Concatenate[Case, P], T], cached)

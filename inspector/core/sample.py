@@ -1,0 +1,123 @@
+"""One tile with its truth and prediction, decoded and on one pixel grid."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from inspector.core.errors import InputError
+from inspector.geometry import Array
+from inspector.geometry.bitmap import Bitmap, Box
+
+Colour = tuple[int, int, int]
+
+# Stands for all the other classes, when a prediction speaks of the focus class alone.
+REST = -2
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes of a data set."""
+
+    ids: tuple[int, ...] = (0, 1)
+    names: dict[int, str] = field(default_factory=dict)
+    colours: dict[int, Colour] = field(default_factory=dict)
+    void: frozenset[int] = frozenset()
+
+    @property
+    def background(self) -> int:
+        return min(self.ids)
+
+    def name(self, class_id: int) -> str:
+        if class_id in self.void:
+            return "void"
+        return "the rest" if class_id == REST else self.names.get(class_id, f"class {class_id}")
+
+    def find(self, wanted: int | str) -> int:
+        """The id of a class given by id or by name."""
+        if isinstance(wanted, int):
+            return wanted
+        for class_id in (*self.ids, *self.names):
+            if self.name(class_id).casefold() == wanted.casefold():
+                return class_id
+        raise self.unknown(wanted)
+
+    def unknown(self, wanted: int | str) -> InputError:
+        known = ", ".join(f"{i} ({self.names[i]})" if i in self.names else str(i) for i in self.ids)
+        return InputError(f"There is no class {wanted!r}; the classes are {known}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A truth or a prediction, in whichever forms it came."""
+
+    # The hard pixels of one class.
+    mask: Bitmap | None = None
+    labels: Array | None = None
+    # (planes, height, width); unsigned integers count as a share of their type's maximum.
+    probability: Array | None = None
+    # The class of the mask, or of each plane. None: whichever class is in focus.
+    ids: tuple[int, ...] | None = None
+    # A graph as (x1, y1, x2, y2) rows in pixels, clipped as it is scored; and as it was stored.
+    lines: Array | None = None
+    stored_lines: Array | None = None
+
+    @property
+    def is_graph_only(self) -> bool:
+        return self.mask is None and self.labels is None and self.probability is None
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """An edit: the pixels of `region`, its corner at (top, left), join or leave the focus class."""
+
+    top: int
+    left: int
+    region: Array
+    adds: bool
+
+    @property
+    def box(self) -> Box:
+        height, width = self.region.shape
+        return slice(self.top, self.top + height), slice(self.left, self.left + width)
+
+
+def patched(mask: Bitmap, patches: tuple[Patch, ...]) -> Bitmap:
+    if not patches:
+        return mask
+    words = mask.words.copy()
+    for patch in patches:
+        first, indent = divmod(patch.left, 64)
+        bits = Bitmap.where(np.pad(patch.region, ((0, 0), (indent, 0)))).words
+        target = words[patch.box[0], first : first + bits.shape[1]]
+        target[:] = target | bits if patch.adds else target & ~bits
+    return Bitmap(words, mask.width)
+
+
+@dataclass(frozen=True, eq=False)
+class Georeference:
+    # An affine transform from pixel (x, y) to the coordinates of the CRS.
+    transform: Any
+    crs: Any
+    pixel_size: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    name: str
+    shape: tuple[int, int]
+    truth: Side
+    prediction: Side | None = None
+    # The prediction of a second model.
+    second: Side | None = None
+    valid: Bitmap | None = None
+    classes: Classes = field(default_factory=Classes)
+    default_focus: int = 1
+    georeference: Georeference | None = None
+    # Where the grid's corner lies in the graph files' own pixel coordinates.
+    corner: tuple[float, float] = (0, 0)
+    prediction_edits: tuple[Patch, ...] = ()
+    truth_edits: tuple[Patch, ...] = ()
+    notices: tuple[str, ...] = ()

@@ -1,0 +1,28 @@
+"""Average path length similarity."""
+
+from inspector.core.score import Score, Value
+from inspector.scores.apls.layer import MODES, layer, long_detours
+from inspector.scores.apls.measure import apls
+
+_NO_PAIRS = "there is no pair of control nodes to compare"
+
+SCORE = Score(
+    "apls",
+    "APLS",
+    "How well the lengths of routes between places agree.",
+    tuple(
+        Value(name, label, apls, _NO_PAIRS, slow=True, by_protocol=True)
+        for name, label in (
+            ("apls", "APLS"),
+            ("apls_truth_to_prediction", "truth→prediction"),
+            ("apls_prediction_to_truth", "prediction→truth"),
+        )
+    ),
+    layer,
+    slow_layer=True,
+    modes=MODES,
+    clicks=2,
+    hint="Click two control nodes to see their routes, or press R for a long detour.",
+    examples=long_detours,
+    names_settings=("protocol", "radius"),
+)

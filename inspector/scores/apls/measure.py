@@ -1,0 +1,164 @@
+"""APLS (Van Etten, Lindenbaum and Bacastow), with the parameters of any protocol."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.core import limits
+from inspector.core.case import Case, step
+from inspector.core.errors import Unscorable
+from inspector.core.score import harmonic_mean, ratio
+from inspector.core.settings import PROTOCOLS
+from inspector.geometry import Array
+from inspector.geometry.graph import EPSILON, Places, pieces
+from inspector.geometry.routes import penalties
+from inspector.geometry.snapping import snap
+from inspector.scores.masks import PREDICTION, TRUTH, Role, pixel_size
+from inspector.scores.networks import routes
+
+# With more landed control nodes than this, the window first shows an estimate from `_SAMPLED`.
+ESTIMATE_FROM = 6000
+_SAMPLED = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Landings:
+    """One graph's control nodes, and where on the other they came down."""
+
+    nodes: Places
+    places: Places
+    landed: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Direction:
+    score: float
+    # Each control node's part of 1 − score.
+    shares: Array
+    pairs: int
+    # Half the 95 % interval of an estimate; 0 for the exact value.
+    margin: float = 0.0
+
+
+@dataclass(frozen=True)
+class Apls:
+    apls: float
+    apls_truth_to_prediction: float
+    apls_prediction_to_truth: float
+    apls_margin: float
+    apls_truth_to_prediction_margin: float
+    apls_prediction_to_truth_margin: float
+    notice: str
+
+
+@step
+def _inner_square(case: Case) -> tuple[Array, Array, str]:
+    """The corners between which control nodes count, and a notice if it is not the usual one."""
+    square = PROTOCOLS[case.settings.protocol].square
+    if square is None:
+        return np.full(2, -np.inf), np.full(2, np.inf), ""
+    (side, margin), size = square, np.array(pixel_size(case))
+    low = -size * case.sample.corner
+    high, notice = low + side, ""
+    points = np.vstack([routes(case, role).graph.points for role in Role])
+    if ((points < low - side / 5) | (points > high + side / 5)).any():
+        low, high = np.zeros(2), size * case.sample.shape[::-1]
+        notice = f"The graphs reach beyond the protocol's {side:g} m square; all of them is scored."
+    return low + margin, high - margin, notice
+
+
+@step
+def control_nodes(case: Case, role: Role) -> Places:
+    graph, spacing = routes(case, role).graph, case.settings.spacing
+    is_long = graph.lengths >= PROTOCOLS[case.settings.protocol].midpoints_from * spacing - EPSILON
+    parts = np.where(is_long, np.maximum(2, np.ceil((graph.lengths - EPSILON) / spacing)), 1)
+    if parts.sum() > limits.CONTROL_NODES:
+        raise Unscorable(f"{parts.sum():,.0f} control nodes are too many; check the pixel size")
+    parts = parts.astype(np.int64)
+    nodes = graph.nodes() + graph.spread(parts - 1, 1, parts)
+    low, high, _ = _inner_square(case)
+    return nodes[((nodes.xy > low) & (nodes.xy < high)).all(axis=1)]
+
+
+def _crowded_out(nodes: Places, places: Places, distance: Array, apart: float) -> Array:
+    """Which landings come within `apart` of one that was accepted for moving less."""
+    from scipy.spatial import KDTree  # Slow to import, and only one protocol needs it.
+
+    landed = np.flatnonzero(np.isfinite(distance))
+    order = landed[np.lexsort((*nodes.xy[landed].T, distance[landed].round(3)))]
+    crowded = np.zeros(len(nodes), bool)
+    for first, second in sorted(KDTree(places.xy[order]).query_pairs(apart - EPSILON)):
+        crowded[order[second]] |= ~crowded[order[first]]
+    return crowded
+
+
+@step
+def landings(case: Case, role: Role) -> Landings:
+    nodes = control_nodes(case, role)
+    places, distance = snap(nodes.xy, routes(case, role.other).graph, case.settings.snap)
+    landed = np.isfinite(distance)
+    if apart := PROTOCOLS[case.settings.protocol].landings_apart:
+        landed &= ~_crowded_out(nodes, places, distance, apart)
+    return Landings(nodes, places, landed)
+
+
+@step
+def _groups(case: Case, role: Role) -> Array:
+    """A missing control node costs its pairs with all the others of its group."""
+    graph, nodes = routes(case, role).graph, control_nodes(case, role)
+    if PROTOCOLS[case.settings.protocol].missing_costs_all_pairs:
+        return np.zeros(len(nodes), np.int64)
+    return pieces(graph.node_count, graph.ends)[graph.ends[nodes.edge, 0]]
+
+
+def is_large(case: Case) -> bool:
+    return any(landings(case, role).landed.sum() > ESTIMATE_FROM for role in Role)
+
+
+@step
+def direction(case: Case, role: Role) -> Direction:
+    """The graph of `role` onto the other. Each pair is counted from both of its ends."""
+    own, other, at = routes(case, role), routes(case, role.other), landings(case, role)
+    group, landed = _groups(case, role), np.flatnonzero(at.landed)
+    sizes, missing = np.bincount(group), np.bincount(group, ~at.landed)
+    loss = np.where(at.landed, missing[group], sizes[group] - 1).astype(float)
+    pairs, margin = loss.sum(), 0.0
+
+    sources = np.arange(len(landed))
+    if len(landed) > ESTIMATE_FROM and case.may_estimate:
+        sources = np.random.default_rng(0).choice(sources, _SAMPLED, replace=False)
+    shortest = PROTOCOLS[case.settings.protocol].shortest_route + EPSILON
+    total, count = penalties(
+        own, at.nodes[landed], other, at.places[landed], sources, shortest, case.checkpoint
+    )
+    if len(sources) == len(landed):
+        loss[landed] += total
+        pairs += count.sum()
+    else:
+        loss[landed] += total.mean()
+        pairs += count.mean() * len(landed)
+        residuals = total - count * ratio(loss.sum(), pairs)
+        margin = 1.96 * ratio(residuals.std() * len(landed), pairs) / math.sqrt(_SAMPLED) + 1e-9
+    # Rounding leaves 1e-16 of penalty between equal graphs.
+    score = round(1 - ratio(float(loss.sum()), float(pairs)), 12)
+    if (len(own.graph) == 0) != (len(other.graph) == 0):
+        score = 0.0
+    return Direction(score, loss / max(pairs, 1), round(pairs / 2), float(margin))
+
+
+@step
+def apls(case: Case) -> Apls:
+    there, back = direction(case, TRUTH), direction(case, PREDICTION)
+    both = harmonic_mean(there.score, back.score)
+    # How far the mean moves with each direction, for the margin of an estimate.
+    pulls = [
+        2 * ratio(d.score, there.score + back.score) ** 2 if both else 1 for d in (back, there)
+    ]
+    if not PROTOCOLS[case.settings.protocol].harmonic:
+        pulls = [0.5, 0.5]
+        if not math.isnan(there.score + back.score):
+            both = (there.score + back.score) / 2
+    margin = math.hypot(pulls[0] * there.margin, pulls[1] * back.margin)
+    notice = _inner_square(case)[2]
+    return Apls(both, there.score, back.score, margin, there.margin, back.margin, notice)

@@ -1,0 +1,141 @@
+"""Connectivity (Wei, Zhang and Ji, IEEE TGRS 58(12), 2020)."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from inspector.core import layers
+from inspector.core.case import Case, step
+from inspector.core.layers import (
+    Centreline,
+    Choice,
+    Formula,
+    Fraction,
+    Layer,
+    Point,
+    Quantity,
+    Ticks,
+    share,
+)
+from inspector.core.score import Score, Value, ratio
+from inspector.geometry import Array
+from inspector.geometry.segments import Segments, cut_graph, cut_skeleton, stored_edges
+from inspector.scores import masks
+from inspector.scores.masks import PREDICTION, TRUTH, Role
+from inspector.scores.networks import centreline, drawn_lines, nearest, pixel_graph, skeleton
+
+
+@dataclass(frozen=True)
+class Tally:
+    connected: int
+    segments: int
+    connected_pixels: int
+    segment_pixels: int
+    centreline_pixels: int
+
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def connected_share(self) -> float:
+        return ratio(self.connected, self.segments)
+
+    @property
+    def connectivity(self) -> float:
+        return ratio(2 * self.connected_pixels, self.segment_pixels + self.centreline_pixels)
+
+    connectivity_ceiling = connectivity
+
+
+@step
+def segments(case: Case) -> Segments:
+    truth, length = case.sample.truth, case.settings.segment_length
+    if truth.stored_lines is None:
+        return cut_skeleton(skeleton(case, TRUTH), length)
+    if length:
+        return cut_graph(pixel_graph(case, TRUTH), drawn_lines(case, TRUTH), length)
+    return stored_edges(truth.stored_lines, case.sample.shape, masks.scored(case))
+
+
+@step
+def broken(case: Case, by: Role) -> Array:
+    return segments(case).uncovered(masks.covered_by(case, by))
+
+
+def _tally(case: Case, by: Role) -> Tally:
+    connected, sizes = ~broken(case, by), segments(case).sizes
+    pixels = int(sizes[connected].sum()), int(sizes.sum()), centreline(case, by).count
+    return Tally(int(connected.sum()), len(sizes), *pixels)
+
+
+@step
+def tally(case: Case) -> Tally:
+    return _tally(case, PREDICTION)
+
+
+@step
+def ceiling(case: Case) -> Tally:
+    return _tally(case, TRUTH)
+
+
+def layer(case: Case, choice: Choice) -> Layer:
+    cut, t, probability = segments(case), tally(case), masks.focus_probability(case)
+    is_broken, hopeless = broken(case, PREDICTION), broken(case, TRUTH)
+    parts = [("connected", layers.FOUND, ~is_broken, 2.0)]
+    if (is_broken & hopeless).any():
+        parts.append(("off the truth itself", layers.NEUTRAL, is_broken & hopeless, 2.0))
+    parts.append(("broken", layers.MISSED, is_broken & ~hopeless, 3.0))
+    shape = case.sample.shape
+    marks = [
+        Centreline(f"segments {name}", colour, cut.pixels_of(which, shape), width, amount=n)
+        for name, colour, which, width in parts
+        for n in [int(which.sum())]
+    ]
+
+    def describe(point: Point, reach: float) -> str:
+        near = np.flatnonzero(abs(cut.rows - np.int32(point[1])) <= reach + 1)
+        pixel = nearest(np.stack([cut.columns[near], cut.rows[near]], 1) + 0.5, point, reach)
+        if pixel is None:
+            return ""
+        segment = cut.index[near[pixel]]
+        state = "broken" if is_broken[segment] else "connected"
+        text = f"{state} segment, {cut.lengths[segment]:.0f} px"
+        if probability is None:
+            return text
+        own = cut.index == segment
+        weakest = probability[cut.rows[own], cut.columns[own]].min()
+        return f"{text}, weakest pixel {weakest / masks.full_scale(probability):.3f}"
+
+    terms = [Quantity(name, int(which.sum()), colour) for name, colour, which, _ in parts]
+    fraction = Fraction(
+        ("2 ×", Quantity("connected px", t.connected_pixels, layers.FOUND)),
+        (
+            Quantity("truth px", t.segment_pixels),
+            "+",
+            Quantity("predicted px", t.centreline_pixels, layers.PREDICTION),
+        ),
+    )
+    formulas = (
+        Formula("connectivity", (fraction,), t.connectivity),
+        share("connected share", t.connected_share, *terms),
+    )
+    ticks = Ticks("", layers.TRUTH, cut.cuts, cut.cut_directions)
+    return Layer((*marks, ticks), formulas, describe=describe)
+
+
+_BOTH_EMPTY, _EMPTY = "truth and prediction are empty", "the truth is empty"
+
+SCORE = Score(
+    "connectivity",
+    "Connectivity",
+    "How many short segments are covered from end to end.",
+    (
+        Value("connectivity", "connectivity", tally, _BOTH_EMPTY, pooled=True, slow=True),
+        Value("connectivity_ceiling", "ceiling", ceiling, _EMPTY, pooled=True, slow=True),
+        Value("connected_share", "connected share", tally, _EMPTY, pooled=True, slow=True),
+    ),
+    layer,
+    slow_layer=True,
+)

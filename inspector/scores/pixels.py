@@ -1,0 +1,220 @@
+"""Pixel scores and mIoU."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from inspector.core import layers
+from inspector.core.case import Case, step
+from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
+from inspector.core.sample import REST
+from inspector.core.score import Score, Value, ratio
+from inspector.geometry import Array
+from inspector.geometry.bitmap import Bitmap
+from inspector.geometry.counting import count_pairs
+from inspector.scores import masks
+from inspector.scores.masks import PREDICTION, TRUTH, Role, covered_by, focus, labels, mask, side
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The focus class against everything else."""
+
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+    def __add__(self, other: Counts) -> Counts:
+        return Counts(
+            self.tp + other.tp, self.fp + other.fp, self.fn + other.fn, self.tn + other.tn
+        )
+
+    @property
+    def iou(self) -> float:
+        return ratio(self.tp, self.tp + self.fp + self.fn)
+
+    @property
+    def dice(self) -> float:
+        return ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+    @property
+    def precision(self) -> float:
+        return ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def recall(self) -> float:
+        return ratio(self.tp, self.tp + self.fn)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Pixels by (truth, prediction) class. A void column holds misses and is no class."""
+
+    cells: dict[tuple[int, int], int]
+    void: frozenset[int]
+    mean_over: frozenset[int] | None
+
+    def __add__(self, other: Confusion) -> Confusion:
+        cells = dict(self.cells)
+        for cell, count in other.cells.items():
+            cells[cell] = cells.get(cell, 0) + count
+        return replace(self, cells=cells)
+
+    @cached_property
+    def by_class(self) -> dict[int, Counts]:
+        """For the classes that occur in truth or prediction."""
+        real: Counter[int] = Counter()
+        predicted: Counter[int] = Counter()
+        for (row, column), count in self.cells.items():
+            real[row] += count
+            predicted[column] += count
+        total, found = real.total(), {}
+        for i in sorted((real.keys() | predicted.keys()) - self.void):
+            tp = self.cells.get((i, i), 0)
+            fp, fn = predicted[i] - tp, real[i] - tp
+            found[i] = Counts(tp, fp, fn, total - tp - fp - fn)
+        return found
+
+    @property
+    def averaged(self) -> dict[int, float]:
+        wanted = self.by_class if self.mean_over is None else self.mean_over
+        return {i: counts.iou for i, counts in self.by_class.items() if i in wanted}
+
+    @property
+    def miou(self) -> float:
+        return ratio(math.fsum(self.averaged.values()), len(self.averaged))
+
+    @property
+    def accuracy(self) -> float:
+        return ratio(sum(c.tp for c in self.by_class.values()), sum(self.cells.values()))
+
+    @property
+    def ids(self) -> list[int]:
+        """The rows and columns of `matrix`; void comes last, if it was predicted."""
+        return [*self.by_class, *sorted(self.void & {column for _, column in self.cells})]
+
+    @property
+    def matrix(self) -> Array:
+        index = {class_id: i for i, class_id in enumerate(self.ids)}
+        matrix = np.zeros((len(index), len(index)), np.int64)
+        for (row, column), count in self.cells.items():
+            matrix[index[row], index[column]] = count
+        return matrix
+
+
+@step
+def hits(case: Case) -> Bitmap:
+    return mask(case, TRUTH) & mask(case, PREDICTION)
+
+
+@step
+def counts(case: Case) -> Counts:
+    tp = hits(case).count
+    fp, fn = mask(case, PREDICTION).count - tp, mask(case, TRUTH).count - tp
+    return Counts(tp, fp, fn, masks.scored_count(case) - tp - fp - fn)
+
+
+def _other_class(case: Case) -> int | None:
+    """The one class beside the focus class, where two masks tell the whole confusion."""
+    truth, prediction, classes = side(case, TRUTH), side(case, PREDICTION), case.sample.classes
+    if any(given.labels is None and given.ids is None for given in (truth, prediction)):
+        return REST
+    if truth.labels is None and prediction.labels is None and truth.ids == prediction.ids:
+        others = {classes.background, *(truth.ids or ())} - {focus(case)}
+        return others.pop() if len(others) == 1 else None
+    return None
+
+
+@step
+def confusion(case: Case) -> Confusion:
+    classes, wanted = case.sample.classes, case.settings.mean_over
+    if (other := _other_class(case)) is not None:
+        c, own = counts(case), focus(case)
+        cells = {(other, other): c.tn, (other, own): c.fp, (own, other): c.fn, (own, own): c.tp}
+    else:
+        pair = [labels(case, role) for role in Role]
+        if case.sample.valid is not None:
+            valid = case.sample.valid.array()
+            pair = [ids[valid][:, None] for ids in pair]
+        cells = count_pairs(*pair)
+    cells = {cell: n for cell, n in cells.items() if n and cell[0] not in classes.void}
+    return Confusion(cells, classes.void, frozenset(map(classes.find, wanted)) if wanted else None)
+
+
+def _class_pixels(case: Case, role: Role, class_id: int) -> Bitmap:
+    if _other_class(case) is None:
+        return Bitmap.where(labels(case, role), lambda ids: ids == class_id)
+    return mask(case, role) if class_id == focus(case) else ~mask(case, role)
+
+
+@step
+def _wrong_class(case: Case) -> Bitmap:
+    return masks.without_void(case, Bitmap.where(labels(case, TRUTH) != labels(case, PREDICTION)))
+
+
+def area(label: str, colour: layers.Colour, pixels: Bitmap) -> Area:
+    return Area(label, colour, pixels, amount=pixels.count)
+
+
+def layer(case: Case, choice: Choice) -> Layer:
+    truth, prediction, c = mask(case, TRUTH), mask(case, PREDICTION), counts(case)
+    missed, extra, marks = truth - prediction, prediction - truth, []
+    if (scored := masks.scored(case)) is not None and scored.count < math.prod(scored.shape):
+        marks.append(area("void, not scored", layers.VOID, ~scored))
+    if len(confusion(case).by_class) > 2:
+        elsewhere = _wrong_class(case) - truth - prediction
+        marks.append(area("errors among other classes", layers.RAMP[0], elsewhere))
+    marks.append(Area("TP, found", layers.FOUND, hits(case), amount=c.tp))
+    if tolerance := case.settings.tolerance:
+        near = extra & covered_by(case, TRUTH), missed & covered_by(case, PREDICTION)
+        marks.append(area(f"FP within {tolerance} px", layers.MUTED_EXTRA, near[0]))
+        marks.append(area(f"FN within {tolerance} px", layers.MUTED_MISSED, near[1]))
+        marks.append(area("FP, only predicted", layers.EXTRA, extra - near[0]))
+        marks.append(area("FN, missed", layers.MISSED, missed - near[1]))
+    else:
+        marks.append(Area("FP, only predicted", layers.EXTRA, extra, amount=c.fp))
+        marks.append(Area("FN, missed", layers.MISSED, missed, amount=c.fn))
+    if choice.cell is not None:
+        (row, column), name = choice.cell, case.sample.classes.name
+        lit = _class_pixels(case, TRUTH, row) & _class_pixels(case, PREDICTION, column)
+        label = f"{name(row)} taken for {name(column)}" if row != column else f"{name(row)}, right"
+        marks.append(area(label, layers.HIGHLIGHT, masks.without_void(case, lit)))
+    return Layer(tuple(marks), _formulas(c, confusion(case)))
+
+
+def _formulas(c: Counts, table: Confusion) -> tuple[Formula, ...]:
+    tp, fp = Quantity("TP", c.tp, layers.FOUND), Quantity("FP", c.fp, layers.EXTRA)
+    total = Quantity("sum of the classes’ IoU", math.fsum(table.averaged.values()))
+    mean = Fraction((total,), (Quantity("classes", len(table.averaged)),))
+    return (
+        share("IoU", c.iou, tp, fp, Quantity("FN", c.fn, layers.MISSED)),
+        Formula("mIoU", (mean,), table.miou),
+    )
+
+
+_BOTH_EMPTY = "the class is in neither truth nor prediction"
+
+SCORE = Score(
+    "pixels",
+    "Pixels",
+    "How much the two masks overlap.",
+    (
+        Value("iou", "IoU", counts, _BOTH_EMPTY, pooled=True),
+        Value("miou", "mIoU", confusion, "none of the classes occurs", pooled=True),
+        Value("dice", "Dice", counts, _BOTH_EMPTY, pooled=True),
+        Value("precision", "precision", counts, "nothing is predicted", pooled=True),
+        Value("recall", "recall", counts, "the truth is empty", pooled=True),
+        Value("accuracy", "accuracy", confusion, "every pixel is void", pooled=True),
+        *(
+            Value(n, n.upper(), counts, pooled=True, is_count=True)
+            for n in ("tp", "fp", "fn", "tn")
+        ),
+    ),
+    layer,
+)

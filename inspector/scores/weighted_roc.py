@@ -1,0 +1,170 @@
+"""Weighted ROC (Feng, Shen, Chen and Zhang, Signal Processing 119, 2016)."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inspector.core import layers
+from inspector.core.case import Case, step
+from inspector.core.layers import Choice, Curve, Formula, Fraction, Layer, Point, Quantity, Shading
+from inspector.core.score import Score, Value, ratio
+from inspector.geometry import Array
+from inspector.geometry.bitmap import Bitmap, strips
+from inspector.geometry.counting import weigh
+from inspector.scores import masks
+from inspector.scores.masks import PREDICTION, TRUTH, mask
+from inspector.scores.pixels import hits
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """The truth's object or its background. A pixel at depth D weighs `top` − D."""
+
+    pixels: Bitmap
+    top: int
+    total: int
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    # Manhattan distance to the region's own rim, which is D − 1.
+    depth: Array
+    inside: Region
+    outside: Region
+
+    def of(self, region: Region, part: Bitmap) -> int:
+        return region.top * part.count - weigh(part, self.depth)
+
+
+@dataclass(frozen=True)
+class Rates:
+    found: int
+    inside: int
+    extra: int
+    outside: int
+
+    @property
+    def wtpr(self) -> float:
+        return ratio(self.found, self.inside)
+
+    @property
+    def wfpr(self) -> float:
+        return ratio(self.extra, self.outside)
+
+    @property
+    def distance(self) -> float:
+        return math.hypot(self.wfpr, 1 - self.wtpr)
+
+    @property
+    def wroc(self) -> float:
+        return 1 - self.distance / math.sqrt(2)
+
+
+def _depth(truth: Bitmap) -> Array:
+    background = ~truth
+    rims = truth.dilated(1) & background.dilated(1)
+    depth = np.zeros(truth.shape, np.uint16)
+    # OpenCV's 8-bit transform stops at 255, but is quicker and needs a quarter of the memory.
+    beyond = (~rims).array().view(np.uint8)
+    while rims.count:
+        further = cv2.distanceTransform(beyond, cv2.DIST_L1, 3, dstType=cv2.CV_8U)
+        depth += further
+        if further.max() < 255:
+            break
+        beyond = np.equal(further, 255, out=further.view(bool)).view(np.uint8)
+        depth -= beyond
+    return depth
+
+
+@step
+def weights(case: Case) -> Weights:
+    truth = mask(case, TRUTH)
+    depth, regions = _depth(truth), []
+    for pixels in (truth, masks.without_void(case, ~truth)):
+        deepest = max(
+            int((depth[rows] * pixels.array((rows, slice(None)))).max())
+            for rows in strips(depth.shape)
+        )
+        # Where all of a region's weights would be 0, they are all 1.
+        top = max(deepest, 1)
+        regions.append(Region(pixels, top, top * pixels.count - weigh(pixels, depth)))
+    return Weights(depth, *regions)
+
+
+@step
+def rates(case: Case) -> Rates:
+    extra, w = mask(case, PREDICTION) - mask(case, TRUTH), weights(case)
+    return Rates(
+        w.of(w.inside, hits(case)), w.inside.total, w.of(w.outside, extra), w.outside.total
+    )
+
+
+@step
+def _curve(case: Case) -> tuple[Array, Array] | None:
+    """(wfpr, wtpr) at the thresholds 0/255 to 255/255, from weighted histograms."""
+    probability, w = masks.focus_probability(case), weights(case)
+    if probability is None or not (w.inside.total and w.outside.total):
+        return None
+    scale, sums = 255 / masks.full_scale(probability), []
+    for region in (w.outside, w.inside):
+        histogram = np.zeros(256)
+        for rows in strips(probability.shape):
+            # Probability 0 passes no threshold, and most pixels have it.
+            some = region.pixels.array((rows, slice(None))) & (probability[rows] > 0)
+            values = probability[rows][some]
+            levels = values if scale == 1 else np.ceil(values * scale).astype(np.uint8)
+            histogram += np.bincount(levels, region.top - w.depth[rows][some], 256)
+            case.checkpoint()
+        sums.append(np.concatenate([[0], np.cumsum(histogram[:0:-1]) / region.total, [1]]))
+    return sums[0], sums[1]
+
+
+@step
+def _shading(case: Case) -> Shading:
+    w = weights(case)
+    codes = np.zeros(w.depth.shape, np.uint8)
+    for region in (w.inside, w.outside):
+        for rows in strips(codes.shape):
+            shade = cv2.convertScaleAbs(w.depth[rows], alpha=-254 / region.top, beta=255)
+            np.copyto(codes[rows], shade, where=region.pixels.array((rows, slice(None))))
+    # Most pixels are near a boundary, so the ramp spends most of its colours on high weights.
+    position, ramp = np.linspace(0, 1, 256) ** 4, np.array([(20, 16, 40), *layers.RAMP])
+    colours = [np.interp(position, np.linspace(0, 1, len(ramp)), band) for band in ramp.T]
+    table = np.column_stack([*colours, np.r_[0, np.full(255, 200)]]).astype(np.uint8)
+    return Shading("weight, highest at the truth’s edge", layers.RAMP[-1], codes, table)
+
+
+def layer(case: Case, choice: Choice) -> Layer:
+    w, r, points = weights(case), rates(case), _curve(case)
+    x, y = points or (np.array([0, r.wfpr, 1]), np.array([0, r.wtpr, 1]))
+
+    def describe(point: Point, reach: float) -> str:
+        pixel = int(point[1]), int(point[0])
+        regions = [region for region in (w.inside, w.outside) if region.pixels.has(*pixel)]
+        return "".join(f"weight {region.top - int(w.depth[pixel])}" for region in regions)
+
+    found = Quantity("weight of TP", r.found, layers.FOUND)
+    extra = Quantity("weight of FP", r.extra, layers.EXTRA)
+    distance = Quantity("distance from (wFPR, wTPR) to (0, 1)", r.distance)
+    formulas = (
+        Formula("wTPR", (Fraction((found,), (Quantity("weight of object", r.inside),)),), r.wtpr),
+        Formula("wFPR", (Fraction((extra,), (Quantity("of background", r.outside),)),), r.wfpr),
+        Formula("weighted ROC", ("1 −", Fraction((distance,), ("√2",))), r.wroc),
+    )
+    curve = None if math.isnan(r.wroc) else Curve(x, y, (r.wfpr, r.wtpr))
+    return Layer((_shading(case),), formulas, curve=curve, describe=describe)
+
+
+SCORE = Score(
+    "wroc",
+    "Weighted ROC",
+    "Pixel rates in which errors near the truth’s edge weigh most.",
+    (
+        Value("wroc", "weighted ROC", rates, "the truth is empty or full"),
+        Value("wtpr", "wTPR", rates, "the truth is empty"),
+        Value("wfpr", "wFPR", rates, "the truth has no background", lower_is_better=True),
+    ),
+    layer,
+)
