@@ -1,0 +1,86 @@
+"""A data set: its paired files, and the reading that they add up to."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.sample import Sample
+from inspector.files.classes import read_classes
+from inspector.files.evidence import Evidence
+from inspector.files.inputs import Inputs
+from inspector.files.loading import Loader, Loaded
+from inspector.files.pairing import Entry, pair
+from inspector.files.reading import SIDES, Reading, decide
+
+
+class DataSet:
+    """Opening one only lists files. Evidence comes in as samples are read, from any thread."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        pairing = pair(inputs)
+        self.entries, self.problems, self.total = pairing.entries, pairing.problems, pairing.total
+        given = {role for entry in self.entries for role in entry.sources}
+        self.sides = tuple(r for r in SIDES if r in given or getattr(inputs, r) is not None)
+        self.loader = Loader(inputs, self.sides, read_classes(inputs.classes))
+        self._seen = {role: Evidence() for role in self.sides}
+        self._surveyed: set[str] = set()
+        self._lock = threading.Lock()
+
+    def note(self, name: str, evidence: dict[str, Evidence]) -> None:
+        with self._lock:
+            if name not in self._surveyed:
+                self._surveyed.add(name)
+                for role, more in evidence.items():
+                    self._seen[role].add(more)
+
+    def read(self, entry: Entry) -> Loaded:
+        loaded = self.loader.read(entry)
+        self.note(entry.name, loaded.evidence)
+        return loaded
+
+    def reading(self, checkpoint: Callable[[], None] = lambda: None) -> Reading:
+        """The reading by the evidence so far. It asks only when the other files cannot tell."""
+        waiting, batch = None, 1
+        while True:
+            try:
+                with self._lock:
+                    if self._surveyed or waiting == []:
+                        return decide(self._seen, self.inputs, self.loader.classes)
+            except AmbiguousInput as question:
+                # More files of a kind do not settle which channel or which colours are meant.
+                is_about_kind = any("_kind" in key for c in question.choices.values() for key in c)
+                if waiting == [] or not is_about_kind:
+                    raise
+            if waiting is None:
+                waiting = [entry for entry in self.entries if entry.name not in self._surveyed]
+            self.survey(waiting[:batch], checkpoint)
+            waiting, batch = waiting[batch:], 2 * batch
+
+    def survey(self, entries: list[Entry], checkpoint: Callable[[], None] = lambda: None) -> None:
+        for entry in entries:
+            checkpoint()
+            try:
+                self.read(entry)
+            except InputError:
+                continue  # It is reported when the sample is scored.
+
+    def load(
+        self,
+        entry: Entry,
+        pixel_size: tuple[float, float] | None,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> tuple[Sample, Reading]:
+        loaded = self.read(entry)
+        reading = self.reading(checkpoint)
+        return self.loader.assemble(loaded, reading, pixel_size), reading
+
+    def paths(self) -> set[Path]:
+        """Every file that is read, so that none is ever written."""
+        sources = [s for entry in self.entries for s in entry.sources.values()]
+        sources += [self.inputs.pairs, self.inputs.ids, self.inputs.classes]
+        paths = (getattr(source, "path", source) for source in sources)
+        return {path for path in paths if isinstance(path, Path)}

@@ -1,0 +1,72 @@
+"""Small text files and tables."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from inspector.core import limits
+from inspector.core.errors import InputError
+
+
+@contextmanager
+def reading(path: Path, most: float = float("inf")) -> Iterator[None]:
+    """Checks that a file is there and not too large, and names it if it cannot be read."""
+    try:
+        if not path.is_file():
+            raise InputError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+        if path.stat().st_size > most:
+            raise InputError(f"{path} is larger than the limit of {most / 2**20:.0f} MB.")
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+
+
+def read_text(path: Path, most: int = limits.TEXT_FILE_BYTES) -> str:
+    with reading(path, most):
+        try:
+            return path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8.") from None
+
+
+def read_json(path: Path, most: int = limits.TEXT_FILE_BYTES) -> Any:
+    text = read_text(path, most)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
+
+
+def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[str, str]]] | None:
+    """The rows under the header that has the `required` columns, with their line numbers.
+
+    Column names are compared in lower case, letters and digits only. None if no header fits.
+    """
+    csv.field_size_limit(2**31 - 1)
+    try:
+        for delimiter in ",;\t|":
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            for row in reader:
+                header = [re.sub(r"[\W_]", "", cell).lower() for cell in row]
+                if set(required) <= set(header):
+                    return [
+                        (reader.line_num, _cells(path, reader.line_num, header, cells))
+                        for cells in reader
+                        if cells != row and any(cell.strip() for cell in cells)
+                    ]
+                if reader.line_num > 20:
+                    break
+    except csv.Error as error:
+        raise InputError(f"{path} is not a readable table: {error}.") from None
+    return None
+
+
+def _cells(path: Path, line: int, header: list[str], cells: list[str]) -> dict[str, str]:
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise InputError(f"{path}, line {line}, has more cells than the header; check its quotes.")
+    return dict.fromkeys(header, "") | dict(zip(header, map(str.strip, cells), strict=False))

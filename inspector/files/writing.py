@@ -1,0 +1,78 @@
+"""Writing files: whole or not at all, and with users' text kept as text."""
+
+import csv
+import io
+import json
+import math
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from inspector.core.errors import InputError
+
+
+def check_output(path: Path, suffixes: Iterable[str], inputs: Iterable[Path] = ()) -> str:
+    """Refuses a bad target before any work is done. Returns its suffix."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path} must end in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written: its folder does not exist.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is one of the inputs, which are never overwritten.")
+    return path.suffix.lower()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file to write, which takes the place of `path` once it is safely on disk."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    try:
+        try:
+            yield scratch
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(text.encode(encoding, "backslashreplace"))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def to_json(document: Any, indent: int | None = 2) -> str:
+    """An undefined number becomes null."""
+    return json.dumps(_plain(document), indent=indent) + "\n"
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        value = " ".join(map(str, value))
+    # A spreadsheet would take these for a formula.
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    return _plain(value)
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, Any]], columns: Iterable[str] = ()) -> None:
+    text = io.StringIO()
+    names = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
+    writer = csv.DictWriter(text, names)
+    writer.writeheader()
+    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
+    # Excel needs the byte order mark to read anything but ASCII; scripts are happier without.
+    write_text(path, text.getvalue(), "utf-8" if text.getvalue().isascii() else "utf-8-sig")
