@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from inspector.core.errors import InputError
 from inspector.core.options import to_list
 from inspector.core.score import Score, Value
-from inspector.scores import apls, completeness, connectivity, pixels, weighted_roc
+from inspector.scores import apls, completeness, connectivity, pixels, topo, topology, weighted_roc
 
 _LIST = (
     pixels.SCORE,
@@ -13,6 +13,8 @@ _LIST = (
     connectivity.SCORE,
     apls.SCORE,
     weighted_roc.SCORE,
+    topo.SCORE,
+    topology.SCORE,
 )
 
 SCORES: dict[str, Score] = {score.key: score for score in _LIST}
