@@ -27,6 +27,8 @@ class Code:
     front: int | None = 1
     # The class of each plane of scores, where it is not the plane's number.
     plane_ids: tuple[int, ...] | None = None
+    # The value that a mask's foreground is written with.
+    peak: float = field(default=255, compare=False)
 
 
 _CHOICES = {
@@ -75,11 +77,11 @@ def _is_two_tone(values: set[int]) -> bool:
 
 
 def _mask(values: set[int]) -> Code:
-    return Code("mask", f"0/{max(values | {1})} mask")
+    return Code("mask", f"0/{max(values | {1})} mask", peak=max(values - {0}, default=255))
 
 
 def _split_mask(peak: float) -> Code:
-    return Code("mask", f"mask, split at {peak / 2:g}", split=peak / 2)
+    return Code("mask", f"mask, split at {peak / 2:g}", split=peak / 2, peak=peak)
 
 
 def _check_one_convention(seen: Evidence, values: set[int], role: str) -> None:

@@ -27,6 +27,24 @@ def line_pixels(x0: int, y0: int, x1: int, y1: int) -> tuple[Array, Array]:
     return rows + top, columns + left
 
 
+def parts_within(segments: Array, area: Bitmap) -> Array:
+    """The parts of segments that lie in an area, to within a pixel."""
+    start, step = segments[:, :2], segments[:, 2:] - segments[:, :2]
+    counts = np.maximum(1, np.ceil(np.hypot(*step.T))).astype(np.int64)
+    which = np.repeat(np.arange(len(segments)), counts)
+    k = np.arange(len(which)) - np.repeat(np.cumsum(counts) - counts, counts)
+    middles = start[which] + step[which] * ((k + 0.5) / counts[which])[:, None]
+    columns, rows = middles.astype(np.int64).clip(0, np.array(area.shape[::-1]) - 1).T
+    inside = area.at(rows, columns)
+    first = np.flatnonzero(inside & ((k == 0) | ~np.roll(inside, 1)))
+    last = np.flatnonzero(inside & ((k == counts[which] - 1) | ~np.roll(inside, -1)))
+    which = which[first]
+    a, b = (k[first] / counts[which])[:, None], ((k[last] + 1) / counts[which])[:, None]
+    # Written so that an end that is kept keeps its exact coordinates.
+    start, end = segments[which, :2], segments[which, 2:]
+    return np.hstack([start * (1 - a) + end * a, start * (1 - b) + end * b])
+
+
 def bands(
     segments: Array, width: float, shape: tuple[int, int], scale: tuple[float, float] = (1.0, 1.0)
 ) -> Array:

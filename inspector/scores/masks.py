@@ -4,6 +4,7 @@ from enum import Enum
 
 import numpy as np
 
+from inspector.core import limits
 from inspector.core.case import Case, step
 from inspector.core.errors import Unscorable
 from inspector.core.sample import Patch, Side, patched
@@ -43,6 +44,14 @@ def focus(case: Case) -> int:
 def pixel_size(case: Case) -> tuple[float, float]:
     georeference = case.sample.georeference
     return case.settings.pixel_size or (georeference.pixel_size if georeference else (1.0, 1.0))
+
+
+def drawable_shape(case: Case) -> tuple[int, int]:
+    """Two graphs can span more than any raster; their routes can still be compared."""
+    height, width = case.sample.shape
+    if height * width > limits.PIXELS or max(height, width) > limits.SIDE:
+        raise Unscorable(f"the graphs span {width:,} × {height:,} pixels, too many to draw")
+    return height, width
 
 
 def full_scale(probability: Array) -> int:
@@ -105,7 +114,7 @@ def foreground(case: Case, role: Role) -> Bitmap:
     width = case.settings.line_width
     # Thinner than a pixel, a line would fall apart between the pixels' centres.
     width = max(width, max(pixel_size(case)))
-    return Bitmap.where(bands(given.lines, width, case.sample.shape, pixel_size(case)))
+    return Bitmap.where(bands(given.lines, width, drawable_shape(case), pixel_size(case)))
 
 
 @step

@@ -8,19 +8,27 @@ from inspector.core.errors import Unscorable
 from inspector.core.layers import Point
 from inspector.geometry import Array
 from inspector.geometry.bitmap import Bitmap
-from inspector.geometry.drawing import hairlines
+from inspector.geometry.drawing import hairlines, parts_within
 from inspector.geometry.graph import Graph
 from inspector.geometry.routes import Routes
 from inspector.geometry.thinning import thin
 from inspector.geometry.tracing import Skeleton, trace
-from inspector.scores.masks import Role, mask, pixel_size, side, without_void
+from inspector.scores.masks import (
+    Role,
+    drawable_shape,
+    mask,
+    pixel_size,
+    scored,
+    side,
+    without_void,
+)
 
 
 @step
 def drawn_lines(case: Case, role: Role) -> Bitmap:
     lines = side(case, role).lines
     assert lines is not None
-    return without_void(case, hairlines(lines, case.sample.shape))
+    return without_void(case, hairlines(lines, drawable_shape(case)))
 
 
 @step
@@ -41,7 +49,10 @@ def skeleton(case: Case, role: Role) -> Skeleton:
 @step
 def pixel_graph(case: Case, role: Role) -> Graph:
     lines = side(case, role).lines
-    return trace(skeleton(case, role)) if lines is None else Graph.of_segments(lines)
+    if lines is None:
+        return trace(skeleton(case, role))
+    area = scored(case)
+    return Graph.of_segments(lines if area is None else parts_within(lines, area))
 
 
 @step

@@ -1,0 +1,232 @@
+"""Places where the label, more than the model, looks wrong.
+
+The checks use their own fixed threshold and radius, so a place stays the same place, with the
+same verdict, wherever the sliders stand.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inspector.analysis.failures import is_network
+from inspector.analysis.runs import Run, runs_of
+from inspector.core.case import Case
+from inspector.core.errors import Unscorable
+from inspector.core.layers import Point
+from inspector.geometry import Array
+from inspector.geometry.bitmap import box_around
+from inspector.geometry.drawing import line_pixels
+from inspector.scores import masks
+from inspector.scores.masks import PREDICTION, TRUTH, mask
+from inspector.scores.networks import pixel_graph, routes, skeleton
+
+# All in pixels.
+_SLACK = 4  # A centreline this near the other mask is an edge sliver, not a disagreement.
+_SHORTEST_STRETCH = 12
+_LONGEST_GAP = 30
+_SPECK, _PINHOLE = 25, 12
+_WIDEST_SHIFT = 10
+_MOST_OF_A_KIND = 100
+
+
+@dataclass(frozen=True)
+class Doubt:
+    sample: str
+    kind: str
+    place: Point
+    # How far it reaches from its place, in pixels.
+    reach: float
+    # From 0 to 1, for ordering the queue. It is no calibrated probability.
+    strength: float
+    text: str
+
+
+def doubts(case: Case) -> list[Doubt]:
+    case = case.variant(threshold=0.5, radius=2, tolerance=0, prediction_edits=(), truth_edits=())
+    is_predicted = case.sample.prediction is not None
+    checks = [_specks, *[_shift] * is_predicted]
+    found: list[Doubt] = []
+    try:
+        if mask(case, TRUTH).count or is_predicted:
+            lines = [_short_stops, *[_unlabelled, _unsupported] * is_predicted]
+            checks += lines if is_network(case) else [_regions] * is_predicted
+        for check in checks:
+            found += sorted(check(case), key=lambda doubt: -doubt.strength)[:_MOST_OF_A_KIND]
+    except Unscorable:
+        pass  # Noise has no places; what was found before it stands.
+    return _each_place_once(found)
+
+
+def _each_place_once(found: list[Doubt]) -> list[Doubt]:
+    """A cut road stops short from both sides, and is unlabelled between them."""
+    kept: list[Doubt] = []
+    for doubt in sorted(found, key=lambda doubt: -doubt.strength):
+        if doubt.kind == "shifted" or not any(
+            other.kind != "shifted" and math.dist(doubt.place, other.place) < _LONGEST_GAP
+            for other in kept
+        ):
+            kept.append(doubt)
+    return kept
+
+
+def _saturating(amount: float, half_at: float) -> float:
+    return float(amount / (amount + half_at))
+
+
+def _confidence(case: Case, rows: Array, columns: Array) -> Array:
+    """The highest probability within 2 px of each pixel; 0 or 1 for hard predictions."""
+    box = box_around(rows, columns, 2, case.sample.shape)
+    probability = masks.focus_probability(case)
+    if probability is None:
+        values = mask(case, PREDICTION).array(box).astype(np.float32)
+    else:
+        values = probability[box].astype(np.float32) / masks.full_scale(probability)
+    return cv2.dilate(values, np.ones((5, 5), np.uint8))[
+        rows - box[0].start, columns - box[1].start
+    ]
+
+
+def _stretches(case: Case, role: masks.Role) -> Iterator[Run]:
+    routes(case, role)  # Refuses noise.
+    line, near = skeleton(case, role), mask(case, role.other).dilated(_SLACK)
+    far = ~near.at(line.rows, line.columns) & mask(case, role).dilated(1).at(
+        line.rows, line.columns
+    )
+    return (run for run in runs_of(line, far) if len(run.rows) >= _SHORTEST_STRETCH)
+
+
+def _along(case: Case, run: Run, kind: str, strength: float, text: str) -> Doubt:
+    reach = float(np.hypot(*(run.xy - run.middle).T).max())
+    length = run.length(masks.pixel_size(case))
+    return Doubt(
+        case.sample.name, kind, run.middle, reach, strength, text.format(f"{length:.0f} m")
+    )
+
+
+def _unlabelled(case: Case) -> Iterator[Doubt]:
+    for run in _stretches(case, PREDICTION):
+        sureness = (2 * _confidence(case, run.rows, run.columns) - 1).clip(0) ** 2
+        # A hole in a labelled network is likelier than a road that leads nowhere.
+        evidence = sureness.sum() * sureness.mean() * (3 if len(run.contacts) > 1 else 1)
+        if evidence > 3:
+            text = "The model is sure of {} that the label lacks."
+            yield _along(case, run, "unlabelled", _saturating(evidence, 25), text)
+
+
+def _unsupported(case: Case) -> Iterator[Doubt]:
+    for run in _stretches(case, TRUTH):
+        sureness = (1 - _confidence(case, run.rows, run.columns) / 0.15).clip(0)
+        evidence = sureness.sum() * sureness.mean()
+        if evidence > 6:
+            text = "The model sees nothing along {} of label."
+            yield _along(case, run, "unsupported", _saturating(evidence, 45), text)
+
+
+def _short_stops(case: Case) -> Iterator[Doubt]:
+    """Dead ends that point at more label close ahead."""
+    graph, truth = pixel_graph(case, TRUTH), mask(case, TRUTH)
+    degree = np.bincount(graph.ends.ravel())
+    limit, steps = np.array(truth.shape[::-1]), np.arange(2 * _LONGEST_GAP)
+    for edge, is_last in np.argwhere(degree[graph.ends] == 1):
+        case.checkpoint()
+        length = graph.lengths[edge]
+        tail = graph.stretch(
+            edge, *((max(0, length - 15), length) if is_last else (0, min(15, length)))
+        )
+        behind, tip = tail[[0, -1]] if is_last else tail[[-1, 0]]
+        heading = math.atan2(*(tip - behind)[::-1])
+        for turn in (0, -0.2, 0.2):
+            ray = tip + steps[:, None] * (math.cos(heading + turn), math.sin(heading + turn))
+            ray = ray[((ray >= 0) & (ray < limit)).all(axis=1)].astype(np.int64)
+            inside = truth.at(ray[:, 1], ray[:, 0])
+            leaves = np.flatnonzero(inside[:-1] & ~inside[1:])
+            enters = np.flatnonzero(~inside[:-1] & inside[1:]) + 1
+            enters = enters[enters > leaves[0]] if len(leaves) else enters[:0]
+            if len(enters) and leaves[0] < _LONGEST_GAP and enters[0] - leaves[0] <= _LONGEST_GAP:
+                yield _short_stop(case, ray[leaves[0]], ray[enters[0]])
+                break
+
+
+def _short_stop(case: Case, start: Array, end: Array) -> Doubt:
+    gap = max(1.0, math.dist(start, end) - 1)
+    strength = 0.6 - 0.4 * gap / _LONGEST_GAP
+    text = f"A labelled road stops {gap * masks.pixel_size(case)[0]:.0f} m short of another."
+    if case.sample.prediction is not None:
+        weakest = float(_confidence(case, *line_pixels(*start.tolist(), *end.tolist())).min())
+        strength += 0.6 * weakest - 0.25
+        text += " The model joins them." * (weakest > 0.5)
+    x, y = ((start + end) / 2 + 0.5).tolist()
+    return Doubt(case.sample.name, "stops short", (x, y), gap, max(strength, 0.01), text)
+
+
+def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
+    image = np.ascontiguousarray(pixels).view(np.uint8)
+    _, index, stats, centres = cv2.connectedComponentsWithStats(image, connectivity=connectivity)
+    return index, stats[1:], centres[1:] + 0.5
+
+
+def _specks(case: Case) -> Iterator[Doubt]:
+    truth = mask(case, TRUTH)
+    height, width = truth.shape
+    background = masks.without_void(case, ~truth)
+    for kind, pixels, most, strength in (
+        ("speck", truth, _SPECK, 0.35),
+        ("pinhole", background, _PINHOLE, 0.2),
+    ):
+        stats, centres = _components(pixels.array(), 8 if kind == "speck" else 4)[1:]
+        left, top, across, down, area = stats.T
+        # At the tile's edge, a small piece is the corner of something larger.
+        is_whole = (left > 0) & (top > 0) & (left + across < width) & (top + down < height)
+        for i in np.flatnonzero(is_whole & (area <= most))[:_MOST_OF_A_KIND]:
+            x, y = centres[i].tolist()
+            text = f"A {kind} of {area[i]} px in the label."
+            yield Doubt(case.sample.name, kind, (x, y), 5, strength, text)
+
+
+def _regions(case: Case) -> Iterator[Doubt]:
+    """For classes that are no networks: confident disagreement that is more than a sliver."""
+    for role, kind in ((PREDICTION, "unlabelled"), (TRUTH, "unsupported")):
+        far = mask(case, role) - mask(case, role.other).dilated(_SLACK)
+        index, stats, centres = _components(far.array(), 8)
+        for i in np.argsort(-stats[:, 4], kind="stable")[:_MOST_OF_A_KIND]:
+            left, top, across, down, area = stats[i].tolist()
+            rows, columns = np.nonzero(index[top : top + down, left : left + across] == i + 1)
+            mean = float(_confidence(case, rows + top, columns + left).mean())
+            sureness = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
+            if area > 4 * _SPECK and area > 3 * max(across, down) and sureness > 0.5:
+                verb = "is sure of" if role is PREDICTION else "sees nothing in"
+                text = f"The model {verb} {area:,} px, against the label."
+                (x, y), strength = centres[i].tolist(), _saturating(math.sqrt(area) * sureness, 30)
+                yield Doubt(case.sample.name, kind, (x, y), max(across, down) / 2, strength, text)
+
+
+def _shift(case: Case) -> Iterator[Doubt]:
+    truth, prediction, far = mask(case, TRUTH), mask(case, PREDICTION), _WIDEST_SHIFT
+    height, width = truth.shape
+    rows, columns = truth.pixels()
+    inner = (rows >= far) & (rows < height - far) & (columns >= far) & (columns < width - far)
+    if inner.sum() < 100:
+        return
+    some = np.random.default_rng(0).choice(np.flatnonzero(inner), 4000)
+    dy, dx = np.mgrid[-far : far + 1, -far : far + 1].reshape(2, -1)
+    overlap = prediction.at(rows[some] + dy[:, None], columns[some] + dx[:, None]).mean(axis=1)
+    # Under a prediction that is too wide, many shifts fit equally well: take their middle.
+    best = overlap >= overlap.max() - 0.01
+    x, y, gain = (
+        round(dx[best].mean()),
+        round(dy[best].mean()),
+        overlap.max() - overlap[len(dx) // 2],
+    )
+    if math.hypot(x, y) >= 2 and gain > 0.06 and overlap.max() > 0.4:
+        ways = ((x, "left", "right"), (y, "up", "down"))
+        by = " and ".join(f"{abs(n)} px {a if n > 0 else b}" for n, a, b in ways if n)
+        text = f"The whole label sits {by} of the prediction.".replace("up of", "above").replace(
+            "down of", "below"
+        )
+        place = width / 2, height / 2
+        yield Doubt(case.sample.name, "shifted", place, max(place), _saturating(gain, 0.04), text)

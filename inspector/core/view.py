@@ -1,0 +1,29 @@
+"""A saved view: all that it takes to show the same picture again."""
+
+from dataclasses import dataclass, field
+
+from inspector.core.layers import Choice
+from inspector.core.sample import Patch
+from inspector.core.settings import Settings
+
+# Left, top, width and height, in pixels.
+Region = tuple[float, float, float, float]
+
+LAYOUTS = ("single", "four", "side by side")
+
+
+@dataclass(frozen=True)
+class View:
+    sample: str = ""
+    # None: the whole sample.
+    region: Region | None = None
+    layers: tuple[str, ...] = ("pixels",)
+    choices: dict[str, Choice] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
+    edits: tuple[Patch, ...] = ()
+    caption: str = ""
+    layout: str = "single"
+    # The score whose formula is shown.
+    explained: str | None = None
+    # The second prediction is the one on show.
+    flipped: bool = False
