@@ -1,10 +1,13 @@
 """Layers that belong to no score: the two sides as they are, and two models against each other."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from inspector.analysis.results import second_case
 from inspector.core import layers
 from inspector.core.case import Case
+from inspector.core.errors import Unscorable
 from inspector.core.layers import Choice, Layer, Shading
 from inspector.files.classes import voc_colour
 from inspector.scores.masks import PREDICTION, TRUTH, Role, labels, mask, side
@@ -28,6 +31,8 @@ def _plain(case: Case, role: Role) -> Layer:
 
 
 def changes(case: Case, choice: Choice) -> Layer:
+    if case.sample.second is None:
+        raise Unscorable("there is no second prediction")
     truth = mask(case, TRUTH)
     first, second = mask(case, PREDICTION), mask(second_case(case), PREDICTION)
     gained, lost = second - first, first - second
@@ -41,7 +46,7 @@ def changes(case: Case, choice: Choice) -> Layer:
     )
 
 
-EXTRA_LAYERS = {
+EXTRA_LAYERS: dict[str, Callable[[Case, Choice], Layer]] = {
     "truth": lambda case, choice: _plain(case, TRUTH),
     "prediction": lambda case, choice: _plain(case, PREDICTION),
     "changes": changes,

@@ -63,7 +63,7 @@ def _outline(failure: Failure) -> list[Array]:
         np.split(graph.points, graph.starts[1:-1])
         if len(graph)
         else [failure.run.xy[[0, 0]] + ((-0.5, 0), (0.5, 0))]
-    )  # noqa: RUF005
+    )
 
 
 def failure_features(case: Case, failures: Sequence[Failure]) -> list[Feature]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from inspector.analysis import batch
-from inspector.core.case import Case
+from inspector.core.case import Cache, Case
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
 from inspector.core.settings import Settings
@@ -46,11 +46,12 @@ class Result(Numbers):
     edited: bool = False
 
 
-def second_case(case: Case) -> Case:
+def second_case(case: Case, cache: Cache | None = None) -> Case:
     """The same sample with the second prediction in the place of the first."""
     own = case.settings.compare_threshold
     threshold = case.settings.threshold if own is None else own
-    return case.variant(prediction=case.sample.second, prediction_edits=(), threshold=threshold)
+    second = case.sample.second
+    return case.variant(cache, prediction=second, prediction_edits=(), threshold=threshold)
 
 
 def sample_result(case: Case, numbers: Numbers, compared: Numbers | None) -> SampleResult:

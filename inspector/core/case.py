@@ -89,11 +89,12 @@ class Case:
     def has_read(self, name: str) -> bool:
         return any(field == name for _, field in self.reads)
 
-    def variant(self, **changes: Any) -> Case:
+    def variant(self, cache: Cache | None = None, **changes: Any) -> Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
         parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
         sample, settings = replace(self._sample, **parts), self._settings.changed(**changes)
-        return Case(sample, settings, Cache(self._cache), self.checkpoint, self._mode.estimate)
+        cache = cache or Cache(self._cache)
+        return Case(sample, settings, cache, self.checkpoint, self._mode.estimate)
 
     def _result(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         key = function, arguments

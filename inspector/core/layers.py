@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 
 from inspector.core.sample import Colour
@@ -110,10 +110,16 @@ class Formula:
     value: float
 
 
+def amounts(marks: Iterable[Mark]) -> tuple[Quantity, ...]:
+    return tuple(Quantity(m.label, m.amount, m.colour) for m in marks if isinstance(m.amount, int))
+
+
 def share(name: str, value: float, part: Quantity, *others: Quantity) -> Formula:
     """The formula part / (part + others)."""
-    whole = [term for other in others for term in ("+", other)]
-    return Formula(name, (Fraction((part,), (part, *whole)),), value)  # type: ignore[arg-type]
+    whole: tuple[str | Quantity, ...] = (part,)
+    for other in others:
+        whole += ("+", other)
+    return Formula(name, (Fraction((part,), whole),), value)
 
 
 @dataclass(frozen=True)

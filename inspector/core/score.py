@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.core.case import Case
-from inspector.core.layers import Choice, Layer, Point
+from inspector.core.layers import Choice, Layer, Point, Quantity
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Score:
     values: tuple[Value, ...]
     layer: Callable[[Case, Choice], Layer]
     slow_layer: bool = False
+    # The counts behind the headline, for the card's bar.
+    parts: Callable[[Case], tuple[Quantity, ...]] | None = None
     # Ways of showing the layer.
     modes: tuple[str, ...] = ()
     # How many clicks on the picture the layer takes, and what it invites.

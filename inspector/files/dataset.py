@@ -11,7 +11,7 @@ from inspector.core.sample import Sample
 from inspector.files.classes import read_classes
 from inspector.files.evidence import Evidence
 from inspector.files.inputs import Inputs
-from inspector.files.loading import Loader, Loaded
+from inspector.files.loading import Loaded, Loader
 from inspector.files.pairing import Entry, pair
 from inspector.files.reading import SIDES, Reading, decide
 

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,8 @@ def role_of(path: Path) -> str | None:
     return None
 
 
-def find_roles(folder: Path) -> dict[str, Any]:
-    """The options that open a folder. They lack the truth if its name is not a usual one."""
+def find_roles(folder: Path, given: Container[str] = ()) -> dict[str, Any]:
+    """The options that open a folder. They lack the roles whose names are not usual ones."""
     if not folder.is_dir():
         raise InputError(f"{folder} {'is not a folder' if folder.exists() else 'does not exist'}.")
     folders = []
@@ -47,12 +48,12 @@ def find_roles(folder: Path) -> dict[str, Any]:
             c for c in children if not c.startswith((".", "__")) and depth < _DEPTH
         )
         folders += [Path(parent, child) for child in children]
-    found = _in_subfolders(folders)
+    found = _in_subfolders(folders, given)
     for place in [folder, *folders] if "truth" not in found else []:
         if "truth" in (patterns := _in_names(place)):
             found = patterns
             break
-    places = [folder, *([found["truth"].parent] if "truth" in found else [])]
+    places = [folder, *([found["truth"].parent] if isinstance(found.get("truth"), Path) else [])]
     extras = {
         "ids": ("ImageSets/Segmentation/val.txt",),
         "classes": ("classes.csv", "classes.txt", "class_names.txt"),
@@ -63,9 +64,9 @@ def find_roles(folder: Path) -> dict[str, Any]:
     return found
 
 
-def _in_subfolders(folders: list[Path]) -> dict[str, Any]:
+def _in_subfolders(folders: list[Path], given: Container[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for role in _NAMES:
+    for role in (role for role in _NAMES if role not in given):
         named = [(rank, f) for f in folders if (rank := _rank(role, f.name)) is not None]
         named = sorted((rank, len(f.parts), f) for rank, f in named if files_in(f))  # type: ignore[misc]
         if len(named) > 1 and named[0][:2] == named[1][:2] and role in ("truth", "prediction"):
@@ -98,4 +99,4 @@ def _in_names(folder: Path) -> dict[str, Any]:
             found[role] = (
                 paths[0] if len(paths) == 1 else folder / pattern if fits else tuple(paths)
             )
-    return found if not isinstance(found.get("truth"), tuple) or "truth" in found else {}
+    return found

@@ -119,20 +119,23 @@ def _text(stored: Any, *allowed: Any) -> Any:
     return stored
 
 
-def _load_view(stored: dict[str, Any]) -> View:
-    choices = {
-        key: Choice(
-            int(choice["mode"]),
-            tuple(_numbers(click, 2) for click in choice["clicks"]),
+def load_choices(stored: dict[str, Any]) -> dict[str, Choice]:
+    return {
+        _text(key, *SCORES): Choice(
+            _text(choice["mode"], *range(len(SCORES[key].modes) or 1)),
+            tuple(_numbers(click, 2) for click in choice["clicks"])[: SCORES[key].clicks],
             choice["cell"] and (int(choice["cell"][0]), int(choice["cell"][1])),
         )
-        for key, choice in stored["choices"].items()
+        for key, choice in stored.items()
     }
+
+
+def _load_view(stored: dict[str, Any]) -> View:
     return View(
         _text(stored["sample"]),
         stored["region"] and _numbers(stored["region"], 4),
         tuple(map(_text, stored["layers"])),
-        choices,
+        load_choices(stored["choices"]),
         Settings(**stored["settings"]),
         tuple(map(_load_patch, stored["edits"])),
         _text(stored["caption"]),

@@ -1,14 +1,14 @@
 """Completeness, correctness and quality (Wei, Zhang and Ji, IEEE TGRS 58(12), 2020)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inspector.core import layers
 from inspector.core.case import Case, step
-from inspector.core.layers import Centreline, Choice, Layer, Quantity, share
+from inspector.core.layers import Centreline, Choice, Layer, amounts, share
 from inspector.core.score import Score, Value, ratio
 from inspector.geometry.bitmap import Bitmap
 from inspector.scores.masks import PREDICTION, TRUTH, Role, covered_by
-from inspector.scores.networks import centreline
+from inspector.scores.networks import OFF_THE_TRUTH, centreline
 
 
 @dataclass(frozen=True)
@@ -44,26 +44,27 @@ def quality(case: Case) -> Quality:
     return Quality(k, 0.0 if c == 0 or k == 0 else c * k / (c + k - c * k))
 
 
-def layer(case: Case, choice: Choice) -> Layer:
-    role = TRUTH if choice.mode == 0 else PREDICTION
+@step
+def _marks(case: Case, role: Role) -> tuple[Centreline, ...]:
     found = covered(case, role, role.other)
     lost = centreline(case, role) - found
     if role is PREDICTION:
-        name, parts = "correctness", [("correct", layers.FOUND, found, 2.0)]
-        parts.append(("only predicted", layers.EXTRA, lost, 3.0))
+        kinds = [("correct", layers.FOUND, found, 2.0), ("only predicted", layers.EXTRA, lost, 3.0)]
     else:
         # Where dilation merged close roads, the centreline lies off the truth itself.
         missing = lost & covered(case, TRUTH, TRUTH)
-        name, parts = "completeness", [("found", layers.FOUND, found, 2.0)]
+        kinds = [("found", layers.FOUND, found, 2.0), ("missing", layers.MISSED, missing, 3.0)]
         if missing.count < lost.count:
-            parts.append(("off the truth itself", layers.NEUTRAL, lost - missing, 2.0))
-        parts.append(("missing", layers.MISSED, missing, 3.0))
-    marks = tuple(
-        Centreline(f"centreline {label}", colour, pixels, width, amount=pixels.count)
-        for label, colour, pixels, width in parts
-    )
-    terms = [Quantity(label, pixels.count, colour) for label, colour, pixels, _ in parts]
-    return Layer(marks, (share(name, ratio(found.count, found.count + lost.count), *terms),))
+            kinds.insert(1, (OFF_THE_TRUTH, layers.NEUTRAL, lost - missing, 2.0))
+    return tuple(Centreline(*kind, amount=kind[2].count) for kind in kinds)
+
+
+def layer(case: Case, choice: Choice) -> Layer:
+    role = PREDICTION if choice.mode else TRUTH
+    marks = _marks(case, role)
+    value = ratio(marks[0].mask.count, centreline(case, role).count)
+    formula = share("correctness" if choice.mode else "completeness", value, *amounts(marks))
+    return Layer(tuple(replace(m, label=f"centreline {m.label}") for m in marks), (formula,))
 
 
 SCORE = Score(
@@ -77,5 +78,6 @@ SCORE = Score(
         Value("quality", "quality", quality, "truth and prediction are empty", slow=True),
     ),
     layer,
+    parts=lambda case: amounts(_marks(case, TRUTH)),
     modes=("The truth’s centreline", "The prediction’s centreline"),
 )

@@ -24,7 +24,14 @@ from inspector.geometry import Array
 from inspector.geometry.segments import Segments, cut_graph, cut_skeleton, stored_edges
 from inspector.scores import masks
 from inspector.scores.masks import PREDICTION, TRUTH, Role
-from inspector.scores.networks import centreline, drawn_lines, nearest, pixel_graph, skeleton
+from inspector.scores.networks import (
+    OFF_THE_TRUTH,
+    centreline,
+    drawn_lines,
+    nearest,
+    pixel_graph,
+    skeleton,
+)
 
 
 @dataclass(frozen=True)
@@ -80,18 +87,32 @@ def ceiling(case: Case) -> Tally:
     return _tally(case, TRUTH)
 
 
+def _kinds(case: Case) -> list[tuple[str, layers.Colour, Array, float]]:
+    """Name, colour, which segments, and how wide they are drawn."""
+    is_broken, hopeless = broken(case, PREDICTION), broken(case, TRUTH)
+    kinds = [
+        ("connected", layers.FOUND, ~is_broken, 2.0),
+        ("broken", layers.MISSED, is_broken & ~hopeless, 3.0),
+    ]
+    if (is_broken & hopeless).any():
+        kinds.insert(1, (OFF_THE_TRUTH, layers.NEUTRAL, is_broken & hopeless, 2.0))
+    return kinds
+
+
+def parts(case: Case) -> tuple[Quantity, ...]:
+    return tuple(
+        Quantity(name, int(which.sum()), colour) for name, colour, which, _ in _kinds(case)
+    )
+
+
 def layer(case: Case, choice: Choice) -> Layer:
     cut, t, probability = segments(case), tally(case), masks.focus_probability(case)
-    is_broken, hopeless = broken(case, PREDICTION), broken(case, TRUTH)
-    parts = [("connected", layers.FOUND, ~is_broken, 2.0)]
-    if (is_broken & hopeless).any():
-        parts.append(("off the truth itself", layers.NEUTRAL, is_broken & hopeless, 2.0))
-    parts.append(("broken", layers.MISSED, is_broken & ~hopeless, 3.0))
-    shape = case.sample.shape
+    is_broken, shape = broken(case, PREDICTION), case.sample.shape
     marks = [
-        Centreline(f"segments {name}", colour, cut.pixels_of(which, shape), width, amount=n)
-        for name, colour, which, width in parts
-        for n in [int(which.sum())]
+        Centreline(
+            f"segments {name}", colour, cut.pixels_of(which, shape), width, amount=int(which.sum())
+        )
+        for name, colour, which, width in _kinds(case)
     ]
 
     def describe(point: Point, reach: float) -> str:
@@ -108,7 +129,6 @@ def layer(case: Case, choice: Choice) -> Layer:
         weakest = probability[cut.rows[own], cut.columns[own]].min()
         return f"{text}, weakest pixel {weakest / masks.full_scale(probability):.3f}"
 
-    terms = [Quantity(name, int(which.sum()), colour) for name, colour, which, _ in parts]
     fraction = Fraction(
         ("2 ×", Quantity("connected px", t.connected_pixels, layers.FOUND)),
         (
@@ -119,7 +139,7 @@ def layer(case: Case, choice: Choice) -> Layer:
     )
     formulas = (
         Formula("connectivity", (fraction,), t.connectivity),
-        share("connected share", t.connected_share, *terms),
+        share("connected share", t.connected_share, *parts(case)),
     )
     ticks = Ticks("", layers.TRUTH, cut.cuts, cut.cut_directions)
     return Layer((*marks, ticks), formulas, describe=describe)
@@ -138,4 +158,5 @@ SCORE = Score(
     ),
     layer,
     slow_layer=True,
+    parts=parts,
 )

@@ -23,6 +23,9 @@ from inspector.scores.masks import (
     without_void,
 )
 
+# The part of the truth's centreline that not even the truth covers: no model's fault.
+OFF_THE_TRUTH = "off the truth"
+
 
 @step
 def drawn_lines(case: Case, role: Role) -> Bitmap:

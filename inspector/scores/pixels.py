@@ -185,17 +185,23 @@ def layer(case: Case, choice: Choice) -> Layer:
         lit = _class_pixels(case, TRUTH, row) & _class_pixels(case, PREDICTION, column)
         label = f"{name(row)} taken for {name(column)}" if row != column else f"{name(row)}, right"
         marks.append(area(label, layers.HIGHLIGHT, masks.without_void(case, lit)))
-    return Layer(tuple(marks), _formulas(c, confusion(case)))
+    return Layer(tuple(marks), _formulas(case))
 
 
-def _formulas(c: Counts, table: Confusion) -> tuple[Formula, ...]:
-    tp, fp = Quantity("TP", c.tp, layers.FOUND), Quantity("FP", c.fp, layers.EXTRA)
+def parts(case: Case) -> tuple[Quantity, ...]:
+    c = counts(case)
+    return (
+        Quantity("TP", c.tp, layers.FOUND),
+        Quantity("FP", c.fp, layers.EXTRA),
+        Quantity("FN", c.fn, layers.MISSED),
+    )
+
+
+def _formulas(case: Case) -> tuple[Formula, ...]:
+    table = confusion(case)
     total = Quantity("sum of the classes’ IoU", math.fsum(table.averaged.values()))
     mean = Fraction((total,), (Quantity("classes", len(table.averaged)),))
-    return (
-        share("IoU", c.iou, tp, fp, Quantity("FN", c.fn, layers.MISSED)),
-        Formula("mIoU", (mean,), table.miou),
-    )
+    return share("IoU", counts(case).iou, *parts(case)), Formula("mIoU", (mean,), table.miou)
 
 
 _BOTH_EMPTY = "the class is in neither truth nor prediction"
@@ -217,4 +223,5 @@ SCORE = Score(
         ),
     ),
     layer,
+    parts=parts,
 )

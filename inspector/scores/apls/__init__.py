@@ -1,7 +1,7 @@
 """Average path length similarity."""
 
 from inspector.core.score import Score, Value
-from inspector.scores.apls.layer import MODES, layer, long_detours
+from inspector.scores.apls.layer import MODES, layer, long_detours, parts
 from inspector.scores.apls.measure import apls
 
 _NO_PAIRS = "there is no pair of control nodes to compare"
@@ -20,6 +20,7 @@ SCORE = Score(
     ),
     layer,
     slow_layer=True,
+    parts=parts,
     modes=MODES,
     clicks=2,
     hint="Click two control nodes to see their routes, or press R for a long detour.",

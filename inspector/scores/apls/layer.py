@@ -73,6 +73,14 @@ def layer(case: Case, choice: Choice) -> Layer:
     return Layer(tuple(marks), _formulas(case), note, describe=describe)
 
 
+def parts(case: Case) -> tuple[Quantity, ...]:
+    landed = landings(case, TRUTH).landed
+    return (
+        Quantity("truth’s nodes landed", int(landed.sum()), layers.FOUND),
+        Quantity("missing", int((~landed).sum()), layers.MISSED),
+    )
+
+
 def _faded(colour: layers.Colour) -> layers.Colour:
     return colour[0] // 2, colour[1] // 2, colour[2] // 2
 

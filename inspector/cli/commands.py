@@ -1,0 +1,112 @@
+"""What each command does. Each returns its exit code."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from inspector import api
+from inspector.analysis import batch, features, reports
+from inspector.analysis.commands import resolve
+from inspector.analysis.figure_options import STILLS, FigureOptions
+from inspector.analysis.results import score_set
+from inspector.analysis.sweep import sweep_set, thresholds
+from inspector.cli.tables import printable, score_text, sweep_text
+from inspector.cli.workers import progress_bar, workers
+from inspector.core.options import options_of
+from inspector.files.dataset import DataSet
+from inspector.files.pairing import Problem
+from inspector.files.writing import check_output, to_json
+from inspector.gui.display import start_for_drawing
+from inspector.scores import select
+
+
+def _report(problems: Sequence[Problem]) -> int:
+    for problem in problems:
+        print(printable(f"inspector: not scored: {problem.message}"), file=sys.stderr)
+    return 1 if problems else 0
+
+
+def _check_outputs(data: DataSet, *targets: tuple[Path | None, Sequence[str]]) -> None:
+    for path, suffixes in targets:
+        if path is not None:
+            check_output(path, suffixes, data.paths())
+
+
+def view(source: str | None, **options: Any) -> int:
+    # Qt's event loop would hold on to a KeyboardInterrupt. All work is already on the disk.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    api.view(source, **options)
+    return 0
+
+
+def score(
+    source: str | None,
+    scores: str | None,
+    as_json: bool,
+    output: Path | None,
+    failures: Path | None,
+    failure_kind: str,
+    jobs: int | None,
+    **options: Any,
+) -> int:
+    names, (inputs, shown) = select(scores), resolve(source, options)
+    data = DataSet(inputs)
+    _check_outputs(data, (output, reports.SCORE_FORMATS), (failures, features.FEATURE_FORMATS))
+    with workers(jobs, len(data.entries)) as pool, progress_bar(len(data.entries)) as progress:
+        result = score_set(data, shown.settings, names, pool, progress)
+        if failures:
+            work = partial(features.sample_failures, failure_kind)
+            found = batch.run(data, shown.settings, work, pool, progress)[0].values()
+            features.write_features(
+                failures, [f for sample in found for f in sample], shown.settings
+            )
+    if output:
+        reports.write_scores(output, result, reports.model_names(inputs))
+    print(to_json(reports.document(result)).rstrip() if as_json else score_text(result, inputs))
+    return _report(result.problems)
+
+
+def sweep(
+    source: str | None,
+    scores: str | None,
+    as_json: bool,
+    step: float,
+    output: Path | None,
+    plot: Path | None,
+    jobs: int | None,
+    **options: Any,
+) -> int:
+    names, (inputs, shown) = select(scores), resolve(source, options)
+    data = DataSet(inputs)
+    _check_outputs(data, (output, (".csv", ".json")), (plot, STILLS))
+    if plot:
+        start_for_drawing(window_may_follow=False)
+    with workers(jobs, len(data.entries)) as pool, progress_bar(len(data.entries)) as progress:
+        result = sweep_set(data, shown.settings, names, thresholds(step), pool, progress)
+    if output:
+        reports.write_sweep(output, result)
+    if plot:
+        from inspector.gui.drawing.curves import sweep_figure
+
+        sweep_figure(result).save(plot, 2)
+    print(to_json(reports.sweep_document(result)).rstrip() if as_json else sweep_text(result))
+    return _report(result.problems)
+
+
+def render(
+    source: str | None, output: Path, worst: int | None, by: str, jobs: int | None, **options: Any
+) -> int:
+    figure = FigureOptions(**{name: options.pop(name) for name in options_of(FigureOptions)})
+    inputs, shown = resolve(source, options, demo=True)
+    data = DataSet(inputs)
+    start_for_drawing(window_may_follow=False)
+    from inspector.gui.rendering import render_set
+
+    samples = len(data.entries) if worst else 1
+    with workers(jobs, samples) as pool, progress_bar(samples) as progress:
+        paths, problems = render_set(data, shown, figure, output, worst, by, pool, progress)
+    print(*paths, sep="\n")
+    return _report(problems)

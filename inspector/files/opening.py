@@ -1,0 +1,65 @@
+"""A sample with its photo, ready to be shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.sample import Sample
+from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
+from inspector.files.inputs import Inputs
+from inspector.files.pairing import Entry
+from inspector.files.photos import Photo, read_photo
+from inspector.files.reading import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    data: DataSet
+    entry: Entry
+    sample: Sample
+    photo: Photo | None
+    reading: Reading
+    notices: tuple[str, ...]
+
+
+def open_sample(
+    data: DataSet, entry: Entry, settings: Settings, checkpoint: Callable[[], None] = lambda: None
+) -> Opened:
+    sample, reading = data.load(entry, settings.pixel_size, checkpoint)
+    photo, notices = None, reading.notices + sample.notices
+    if "image" in entry.sources:
+        try:
+            photo = read_photo(entry.sources["image"], sample.shape)
+            notices += photo.notices
+        except InputError as error:
+            if len(data.entries) == 1:
+                raise
+            notices += (str(error),)
+    return Opened(data, entry, sample, photo, reading, notices)
+
+
+def open_set(
+    inputs: Inputs,
+    settings: Settings,
+    name: str = "",
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Opened:
+    """The sample of that name, or else the first that loads."""
+    data, errors = DataSet(inputs), []
+    for entry in sorted(data.entries, key=lambda entry: entry.name != name):
+        checkpoint()
+        try:
+            opened = open_sample(data, entry, settings, checkpoint)
+        except InputError as error:
+            errors.append(error)
+            # The same question would come from every other sample too.
+            if isinstance(error, AmbiguousInput) and len(errors) > 3:
+                break
+            continue
+        for wanted in (settings.focus_class, *(settings.mean_over or ())):
+            opened.reading.classes.find(wanted or 0)
+        return opened
+    raise errors[0]

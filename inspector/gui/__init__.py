@@ -1,0 +1,1 @@
+"""The window and all drawing: the only package that imports Qt."""

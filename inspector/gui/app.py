@@ -1,0 +1,61 @@
+"""Starting Qt: for a window, or for drawing with no display."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from inspector.core.view import View
+from inspector.files.opening import Opened
+from inspector.gui.sources import preferences
+from inspector.gui.theme import THEMES, apply_theme
+from inspector.gui.window import Window
+
+# Windows that nobody else holds on to stay open all the same.
+_windows: list[Window] = []
+
+
+def show(opened: Opened, view: View, review: Path | None, block: bool) -> Window:
+    if QApplication.instance() is None:
+        QApplication(["inspector"], applicationName="segmentation-inspector")
+        apply_theme(str(preferences().value("theme", THEMES[0])))
+        sys.excepthook = _show_crash
+    # Workers make many short NumPy calls, and after each would wait 5 ms for a busy UI thread.
+    sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
+    window = Window(opened, view, review)
+    _windows.append(window)
+    window.closed.connect(lambda: _windows.remove(window))
+    # Going through the libraries' million objects would stall a drag for 50 ms now and then.
+    window.settled.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
+    window.show()
+    if block:
+        loop = QEventLoop()
+        window.closed.connect(loop.quit)
+        loop.exec()
+    return window
+
+
+def _show_crash(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """An unexpected error gets a message that can be copied, and the window lives on."""
+    sys.__excepthook__(kind, error, trace)
+    if (
+        _windows
+        and isinstance(error, Exception)
+        and not _windows[-1].findChild(QMessageBox, "crash")
+    ):
+        box = QMessageBox(_windows[-1], objectName="crash", textFormat=Qt.TextFormat.PlainText)
+        box.setWindowTitle("Unexpected error")
+        box.setText(f"Something went wrong. Your files are untouched.\n\n{kind.__name__}: {error}")
+        box.setDetailedText("".join(traceback.format_exception(kind, error, trace)))
+        box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setModal(False)
+        box.show()

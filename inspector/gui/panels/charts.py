@@ -1,0 +1,183 @@
+"""What unfolds inside two of the cards: the ROC plot and the confusion matrix."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+
+from inspector.core import layers
+from inspector.core.layers import Curve
+from inspector.core.sample import Classes
+from inspector.core.score import format_value
+from inspector.gui.session import Session
+from inspector.gui.theme import ACCENT, AXIS, quiet_plot
+from inspector.gui.widgets import Index, Role, column, combo, label, row, tooltip
+from inspector.scores.masks import focus
+from inspector.scores.pixels import Confusion
+
+
+class RocPlot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot = quiet_plot(170)
+        self.plot.setLabel("left", "wTPR")
+        self.plot.setLabel("bottom", "wFPR")
+        self._curve = self.plot.plot(pen=pg.mkPen(ACCENT, width=1.8))
+        self._distance = pg.PlotCurveItem(pen=pg.mkPen(AXIS, style=Qt.PenStyle.DashLine))
+        self.point = pg.ScatterPlotItem(
+            [0], [0], size=9, pen=None, brush=QColor(*layers.PREDICTION)
+        )
+        self.text = pg.TextItem(color=AXIS, anchor=(-0.1, 0))
+        for item in (self._distance, self.point, self.text):
+            self.plot.addItem(item, ignoreBounds=True)
+        self._shown: Curve | None = None
+        self._side = 0.0
+        self.setLayout(column(self.plot))
+
+    def show_curve(self, curve: Curve) -> None:
+        if curve is self._shown:
+            return
+        if self._shown is None or curve.x is not self._shown.x:
+            self._curve.setData(curve.x, curve.y)
+        self._shown, (x, y) = curve, curve.point
+        distance = math.hypot(x, 1 - y)
+        # Road models all live in the top left corner, so the plot closes in on it.
+        side = next((side for side in (0.2, 0.5) if distance < 0.85 * side), 1.0)
+        if side != self._side:
+            self._side = side
+            self.plot.setRange(xRange=(0, side), yRange=(1 - side, 1), padding=0.05)
+        self._distance.setData([0, x], [1, y])
+        self.point.setPos(x, y)
+        self.text.setText(f"d = {distance:.3f} to (0, 1)")
+        self.text.setPos(min(x, 0.4 * side), max(y, 1 - 0.8 * side))
+
+
+class _Cells(QAbstractTableModel):
+    """Rows are the truth's classes. The first column is their IoU, the others the prediction's."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.confusion, self.classes = Confusion({}, frozenset(), None), Classes()
+        self.ids: list[int] = []
+
+    def show(self, confusion: Confusion, classes: Classes) -> None:
+        self.beginResetModel()
+        self.confusion, self.classes, self.ids = confusion, classes, confusion.ids
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.confusion.by_class)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return 1 + len(self.ids)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        real = self.ids[index.row()]
+        counts = self.confusion.by_class[real]
+        if index.column() == 0:
+            return format_value(counts.iou) if role == Role.DisplayRole else None
+        predicted = self.ids[index.column() - 1]
+        pixels = self.confusion.cells.get((real, predicted), 0)
+        if role == Role.DisplayRole:
+            return (
+                "·"
+                if not pixels
+                else f"{pixels / 1e6:.1f}M"
+                if pixels >= 999_500
+                else f"{pixels / 1e3:.0f}k"
+                if pixels >= 1000
+                else str(pixels)
+            )
+        share = pixels / max(1, counts.tp + counts.fn)
+        if role == Role.BackgroundRole and pixels:
+            colour = layers.FOUND if real == predicted else layers.MISSED
+            return QColor(*colour, round(20 + (70 if real == predicted else 200) * share**0.5))
+        names = self.classes.name(real), self.classes.name(predicted)
+        text = f"{pixels:,} pixels ({share:.1%}) of {names[0]} are predicted as {names[1]}."
+        return tooltip(text + " Click to light them.") if role == Role.ToolTipRole else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        section -= orientation == Qt.Orientation.Horizontal
+        if role != Role.DisplayRole or section >= len(self.ids):
+            return None
+        if section < 0:
+            return "IoU"
+        number = self.ids[section]
+        name = self.classes.names.get(number, "")
+        if number in self.classes.void:
+            return "void"
+        return (
+            str(number)
+            if orientation == Qt.Orientation.Horizontal
+            else f"{number} {name[:6]}{'.' * (len(name) > 6)}"
+        )
+
+
+class Matrix(QWidget):
+    """Several classes: each one's IoU, the confusion matrix, and which is in focus."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.cells = session, _Cells(self)
+        self._ids: tuple[int, ...] = ()
+        self.focus = combo([], lambda i: session.set(focus_class=self._ids[i]))
+        self.table = QTableView(showGrid=False, focusPolicy=Qt.FocusPolicy.NoFocus)
+        font = self.table.font()
+        font.setPointSizeF(font.pointSizeF() * 0.82)
+        self.table.setFont(font)
+        self.table.setModel(self.cells)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        metrics = self.table.fontMetrics()
+        for header, size in (
+            (self.table.horizontalHeader(), metrics.horizontalAdvance("999k") + 8),
+            (self.table.verticalHeader(), metrics.height() + 5),
+        ):
+            header.setFont(font)
+            header.setMinimumSectionSize(size)
+            header.setDefaultSectionSize(size)
+            header.setSectionsClickable(False)
+        self.table.clicked.connect(self._light)
+        self._caption = label("Rows: truth. Columns: prediction.", faint=True)
+        self.setLayout(
+            column(row(label("Focus class"), (self.focus, 1)), self.table, self._caption, spacing=3)
+        )
+
+    def show_confusion(self, confusion: Confusion) -> None:
+        request = self._session.request
+        classes = request.sample.classes
+        if self._ids != classes.ids:
+            self._ids = classes.ids
+            self.focus.clear()
+            self.focus.addItems([classes.name(i) for i in classes.ids])
+        wanted = focus(request.cases()["first"])
+        self.focus.setCurrentIndex(self._ids.index(wanted) if wanted in self._ids else -1)
+        for widget in (self.table, self._caption):
+            widget.setVisible(len(confusion.ids) > 2)
+        if confusion != self.cells.confusion and len(confusion.ids) > 2:
+            self.cells.show(confusion, classes)
+            self.table.setColumnWidth(0, self.table.fontMetrics().horizontalAdvance("0.000") + 9)
+            lines = min(8, self.cells.rowCount()) + 1.3 + 0.8 * (len(confusion.ids) > 5)
+            self.table.setFixedHeight(
+                round(lines * self.table.verticalHeader().defaultSectionSize())
+            )
+        choice, ids = request.view.choices.get("pixels"), self.cells.ids
+        if choice and choice.cell and set(choice.cell) <= set(ids):
+            self.table.setCurrentIndex(
+                self.cells.index(ids.index(choice.cell[0]), 1 + ids.index(choice.cell[1]))
+            )
+        else:
+            self.table.clearSelection()
+
+    def _light(self, index: Index) -> None:
+        ids, choice = self.cells.ids, self._session.view.choices.get("pixels")
+        cell = (ids[index.row()], ids[index.column() - 1]) if index.column() else None
+        self._session.choose("pixels", cell=None if choice and choice.cell == cell else cell)

@@ -1,0 +1,145 @@
+"""The banner over the picture, and the status bar under it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QToolButton, QWidget
+
+from inspector.core import layers
+from inspector.core.errors import InputError
+from inspector.core.layers import Point
+from inspector.gui.canvas import Canvas
+from inspector.gui.session import Session
+from inspector.gui.widgets import FAINT, Line, button, column, label, row
+from inspector.scores import masks
+
+Retry = Callable[[dict[str, Any]], None]
+
+
+class Question(QWidget):
+    """A message, and a button for each way to settle it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.choices: list[QPushButton] = []
+        self._buttons = row(None)
+        self.setLayout(column(self.text, self._buttons, spacing=4))
+
+    def ask(self, message: str | InputError, retry: Retry | None = None) -> None:
+        # A long path has no spaces to wrap at.
+        self.text.setText(
+            str(message).replace("/", "/\u200b") if len(str(message)) > 90 else str(message)
+        )
+        for old in self.choices:
+            old.hide()
+            old.deleteLater()
+        options = getattr(message, "choices", {}) if retry else {}
+        self.choices = [
+            button(title, partial(retry, choice)) for title, choice in options.items() if retry
+        ]
+        for i, choice in enumerate(self.choices):
+            self._buttons.insertWidget(i, choice)
+
+
+class Banner(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.question, self.is_error = Question(), False
+        close = QToolButton(
+            text="✕", autoRaise=True, toolTip="Dismiss", focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        close.clicked.connect(self.hide)
+        self.setLayout(layout := row((self.question, 1), close))
+        layout.setContentsMargins(12, 3, 4, 3)
+        self.hide()
+
+    def say(self, message: str | InputError, retry: Retry | None = None) -> None:
+        def settle(options: dict[str, Any]) -> None:
+            self.hide()
+            retry(options) if retry else None
+
+        self.is_error = isinstance(message, InputError)
+        self.question.ask(message, settle if retry else None)
+        self.setVisible(bool(message))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colour = layers.MISSED if self.is_error else layers.PREDICTION
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(*colour, 40))
+            painter.fillRect(0, 0, 4, self.height(), QColor(*colour))
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.under_cursor, self.reading = Line(), Line(Qt.AlignmentFlag.AlignRight)
+        self.reading.setForegroundRole(FAINT)
+        self.busy = QProgressBar(maximum=0, maximumWidth=90, maximumHeight=8, textVisible=False)
+        self.doing = label(faint=True)
+        self.addWidget(self.under_cursor, 5)
+        for widget, stretch in ((self.doing, 0), (self.busy, 0), (self.reading, 4)):
+            self.addPermanentWidget(widget, stretch)
+        self.setContentsMargins(6, 0, 6, 0)
+        self._has_settled = False
+        session.frame_changed.connect(self._show)
+
+    def _show(self) -> None:
+        session = self._session
+        self._has_settled |= session.is_settled
+        doing = (
+            "Computing…"
+            if self._has_settled
+            else "Computing… The first launch compiles its kernels."
+        )
+        self.doing.setText("Loading…" if session.loading is not None else doing)
+        self.doing.setVisible(session.is_overdue)
+        self.busy.setVisible(session.is_overdue)
+        self.reading.setText(str(session.opened.reading))
+
+    def describe(self, canvas: Canvas, point: Point | None) -> None:
+        height, width = self._session.opened.sample.shape
+        if (
+            point is None
+            or canvas.shown is None
+            or not (0 <= point[0] < width and 0 <= point[1] < height)
+        ):
+            self.under_cursor.setText("")
+            return
+        parts = [
+            f"x {int(point[0])}, y {int(point[1])}",
+            *self._values(canvas.shown.which, int(point[1]), int(point[0])),
+        ]
+        reach = max(1.0, 7 / canvas.view().scale)
+        parts += [layer.describe(point, reach) for layer in canvas.shown.layers if layer.describe]
+        self.under_cursor.setText(" · ".join(filter(None, parts)))
+
+    def _values(self, which: str, row: int, column: int) -> list[str]:
+        """As the files have them."""
+        case = self._session.request.cases().get(which)
+        if case is None:
+            return []
+        sample, found = case.sample, []
+        if (probability := masks.focus_probability(case)) is not None:
+            found.append(
+                f"probability {probability[row, column] / masks.full_scale(probability):.3f}"
+            )
+        for name, side in (("truth", sample.truth), ("predicted", sample.prediction)):
+            if side is not None and side.labels is not None:
+                found.append(f"{name}: {sample.classes.name(int(side.labels[row, column]))}")
+            elif side is not None and side.mask is not None:
+                front = side.ids[0] if side.ids else masks.focus(case)
+                found.append(
+                    f"{name}: {sample.classes.name(front if side.mask.has(row, column) else sample.classes.background)}"
+                )
+        return found + ["not scored"] * (
+            sample.valid is not None and not sample.valid.has(row, column)
+        )

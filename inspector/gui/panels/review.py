@@ -1,0 +1,209 @@
+"""The queue of places where the label looks wrong, and the verdicts on them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QColor, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+
+from inspector.analysis.batch import Outcome, outcomes
+from inspector.analysis.doubts import Doubt, doubts
+from inspector.analysis.features import lonlat_of
+from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
+from inspector.files.review import VERDICTS, Review, Verdict
+from inspector.gui.canvas import region_around
+from inspector.gui.lane import Checkpoint, Lane, in_batches
+from inspector.gui.notebook import Notebook
+from inspector.gui.session import Session
+from inspector.gui.widgets import FAINT, Line, Rows, Table, button, column, label, row
+
+KEYS = dict(zip(VERDICTS, "LMU", strict=True))
+# A verdict still holds for a place that another prediction has moved by a few pixels.
+_SAME_PLACE = 8
+
+
+def _check(
+    data: DataSet, settings: Settings, checkpoint: Checkpoint
+) -> Iterator[list[Outcome[list[Doubt]]]]:
+    yield from in_batches(outcomes(data, settings, doubts, checkpoint=checkpoint), 0.5)
+
+
+def _is_about(verdict: Verdict, doubt: Doubt) -> bool:
+    is_same_kind = (verdict.sample, verdict.kind) == (doubt.sample, doubt.kind)
+    return is_same_kind and math.dist(verdict.place, doubt.place) <= _SAME_PLACE
+
+
+def _with_verdict(doubt: Doubt, verdict: Verdict | None, review: Review) -> Review:
+    others = tuple(v for v in review.verdicts if not _is_about(v, doubt))
+    return replace(review, verdicts=others + ((verdict,) if verdict else ()))
+
+
+class ReviewQueue(QWidget):
+    def __init__(self, session: Session, notebook: Notebook) -> None:
+        super().__init__()
+        self._session, self._notebook = session, notebook
+        self._for: object = None
+        self.lane = Lane(self, calm=session.calm)
+        self._found: dict[str, list[Doubt]] = {}
+        self._failed: set[str] = set()
+        self._verdicts: dict[Doubt, Verdict] = {}
+        self.queue: list[Doubt] = []
+        self.current: Doubt | None = None
+        self.table = Table(Rows(self._cell, self._colour), self._go, narrow=92)
+        self.status, self.details, self.saved_to = label(wrap=True), label(wrap=True), Line()
+        self.details.setMinimumHeight(2 * self.fontMetrics().height())
+        self.saved_to.setForegroundRole(FAINT)
+        self.progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self.note = QLineEdit(placeholderText="Note (optional), then Enter")
+        self.note.returnPressed.connect(self.table.setFocus)
+        self.buttons = {
+            v: button(f"{v.capitalize()} ({key})", partial(self.judge, v))
+            for v, key in KEYS.items()
+        }
+        first, second, third = self.buttons.values()
+        self.more = row()
+        self.setLayout(
+            column(
+                self.status,
+                self.progress,
+                (self.table, 1),
+                self.details,
+                self.note,
+                row(first, second),
+                row(third, button("Undo", notebook.undo, "Ctrl+Z")),
+                self.more,
+                self.saved_to,
+                margin=6,
+            )
+        )
+        self.lane.idle.connect(self._show)
+        notebook.changed.connect(self._show)
+        session.request_changed.connect(self._follow)
+        session.sample_changed.connect(self._ring)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+        self._show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._session.dress(ring=None)
+
+    def _follow(self) -> None:
+        data, settings = self._session.opened.data, self._session.view.settings
+        own = Settings(
+            focus_class=settings.focus_class,
+            pixel_size=settings.pixel_size,
+            line_width=settings.line_width,
+        )
+        if (data, own) != self._for and (self.isVisible() or self._for):
+            self._found, self._failed, self.current, self._for = {}, set(), None, None
+            self.lane.cancel()
+            if self.isVisible():
+                self._for = data, own
+                self.progress.setRange(0, len(data.entries))
+                self.lane.submit(
+                    partial(_check, data, own),
+                    self._add,
+                    lambda e: self._session.failed.emit(e, None),
+                )
+            self._add([])
+
+    def _add(self, batch: list[Outcome[list[Doubt]]]) -> None:
+        self._found |= {outcome.name: outcome.value or [] for outcome in batch}
+        self._failed |= {outcome.name for outcome in batch if outcome.error}
+        self.queue = sorted(
+            (d for found in self._found.values() for d in found), key=lambda d: -d.strength
+        )
+        self.progress.setValue(len(self._found))
+        self._show()
+
+    def _cell(self, doubt: Doubt, index: int) -> str:
+        if index == 0:
+            return f"{doubt.kind} · {doubt.sample}"
+        return self._verdicts[doubt].verdict if doubt in self._verdicts else ""
+
+    def _colour(self, doubt: Doubt, index: int) -> QColor | None:
+        return self.palette().color(FAINT) if doubt in self._verdicts and not index else None
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        before, review = self._verdicts, self._notebook.review
+        self._verdicts = {
+            d: v for v in review.verdicts for d in self._found.get(v.sample, ()) if _is_about(v, d)
+        }
+        self.table.rows.show(self.queue, ["Place", "Verdict"])
+        self.progress.setVisible(self.lane.busy)
+        text = f"{len(self.queue) - len(self._verdicts):,} of {len(self.queue):,} places left, likeliest first."
+        text = (
+            text
+            if self.queue
+            else "Checking the labels…"
+            if self.lane.busy
+            else "No label looks wrong."
+        )
+        self.status.setText(
+            text + f" {len(self._failed)} samples could not be read." * bool(self._failed)
+        )
+        self.saved_to.setText(
+            f"Saved in {self._notebook.path}"
+            if self._notebook.path.exists()
+            else "Each verdict is saved at once."
+        )
+        if undone := [
+            doubt for doubt in before.keys() - self._verdicts.keys() if doubt in self.queue
+        ]:
+            self._go(undone[0])
+        elif self.current is None and self.queue and (not self.lane.busy or len(self._found) >= 20):
+            self._advance()
+        self.table.mark(self.queue.index(self.current) if self.current in self.queue else None)
+        for each in self.buttons.values():
+            each.setEnabled(self.current is not None)
+
+    def _advance(self) -> None:
+        start = self.queue.index(self.current) + 1 if self.current in self.queue else 0
+        waiting = (d for d in self.queue[start:] + self.queue[:start] if d not in self._verdicts)
+        if following := next(waiting, None):
+            self._go(following)
+        else:
+            self.details.setText("Every place has its verdict.")
+
+    def step(self, by: int) -> None:
+        if self.queue:
+            start = self.queue.index(self.current) if self.current in self.queue else -by
+            self._go(self.queue[(start + by) % len(self.queue)])
+
+    def _go(self, doubt: Doubt) -> None:
+        self.current = doubt
+        self.table.mark(self.queue.index(doubt), reveal=True)
+        self.details.setText(doubt.text)
+        self.note.setText(self._verdicts[doubt].note if doubt in self._verdicts else "")
+        self._session.go_to(
+            doubt.sample,
+            None if doubt.kind == "shifted" else region_around(doubt.place, doubt.reach),
+        )
+        self._ring()
+
+    def _ring(self) -> None:
+        if self.isVisible() and (doubt := self.current):
+            is_here = doubt.sample == self._session.view.sample and doubt.kind != "shifted"
+            self._session.dress(ring=(doubt.place, doubt.reach) if is_here else None)
+
+    def judge(self, verdict: str) -> None:
+        doubt, sample = self.current, self._session.opened.sample
+        if doubt is None or not self.isVisible():
+            return
+        if doubt.sample != sample.name:
+            self._go(doubt)  # A verdict is only for a place that is on show.
+            return
+        lonlat = lonlat_of(doubt.place, sample.georeference)
+        new = Verdict(doubt.sample, doubt.kind, doubt.place, verdict, self.note.text(), lonlat)
+        undo = partial(_with_verdict, doubt, self._verdicts.get(doubt))
+        if self._notebook.change(partial(_with_verdict, doubt, new), undo):
+            self._advance()

@@ -1,0 +1,126 @@
+"""The whole data set, scored in the background."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from inspector.analysis.batch import Outcome, outcomes
+from inspector.analysis.results import Result, SampleResult, score_sample, summarise
+from inspector.core.errors import InputError
+from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
+from inspector.files.pairing import Problem
+from inspector.gui.lane import Checkpoint, Lane, in_batches
+from inspector.gui.session import Session, single_shot
+
+
+@dataclass(frozen=True)
+class _Subject:
+    data: DataSet
+    settings: Settings
+    names: tuple[str, ...]
+
+
+def _score(
+    subject: _Subject, checkpoint: Checkpoint
+) -> Iterator[tuple[list[Outcome[SampleResult]], Result | None]]:
+    data, done, due = subject.data, {}, 0.0
+
+    def summary() -> Result:
+        ordered = [done[entry.name] for entry in data.entries if entry.name in done]
+        rows = [outcome.value for outcome in ordered if outcome.value is not None]
+        problems = data.problems + [Problem(o.name, str(o.error)) for o in ordered if o.error]
+        return summarise(
+            rows, subject.names, subject.settings, data.reading(checkpoint), data.total, problems
+        )
+
+    work = partial(score_sample, subject.names)
+    for batch in in_batches(outcomes(data, subject.settings, work, checkpoint=checkpoint), 0.3):
+        done |= {outcome.name: outcome for outcome in batch}
+        is_due, started = time.monotonic() > due, time.monotonic()
+        yield batch, summary() if is_due else None
+        # Summing up ten thousand rows takes a while; it gets a tenth of the time at most.
+        due = started + 10 * (time.monotonic() - started) if is_due else due
+    yield [], summary()
+
+
+class SetScores(QObject):
+    changed = Signal()
+    # A message that the reading has changed.
+    reread = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._subject: _Subject | None = None
+        self.lane = Lane(self, calm=session.calm)
+        self.lane.idle.connect(self._finish)
+        self.outcomes: dict[str, Outcome[SampleResult]] = {}
+        # The rows that are of the current settings; the others look pending.
+        self.fresh: set[str] = set()
+        self.summary: Result | None = None
+        self.is_complete = self.is_stopped = False
+        self._start_soon = single_shot(self, 250, self.start)
+        session.request_changed.connect(self._follow)
+
+    @property
+    def is_wanted(self) -> bool:
+        data = self._session.opened.data
+        return data.total > 1 and "prediction" in data.sides
+
+    def _follow(self) -> None:
+        session, old = self._session, self._subject
+        self._subject = _Subject(session.opened.data, session.view.settings, session.value_names)
+        if self._subject == old:
+            return
+        self.lane.cancel()
+        is_new_set = old is None or old.data is not self._subject.data
+        if is_new_set:
+            self.outcomes, self.summary, self.is_stopped = {}, None, False
+        was_fresh, self.fresh, self.is_complete = bool(self.fresh), set(), False
+        if self.is_wanted and not self.is_stopped:
+            self._start_soon.start()
+        if was_fresh or is_new_set or (old and old.names != self._subject.names):
+            self.changed.emit()
+
+    def start(self) -> None:
+        assert self._subject is not None
+        self.is_stopped = False
+        if self.is_wanted:
+            self.fresh = set()
+            self.lane.submit(partial(_score, self._subject), self._add, self._fail)
+            self.changed.emit()
+
+    def stop(self) -> None:
+        self._start_soon.stop()
+        self.lane.cancel()
+        self.is_stopped = True
+        self.changed.emit()
+
+    def _add(self, news: tuple[list[Outcome[SampleResult]], Result | None]) -> None:
+        self.outcomes |= {outcome.name: outcome for outcome in news[0]}
+        self.fresh |= {outcome.name for outcome in news[0]}
+        self.summary = self.summary if news[1] is None else news[1]
+        self.changed.emit()
+
+    def _fail(self, error: InputError) -> None:
+        self.stop()
+        self._session.failed.emit(error, lambda options: self._session.reopen(**options))
+
+    def _finish(self) -> None:
+        if self.is_stopped:
+            return
+        self.is_complete, opened = True, self._session.opened
+        reading = opened.data.reading()
+        if not reading.scores_as(opened.reading):
+            self.reread.emit(
+                f"The other files changed the reading, and all is rescored. Now {reading}."
+            )
+        if reading != opened.reading and self._session.loading is None:
+            self._session.show(self._session.view, reload=True)
+        self.changed.emit()
