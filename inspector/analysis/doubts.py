@@ -83,7 +83,7 @@ def _confidence(case: Case, rows: Array, columns: Array) -> Array:
     box = box_around(rows, columns, 2, case.sample.shape)
     probability = masks.focus_probability(case)
     if probability is None:
-        values = mask(case, PREDICTION).array(box).astype(np.float32)
+        values: Array = mask(case, PREDICTION).array(box).astype(np.float32)
     else:
         values = probability[box].astype(np.float32) / masks.full_scale(probability)
     return cv2.dilate(values, np.ones((5, 5), np.uint8))[

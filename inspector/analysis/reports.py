@@ -119,8 +119,9 @@ def _paper_table(result: Result, models: Sequence[str], is_tex: bool) -> str:
     for model, numbers in zip(models, (result, result.compared), strict=False):
         rows += [[model, *(format_value(numbers[name]) for name in names)]] if numbers else []
     note = (
-        f"{len(result.samples)} of {result.total} samples; threshold {settings.threshold:g}, radius "
-        f"{settings.radius} px, tolerance {settings.tolerance} px; segmentation-inspector {__version__}."
+        f"{len(result.samples)} of {result.total} samples; threshold {settings.threshold:g}, "
+        f"radius {settings.radius} px, tolerance {settings.tolerance} px; "
+        f"segmentation-inspector {__version__}."
     )
     if result.compared:
         rows.append(["Difference", *(format_change(result.compared[n] - result[n]) for n in names)])

@@ -28,7 +28,7 @@ def _add_declared(parser: argparse.ArgumentParser, title: str, declared: Any) ->
         value = "|".join(option.choices) or (
             "PATH" if option.is_path else "N" if option.limits or option.words else "TEXT"
         )
-        group.add_argument(flag(name), nargs=option.words, metavar=value, help=help)  # type: ignore[arg-type]
+        group.add_argument(flag(name), nargs=option.words, metavar=value, help=help)
 
 
 def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
         add(
             "--scores",
             metavar="NAMES",
-            help=f"With commas between: {', '.join(VALUES)}; or topo, topology, pixels, default, all.",
+            help=f"With commas between: {', '.join(VALUES)}; or pixels, topo, default, all.",
         )
         add("--json", action="store_true", dest="as_json", help="Print only JSON.")
     if command == "score":

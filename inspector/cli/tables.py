@@ -36,7 +36,7 @@ def _protocol(name: str, settings: Settings) -> str:
 
 def score_text(result: Result, inputs: Inputs) -> str:
     second, ranges, scored = result.compared, intervals(result), len(result.samples)
-    head = ["score", *(model_names(inputs) + ["change"] if second else ["value"])]
+    head = ["score", *([*model_names(inputs), "change"] if second else ["value"])]
     rows = [[*head, *["95 % interval"] * bool(ranges), ""]]
     for name, value in result.items():
         cells = [name, format_value(value)]
@@ -105,4 +105,5 @@ def sweep_text(sweep: Sweep) -> str:
             best.append(
                 [name, format_value(peak[1]), f"{peak[0]:g}", _protocol(name, sweep.settings)]
             )
-    return f"{_table(rows)}\n\n{_table(best, has_notes=True)}\n\n{sweep.scored} of {sweep.total} samples"
+    count = f"{sweep.scored} of {sweep.total} samples"
+    return "\n\n".join([_table(rows), _table(best, has_notes=True), count])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -76,9 +77,8 @@ def _by_reading(class_id: int, raster: Raster, planes: Array, reading: Reading) 
     level = class_id if code.kind == "labels" else code.peak * (class_id != 0)
     if raster.palette and (code.by_colour is not None or code.kind == "mask"):
         wanted = colours.get(class_id, (level,) * 3)
-        value[0] = min(
-            raster.palette, key=lambda i: np.abs(np.subtract(raster.palette[i][:3], wanted)).sum()
-        )  # type: ignore[index]
+        distances = {i: math.dist(colour[:3], wanted) for i, colour in raster.palette.items()}
+        value[0] = min(distances, key=lambda i: distances[i])
     elif len(value) >= 3 and class_id in colours:
         value[:3] = colours[class_id]
     else:
@@ -94,7 +94,7 @@ def _write_array(source: Path, target: Path, planes: Array) -> None:
     array = (np.moveaxis(planes, 0, 2) if is_last else planes).reshape(original.shape)
     with replacing(target) as scratch, scratch.open("wb") as file:
         if name:
-            np.savez_compressed(file, **{name: array.astype(original.dtype)})
+            np.savez_compressed(file, **{name: array.astype(original.dtype)})  # type: ignore[arg-type]
         else:
             np.save(file, array.astype(original.dtype))
 

@@ -192,7 +192,7 @@ class _PlainData(pickle.Unpickler):
     """Builds containers and numbers only, so that a file never runs code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        allowed = {
+        allowed: dict[str, Any] = {
             "numpy.core.multiarray.scalar": _scalar,
             "numpy._core.multiarray.scalar": _scalar,
             "numpy.dtype": _number_type,

@@ -91,7 +91,8 @@ def _sources(source: Any) -> tuple[dict[str, Any], bool]:
     """A role's sources by name, and whether it was given as one single sample."""
     if not isinstance(source, Path | tuple):
         return (source, False) if isinstance(source, dict) else ({"sample": source}, True)
-    paths, named, seen = _paths(source), {}, {}
+    paths, named = _paths(source), {}
+    seen: dict[str, Path] = {}
     for path in paths:
         for name, item in (
             read_table(path) if path.suffix.lower() == ".csv" else {path.stem: path}

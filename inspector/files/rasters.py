@@ -101,7 +101,7 @@ def read_raster(
         return _of_array(str(source), _load_array(source), size)
     with open_picture(source) as picture:
         pages = picture.subdatasets
-        check_size(source, *picture.shape, picture.count * max(1, len(pages)))
+        check_size(source, picture.height, picture.width, picture.count * max(1, len(pages)))
         planes, bands = _read_pages(picture) if pages else picture.read(), picture.colorinterp
         if planes.dtype.kind == "c":
             raise InputError(f"{source} holds complex numbers.")

@@ -15,10 +15,11 @@ def count_values(values: Array) -> Counter[int]:
     if values.dtype in (np.uint8, np.uint16):
         levels = 256**values.itemsize
         # OpenCV counts in float32, which is exact within a strip.
-        counts = sum(
-            cv2.calcHist([values[rows]], [0], None, [levels], [0, levels]).astype(np.int64)
-            for rows in strips(values.shape)
-        ).ravel()
+        counts = np.zeros(levels, np.int64)
+        for rows in strips(values.shape):
+            counts += (
+                cv2.calcHist([values[rows]], [0], None, [levels], [0, levels]).ravel().astype(int)
+            )
         present = np.flatnonzero(counts)
         return Counter(dict(zip(present.tolist(), counts[present].tolist(), strict=True)))
     return Counter({value: n for (value, _), n in count_pairs(values, values).items()})

@@ -50,7 +50,9 @@ def bands(
 ) -> Array:
     """The pixels whose centres lie within `width` / 2 of a segment, a pixel measuring `scale`."""
     canvas = np.zeros(shape, np.bool_)
-    _bands(np.ascontiguousarray(segments, float), width / 2, *map(float, scale), canvas)
+    _bands(
+        np.ascontiguousarray(segments, float), width / 2, float(scale[0]), float(scale[1]), canvas
+    )
     return canvas
 
 

@@ -1,6 +1,7 @@
 """The course of one shortest route, for showing it."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ def route_segments(graph: Graph, pair: Places) -> Array:
     """The segments of the shortest route between two places; none if there is no route."""
     import networkx as nx  # Slow to import, and needed only after a click.
 
-    stretches = [
+    stretches: list[tuple[Any, ...]] = [
         (a, b, edge, 0.0, length)
         for edge, ((a, b), length) in enumerate(
             zip(graph.ends.tolist(), graph.lengths, strict=True)

@@ -23,7 +23,7 @@ _windows: list[Window] = []
 
 def show(opened: Opened, view: View, review: Path | None, block: bool) -> Window:
     if QApplication.instance() is None:
-        QApplication(["inspector"], applicationName="segmentation-inspector")
+        QApplication(["segmentation-inspector"])
         apply_theme(str(preferences().value("theme", THEMES[0])))
         sys.excepthook = _show_crash
     # Workers make many short NumPy calls, and after each would wait 5 ms for a busy UI thread.
@@ -51,7 +51,8 @@ def _show_crash(
         and isinstance(error, Exception)
         and not _windows[-1].findChild(QMessageBox, "crash")
     ):
-        box = QMessageBox(_windows[-1], objectName="crash", textFormat=Qt.TextFormat.PlainText)
+        box = QMessageBox(_windows[-1], textFormat=Qt.TextFormat.PlainText)
+        box.setObjectName("crash")
         box.setWindowTitle("Unexpected error")
         box.setText(f"Something went wrong. Your files are untouched.\n\n{kind.__name__}: {error}")
         box.setDetailedText("".join(traceback.format_exception(kind, error, trace)))

@@ -147,7 +147,8 @@ class Stage(QWidget):
         self.brush_radius = 0.0
         # Shown where the view has no caption of its own.
         self.caption = ""
-        self._grid = QGridLayout(self, spacing=2)
+        self._grid = QGridLayout(self)
+        self._grid.setSpacing(2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self.canvases: list[Canvas] = []
         self.refresh()

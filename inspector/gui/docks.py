@@ -28,16 +28,15 @@ class Docks(QObject):
         self.tabs.currentChanged.connect(self.changed)
 
     def _dock(self, name: str, widget: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(
-            objectName=name, features=QDockWidget.DockWidgetFeature.NoDockWidgetFeatures
-        )
+        dock = QDockWidget(features=QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        dock.setObjectName(name)
         dock.setTitleBarWidget(QWidget())
         dock.setWidget(widget)
         self._window.addDockWidget(area, dock)
         return dock
 
     def size_for_first_use(self) -> None:
-        self._window.resizeDocks([self._left, self._right], [280, 300], Qt.Orientation.Horizontal)
+        self._window.resizeDocks([self._left, self._right], [250, 300], Qt.Orientation.Horizontal)
 
     def is_open(self, name: str) -> bool:
         return self.tabs.isTabVisible(self._names.index(name))
@@ -52,6 +51,13 @@ class Docks(QObject):
         if on or (others and self.tabs.currentIndex() not in others):
             self.tabs.setCurrentIndex(index if on else others[0])
         self.put_away(self._is_away)
+        if on and name == "Failures":
+            self.widen()
+
+    def widen(self) -> None:
+        """Makes room for a table with three columns of numbers."""
+        width = max(self._left.width(), self.tabs.fontMetrics().horizontalAdvance("0") * 41)
+        self._window.resizeDocks([self._left], [width], Qt.Orientation.Horizontal)
 
     def put_away(self, away: bool) -> None:
         self._is_away = away

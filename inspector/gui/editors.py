@@ -27,7 +27,8 @@ class _NumberBox(QDoubleSpinBox):
 
 def number_box(option: Option) -> QDoubleSpinBox:
     assert option.limits is not None
-    box = _NumberBox(keyboardTracking=False, decimals=0 if isinstance(option.step, int) else 6)
+    box = _NumberBox(decimals=0 if isinstance(option.step, int) else 6)
+    box.setKeyboardTracking(False)
     box.least_decimals = 2 * (option.step < 0.1)
     box.setLocale(QLocale.c())
     box.setRange(*option.limits)

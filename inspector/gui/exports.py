@@ -40,7 +40,8 @@ from inspector.gui.widgets import column, label
 
 class FigureDialog(QDialog):
     def __init__(self, parent: QWidget, options: FigureOptions) -> None:
-        super().__init__(parent, windowTitle="Export figure")
+        super().__init__(parent)
+        self.setWindowTitle("Export figure")
         form = QFormLayout()
         self.editors = add_editors(form, options_of(FigureOptions), FigureOptions())
         for name, editor in self.editors.items():

@@ -59,7 +59,8 @@ class Menus:
             self._menu = window.menuBar().addMenu(title)
             self._menu.aboutToShow.connect(self.refresh)
             fill()
-        self.toolbar = QToolBar("Toolbar", objectName="toolbar", movable=False)
+        self.toolbar = QToolBar("Toolbar", movable=False)
+        self.toolbar.setObjectName("toolbar")
         for name in _TOOLBAR:
             self.toolbar.addSeparator() if name == "|" else self.toolbar.addAction(
                 self.actions[name]
@@ -303,7 +304,7 @@ class Menus:
         add(
             "Save this view",
             "Ctrl+D",
-            lambda: (w.views.save(), w.docks.switch("Views", not w.is_presenting)),
+            w.save_view,
         )
         add("Next view or sample", "PgDown", partial(w.turn_page, 1))
         add("Previous view or sample", "PgUp", partial(w.turn_page, -1))
@@ -349,7 +350,8 @@ class Menus:
             for k, t in pairs
         ]
         third = -(-len(lines) // 3)
-        dialog = QDialog(self._window, windowTitle="Keys")
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Keys")
         tables = (
             QLabel(f"<table>{''.join(lines[i : i + third])}</table>")
             for i in range(0, len(lines), third)

@@ -25,7 +25,7 @@ from inspector.core.settings import Settings
 from inspector.files.inputs import ROLES, Inputs
 from inspector.files.opening import Opened, open_set
 from inspector.files.pairing import Entry
-from inspector.gui.editors import add_editors, title_of
+from inspector.gui.editors import Editor, add_editors, title_of
 from inspector.gui.lane import Checkpoint, Lane
 from inspector.gui.panels.messages import Question
 from inspector.gui.session import single_shot
@@ -44,7 +44,8 @@ def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list
 
 class OpenDialog(QDialog):
     def __init__(self, parent: QWidget, given: dict[str, Any], settings: Settings) -> None:
-        super().__init__(parent, windowTitle="Open")
+        super().__init__(parent)
+        self.setWindowTitle("Open")
         self._settings, self._roles = settings, ["truth"]
         self.inputs: Inputs | None = None
         self.lane = Lane(self)
@@ -59,7 +60,7 @@ class OpenDialog(QDialog):
             [QFormLayout() for _ in range(3)],
             [n for n, o in _OPTIONS.items() if not o.is_path],
         )
-        self.editors = {}
+        self.editors: dict[str, Editor] = {}
         for i, form in enumerate(forms):
             self.editors |= add_editors(
                 form, {n: _OPTIONS[n] for n in plain[3 * i : 3 * i + 3]}, Inputs
@@ -69,10 +70,12 @@ class OpenDialog(QDialog):
         )
         for editor in self.editors.values():
             editor.changed.connect(self._changed)
+            editor.setFixedHeight(self.paths["truth"].sizeHint().height())
         self._more.setLayout(column(rare, row(*((form, 1) for form in forms), spacing=16)))
         self._more.hide()
         self.question = Question()
         self.table = Table(Rows(self._cell), lambda entry: None)
+        self.table.rows.has_numbers = False
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
@@ -92,7 +95,7 @@ class OpenDialog(QDialog):
                 spacing=8,
             )
         )
-        self.resize(860, 560)
+        self.resize(880, 620)
         self.fill(given)
 
     def _add_path(self, grid: QGridLayout, name: str) -> None:

@@ -29,7 +29,8 @@ class _Subject:
 def _score(
     subject: _Subject, checkpoint: Checkpoint
 ) -> Iterator[tuple[list[Outcome[SampleResult]], Result | None]]:
-    data, done, due = subject.data, {}, 0.0
+    data, due = subject.data, 0.0
+    done: dict[str, Outcome[SampleResult]] = {}
 
     def summary() -> Result:
         ordered = [done[entry.name] for entry in data.entries if entry.name in done]

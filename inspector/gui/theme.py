@@ -40,6 +40,9 @@ def apply_theme(theme: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
     QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
+    # Fusion outlines a box with a darker shade of the window, which a dark theme swallows.
+    palette.setColor(role.Window, palette.color(role.PlaceholderText).lighter(130))
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
 
 
 def quiet_plot(height: int) -> pg.PlotWidget:

@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QSizePolicy,
     QTableView,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -70,15 +72,32 @@ class Line(QWidget):
 
 
 def button(text: str, slot: Callable[[], object], tip: str = "") -> QPushButton:
-    widget = QPushButton(text, autoDefault=False, toolTip=tooltip(tip))
+    widget = QPushButton(text, autoDefault=False)
+    widget.setToolTip(tooltip(tip))
     # A click leaves the keys with the picture.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: slot())
     return widget
 
 
+def tool_button(text: str, tip: str = "", checkable: bool = False) -> QToolButton:
+    widget = QToolButton(autoRaise=True)
+    widget.setText(text)
+    widget.setToolTip(tip)
+    widget.setCheckable(checkable)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def thin_progress_bar() -> QProgressBar:
+    widget = QProgressBar(textVisible=False)
+    widget.setMaximumHeight(6)
+    return widget
+
+
 def combo(items: Sequence[str], picked: Callable[[int], object]) -> QComboBox:
-    widget = QComboBox(minimumContentsLength=8, focusPolicy=Qt.FocusPolicy.TabFocus)
+    widget = QComboBox(minimumContentsLength=4)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.addItems(items)
     widget.activated.connect(lambda index: picked(index))
@@ -122,6 +141,7 @@ class Rows(QAbstractTableModel):
         super().__init__()
         self.items: Sequence[Any] = []
         self.headers: Sequence[str] = []
+        self.has_numbers = True
         self._cell, self._colour = cell, colour
 
     def show(self, items: Sequence[Any], headers: Sequence[str]) -> None:
@@ -146,7 +166,8 @@ class Rows(QAbstractTableModel):
             return self._colour(self.items[index.row()], index.column())
         if role == Role.ToolTipRole:
             return tooltip(self.data(index))
-        return RIGHT if role == Role.TextAlignmentRole and index.column() else None
+        is_number = self.has_numbers and index.column() > 0
+        return RIGHT if role == Role.TextAlignmentRole and is_number else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
@@ -159,7 +180,8 @@ class Table(QTableView):
     """Whole rows, chosen by click or arrow keys. The first column takes the spare room."""
 
     def __init__(self, rows: Rows, chosen: Callable[[Any], object], narrow: int = 56) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.rows, self._chosen, self._narrow, self._is_marking = rows, chosen, narrow, False
         rows.setParent(self)
         self.setModel(rows)
@@ -196,11 +218,16 @@ class Table(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
+        """As many whole columns as fit are in view, so that no number is cut in half."""
+        metrics, first = self.fontMetrics(), self.viewport().width()
         widths = [
-            max(self._narrow, self.fontMetrics().horizontalAdvance(h) + 22)
-            for h in self.rows.headers[1:]
+            max(self._narrow, metrics.horizontalAdvance(h) + 18) for h in self.rows.headers[1:]
         ]
-        for i, width in enumerate([max(96, self.viewport().width() - sum(widths)), *widths]):
+        for width in widths:
+            if first - width < 84:
+                break
+            first -= width
+        for i, width in enumerate([first, *widths]):
             self.setColumnWidth(i, width)
 
     def keyboardSearch(self, search: str) -> None:

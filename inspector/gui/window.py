@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -46,7 +46,9 @@ class Window(QMainWindow):
     closed = Signal()
 
     def __init__(self, opened: Opened, view: View, review: Path | None = None) -> None:
-        super().__init__(acceptDrops=True, windowIcon=QIcon(str(demo.RESOURCES / "icon.svg")))
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(demo.RESOURCES / "icon.svg")))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.is_presenting = self._is_closed = False
         self._notices: tuple[str, ...] = ()
@@ -80,7 +82,7 @@ class Window(QMainWindow):
             "Review": self.review,
             "Views": self.views,
         }
-        self.docks = Docks(self, right, lists)  # type: ignore[arg-type]
+        self.docks = Docks(self, right, lists)
         self.menus = Menus(self)
         self._restore_layout()
 
@@ -98,7 +100,7 @@ class Window(QMainWindow):
         self.stage.setFocus()
 
     def set(self, **options: Any) -> None:
-        """Changes settings as if their controls had been moved. Options of the files reopen them."""
+        """Changes settings as if their controls were moved. Options of the files reopen them."""
         inputs, settings = split_options(options)
         self.session.set(**settings)
         if inputs:
@@ -136,6 +138,8 @@ class Window(QMainWindow):
             self.docks.switch("Samples", data.total > 1 or bool(data.problems))
         for name in ("Flip", "Side by side", "Changes"):
             self.menus.show_in_toolbar(name, "compare" in data.sides)
+        if "compare" in data.sides:
+            self.docks.widen()
         self.banner.hide()
         self._notices = ()
 
@@ -194,6 +198,10 @@ class Window(QMainWindow):
         )
         (self.views if has_views else self.samples).step(by)
 
+    def save_view(self) -> None:
+        self.views.save()
+        self.docks.switch("Views", True)
+
     def start_tour(self) -> None:
         self.sources.open_demo(lambda: self.views.start_tour(read_review(demo.TOUR).views))
 
@@ -214,7 +222,7 @@ class Window(QMainWindow):
         self.stage.setFocus()
 
     def escape(self) -> None:
-        """Steps back by one: out of a text box, from what is picked, the brush, the tour, the talk."""
+        """Steps back by one: from a text box, the talk, the tour, what is picked, the brush."""
         view = self.session.view
         is_picked = any(c.clicks or c.cell for c in view.choices.values()) or self.session.look.ring
         if not self.stage.isAncestorOf(self.focusWidget()):
@@ -245,16 +253,13 @@ class Window(QMainWindow):
 
     def _restore_layout(self) -> None:
         saved = preferences()
-        self.resize(
-            self.screen()
-            .availableSize()
-            .boundedTo(self.size().scaled(1500, 920, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
+        # The title bar needs room too.
+        self.resize((self.screen().availableSize() - QSize(0, 32)).boundedTo(QSize(1560, 960)))
         self.docks.size_for_first_use()
         if saved.contains("geometry"):
-            self.restoreGeometry(saved.value("geometry"))  # type: ignore[arg-type]
-            self.restoreState(saved.value("state"))  # type: ignore[arg-type]
-            self.settings.opacity.setValue(saved.value("opacity", 90, int))  # type: ignore[arg-type]
+            self.restoreGeometry(saved.value("geometry"))
+            self.restoreState(saved.value("state"))
+            self.settings.opacity.setValue(saved.value("opacity", 90, int))
 
     def _save_layout(self) -> None:
         saved = preferences()

@@ -70,7 +70,7 @@ def layer(case: Case, choice: Choice) -> Layer:
 SCORE = Score(
     "completeness",
     "Completeness",
-    "How much of the truth’s centreline is covered.",
+    "How much true centreline is covered.",
     (
         Value("completeness", "completeness", completeness, "the truth is empty"),
         Value("completeness_ceiling", "ceiling", completeness, "the truth is empty"),

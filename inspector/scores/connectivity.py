@@ -19,6 +19,7 @@ from inspector.core.layers import (
     Ticks,
     share,
 )
+from inspector.core.sample import Colour
 from inspector.core.score import Score, Value, ratio
 from inspector.geometry import Array
 from inspector.geometry.segments import Segments, cut_graph, cut_skeleton, stored_edges
@@ -87,7 +88,7 @@ def ceiling(case: Case) -> Tally:
     return _tally(case, TRUTH)
 
 
-def _kinds(case: Case) -> list[tuple[str, layers.Colour, Array, float]]:
+def _kinds(case: Case) -> list[tuple[str, Colour, Array, float]]:
     """Name, colour, which segments, and how wide they are drawn."""
     is_broken, hopeless = broken(case, PREDICTION), broken(case, TRUTH)
     kinds = [
@@ -150,7 +151,7 @@ _BOTH_EMPTY, _EMPTY = "truth and prediction are empty", "the truth is empty"
 SCORE = Score(
     "connectivity",
     "Connectivity",
-    "How many short segments are covered from end to end.",
+    "How many segments are covered whole.",
     (
         Value("connectivity", "connectivity", tally, _BOTH_EMPTY, pooled=True, slow=True),
         Value("connectivity_ceiling", "ceiling", ceiling, _EMPTY, pooled=True, slow=True),

@@ -12,7 +12,7 @@ import numpy as np
 from inspector.core import layers
 from inspector.core.case import Case, step
 from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
-from inspector.core.sample import REST
+from inspector.core.sample import REST, Colour
 from inspector.core.score import Score, Value, ratio
 from inspector.geometry import Array
 from inspector.geometry.bitmap import Bitmap
@@ -158,7 +158,7 @@ def _wrong_class(case: Case) -> Bitmap:
     return masks.without_void(case, Bitmap.where(labels(case, TRUTH) != labels(case, PREDICTION)))
 
 
-def area(label: str, colour: layers.Colour, pixels: Bitmap) -> Area:
+def area(label: str, colour: Colour, pixels: Bitmap) -> Area:
     return Area(label, colour, pixels, amount=pixels.count)
 
 

@@ -17,6 +17,9 @@ from inspector.scores import masks
 from inspector.scores.masks import PREDICTION, TRUTH, mask
 from inspector.scores.pixels import hits
 
+# Red, green, blue and alpha, from the lowest weight to the highest.
+_SHADES = ((8, 6, 20, 200), (44, 26, 88, 200), (128, 70, 180, 210), (244, 214, 255, 235))
+
 
 @dataclass(frozen=True, eq=False)
 class Region:
@@ -126,14 +129,19 @@ def _shading(case: Case) -> Shading:
     w = weights(case)
     codes = np.zeros(w.depth.shape, np.uint8)
     for region in (w.inside, w.outside):
+        # Most pixels are near an edge, so the shades are spent there.
+        shades = (255 - 254 * np.log1p(np.arange(region.top + 1)) / np.log1p(region.top)).astype(
+            np.uint8
+        )
         for rows in strips(codes.shape):
-            shade = cv2.convertScaleAbs(w.depth[rows], alpha=-254 / region.top, beta=255)
-            np.copyto(codes[rows], shade, where=region.pixels.array((rows, slice(None))))
-    # Most pixels are near a boundary, so the ramp spends most of its colours on high weights.
-    position, ramp = np.linspace(0, 1, 256) ** 4, np.array([(20, 16, 40), *layers.RAMP])
-    colours = [np.interp(position, np.linspace(0, 1, len(ramp)), band) for band in ramp.T]
-    table = np.column_stack([*colours, np.r_[0, np.full(255, 200)]]).astype(np.uint8)
-    return Shading("weight, highest at the truth’s edge", layers.RAMP[-1], codes, table)
+            where = region.pixels.array((rows, slice(None)))
+            np.copyto(codes[rows], shades.take(w.depth[rows], mode="clip"), where=where)
+    stops = np.linspace(1, 255, len(_SHADES))
+    table = np.column_stack(
+        [np.interp(range(256), stops, band) for band in zip(*_SHADES, strict=True)]
+    )
+    table[0] = 0
+    return Shading("weight, low to high", _SHADES[-1][:3], codes, table.astype(np.uint8))
 
 
 def layer(case: Case, choice: Choice) -> Layer:
@@ -160,7 +168,7 @@ def layer(case: Case, choice: Choice) -> Layer:
 SCORE = Score(
     "wroc",
     "Weighted ROC",
-    "Pixel rates in which errors near the truth’s edge weigh most.",
+    "Pixel rates that weigh the edges most.",
     (
         Value("wroc", "weighted ROC", rates, "the truth is empty or full"),
         Value("wtpr", "wTPR", rates, "the truth is empty"),

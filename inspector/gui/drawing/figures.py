@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
@@ -135,7 +136,7 @@ def figure_of(
             Picture().paint(painter, scene, Viewport.showing(shape, region, *size, scale), vector)
             painter.restore()
 
-    metadata = {
+    metadata: dict[str, object] = {
         "sample": request.sample.name,
         "settings": asdict(view.settings),
         "layers": request.layers,
@@ -165,7 +166,7 @@ def write_figure(
         image, description = figure.image(options.scale or 1), figure.description
         size = image.width(), image.height()
         frames.append(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"))
-    extras: dict[str, object] = {"xmp": _xmp(description), "quality": 85}
+    extras: dict[str, Any] = {"xmp": _xmp(description), "quality": 85}
     if path.suffix.lower() == ".gif":
         # One palette for all frames keeps the photo from flickering, and the file small.
         strip = Image.new("RGB", (size[0], 3 * size[1]))
@@ -178,7 +179,7 @@ def write_figure(
     with replacing(path) as scratch:
         frames[0].save(
             scratch, save_all=True, append_images=there_and_back, duration=220, loop=0, **extras
-        )  # type: ignore[arg-type]
+        )
 
 
 def _sweep(

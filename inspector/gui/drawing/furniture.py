@@ -91,8 +91,8 @@ def _swatch(painter: QPainter, centre: QPointF, mark: Mark) -> None:
         painter.drawEllipse(centre, min(mark.diameter / 2, 4.5), min(mark.diameter / 2, 4.5))
     elif isinstance(mark, Shading):
         ramp = QLinearGradient(box.topLeft(), box.topRight())
-        for i, shade in enumerate(layers.RAMP):
-            ramp.setColorAt(i / (len(layers.RAMP) - 1), QColor(*shade))
+        for code in (1, 85, 170, 255):
+            ramp.setColorAt(code / 255, QColor(*mark.colours[code, :3].tolist()))
         painter.fillRect(box, ramp)
     else:
         painter.fillRect(box, colour)
@@ -106,9 +106,15 @@ def _scale_bar(painter: QPainter, room: QRectF, scene: Scene, zoom: float) -> No
     metres = max(n * decade for n in (1, 2, 5) if n * decade <= most * 1.001)
     length = metres / scene.metres_per_pixel * zoom
     text = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-    text += " (1 m a pixel assumed)" * scene.size_is_assumed
-    width = max(length, width_of(text, 11)) + 16
-    box = QRectF(room.right() - width, room.bottom() - 30, width, 30)
+    remark = "1 m/px assumed" * scene.size_is_assumed
+    width, height = (
+        max(length, width_of(text, 11), width_of(remark, 10)) + 16,
+        30 + 12 * bool(remark),
+    )
+    box = QRectF(room.right() - width, room.bottom() - height, width, height)
     plate(painter, box)
     write(painter, box.center().x() - width_of(text, 11) / 2, box.top() + 11, text, 11)
-    painter.fillRect(QRectF(box.center().x() - length / 2, box.bottom() - 9, length, 3), INK)
+    painter.fillRect(QRectF(box.center().x() - length / 2, box.top() + 21, length, 3), INK)
+    write(
+        painter, box.center().x() - width_of(remark, 10) / 2, box.top() + 33, remark, 10, FAINT_INK
+    )

@@ -130,7 +130,7 @@ def _in_view(xy: Array, view: Viewport) -> tuple[Array, Array]:
 
 
 def _with_room(xy: Array, view: Viewport) -> Array:
-    """Where dots would bury each other, one for each square of a grid that moves with the sample."""
+    """Where dots would bury each other, one for each square of a grid fixed to the sample."""
     left, top, right, bottom = view.covered
     if len(xy) * (12 * view.unit) ** 2 <= (right - left) * (bottom - top) or len(xy) < 100:
         return xy

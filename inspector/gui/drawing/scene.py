@@ -102,7 +102,7 @@ def scenes(opened: Opened, request: Request, frame: Frame, look: Look) -> list[S
         return [first, replace(second, caption="")]
     if request.view.layout != "four" or request.sample.prediction is None:
         return [_scene(opened, request, frame, look, which, keys)]
-    found = []
+    found: list[Scene] = []
     for key in keys:
         scene = _scene(opened, request, frame, replace(look, scores=False), which, (key,))
         name = SCORES[key].headline.name

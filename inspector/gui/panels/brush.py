@@ -46,9 +46,8 @@ class Brush(QWidget):
         self.title = label()
         self.mode = combo(["Add", "Erase"], lambda _: None)
         self.mode.setToolTip("X swaps them")
-        self.size_box = QSpinBox(
-            minimum=1, maximum=400, value=10, suffix=" px", keyboardTracking=False
-        )
+        self.size_box = QSpinBox(minimum=1, maximum=400, value=10, suffix=" px")
+        self.size_box.setKeyboardTracking(False)
         self.size_box.valueChanged.connect(self._show)
         self.size_box.editingFinished.connect(stage.setFocus)
         self.reset_button = button("Reset", self.reset, "Back to the real prediction")

@@ -9,7 +9,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette, QPen
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from inspector.core.layers import Choice, Quantity
 from inspector.core.score import Score, Value, format_change, format_value
@@ -18,7 +18,7 @@ from inspector.gui.drawing.scene import shown_value
 from inspector.gui.panels.charts import Matrix, RocPlot
 from inspector.gui.session import Session
 from inspector.gui.theme import ACCENT
-from inspector.gui.widgets import FAINT, RIGHT, column, combo, label, row
+from inspector.gui.widgets import FAINT, RIGHT, column, combo, label, row, tool_button
 from inspector.scores import SCORES
 from inspector.scores.measuring import Numbers
 
@@ -85,7 +85,7 @@ class _Painted(QWidget):
             across = 1 + self._is_abreast()
             cell, digits = (
                 (width - 14 * (across - 1)) / across,
-                self.fontMetrics().horizontalAdvance("+0.000 "),
+                self.fontMetrics().horizontalAdvance("+0.000  "),
             )
             for i, (name, *values) in enumerate(f.rows):
                 box = QRectF(i % across * (cell + 14), top + i // across * line, cell, line)
@@ -122,14 +122,12 @@ class Card(QWidget):
     def __init__(self, session: Session, score: Score) -> None:
         super().__init__()
         self._session, self.score = session, score
-        self.switch = QCheckBox(score.title, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.switch = QCheckBox(score.title)
+        self.switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.switch.setFont(resized(self.font(), 1, bold=True))
         self.switch.setToolTip(f"Show this layer ({list(SCORES).index(score.key) + 1})")
         self.switch.clicked.connect(lambda on: session.switch_layer(score.key, on))
-        self.explain = QToolButton(
-            text="ƒ", checkable=True, autoRaise=True, toolTip="Show the formula (E)"
-        )
-        self.explain.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.explain = tool_button("ƒ", "Show the formula (E)", checkable=True)
         self.explain.clicked.connect(self._explain)
         self.headline, self.painted = label("…"), _Painted()
         self.headline.setFont(resized(self.font(), 1.45, bold=True))
@@ -177,6 +175,7 @@ class Card(QWidget):
         self.mode.setVisible(self._is_on and bool(self.score.modes))
         self.mode.setCurrentIndex(request.view.choices.get(key, Choice()).mode)
         self._hint.setVisible(self._is_on and bool(self.score.hint))
+        self._about.setVisible(not (request.is_edited or request.sample.second))
         self.setEnabled(request.sample.prediction is not None)
 
     def show_frame(self) -> None:
@@ -209,6 +208,8 @@ class Card(QWidget):
             )
         else:
             return tuple((value.label, shown_value(numbers, value.name)) for value in values[1:])
+        # Three columns take room, so a card whose layer is off keeps to its headline.
+        values = [v for v in values if "ceiling" not in v.name] if self._is_on else values[:1]
         return (("", *titles, "change"), *(_compared(value, pair) for value in values))
 
     def _notes(self, numbers: Numbers) -> tuple[str, ...]:
@@ -260,7 +261,8 @@ def _compared(value: Value, pair: Sequence[Numbers]) -> tuple[str, ...]:
 
 class Cards(QScrollArea):
     def __init__(self, session: Session) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session = session

@@ -8,7 +8,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from inspector.core import layers
 from inspector.core.layers import Curve
@@ -118,7 +118,7 @@ class _Cells(QAbstractTableModel):
         return (
             str(number)
             if orientation == Qt.Orientation.Horizontal
-            else f"{number} {name[:6]}{'.' * (len(name) > 6)}"
+            else f"{number} {name[:5]}{'.' * (len(name) > 5)}"
         )
 
 
@@ -130,7 +130,8 @@ class Matrix(QWidget):
         self._session, self.cells = session, _Cells(self)
         self._ids: tuple[int, ...] = ()
         self.focus = combo([], lambda i: session.set(focus_class=self._ids[i]))
-        self.table = QTableView(showGrid=False, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.table = QTableView(showGrid=False)
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         font = self.table.font()
         font.setPointSizeF(font.pointSizeF() * 0.82)
         self.table.setFont(font)
@@ -142,7 +143,7 @@ class Matrix(QWidget):
             (self.table.verticalHeader(), metrics.height() + 5),
         ):
             header.setFont(font)
-            header.setMinimumSectionSize(size)
+            header.setMinimumSectionSize(10)
             header.setDefaultSectionSize(size)
             header.setSectionsClickable(False)
         self.table.clicked.connect(self._light)
@@ -164,11 +165,7 @@ class Matrix(QWidget):
             widget.setVisible(len(confusion.ids) > 2)
         if confusion != self.cells.confusion and len(confusion.ids) > 2:
             self.cells.show(confusion, classes)
-            self.table.setColumnWidth(0, self.table.fontMetrics().horizontalAdvance("0.000") + 9)
-            lines = min(8, self.cells.rowCount()) + 1.3 + 0.8 * (len(confusion.ids) > 5)
-            self.table.setFixedHeight(
-                round(lines * self.table.verticalHeader().defaultSectionSize())
-            )
+            self._fit_table()
         choice, ids = request.view.choices.get("pixels"), self.cells.ids
         if choice and choice.cell and set(choice.cell) <= set(ids):
             self.table.setCurrentIndex(
@@ -176,6 +173,19 @@ class Matrix(QWidget):
             )
         else:
             self.table.clearSelection()
+
+    def _fit_table(self) -> None:
+        """Up to five classes fit the card's width; more are scrolled."""
+        across, down = self.table.horizontalHeader(), self.table.verticalHeader()
+        fits = self.cells.columnCount() <= 6
+        across.setSectionResizeMode(
+            QHeaderView.ResizeMode.Stretch if fits else QHeaderView.ResizeMode.Fixed
+        )
+        across.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        across.resizeSection(0, self.table.fontMetrics().horizontalAdvance("0.000") + 8)
+        rows = min(8, self.cells.rowCount()) * down.defaultSectionSize()
+        bar = 0 if fits else self.table.horizontalScrollBar().sizeHint().height()
+        self.table.setFixedHeight(rows + across.sizeHint().height() + bar + 4)
 
     def _light(self, index: Index) -> None:
         ids, choice = self.cells.ids, self._session.view.choices.get("pixels")

@@ -23,10 +23,16 @@ from inspector.core.settings import Settings
 from inspector.gui.editors import add_editors, number_box
 from inspector.gui.panels.curves import Curves
 from inspector.gui.session import Session, single_shot
-from inspector.gui.widgets import column, label, row, tooltip
+from inspector.gui.widgets import column, label, row, tool_button, tooltip
 
 _OPTIONS = options_of(Settings)
 _WIDEST_SLIDER_RADIUS = 30
+
+
+def _leave(box: QWidget, give_back_keys: Callable[[], None]) -> None:
+    """After Enter, though not after a click on another control."""
+    if box.hasFocus():
+        give_back_keys()
 
 
 class Dial:
@@ -37,9 +43,9 @@ class Dial:
     ) -> None:
         self.step, self.help = option.step, option.help
         self.title, self.box = label(name), number_box(option)
-        self.slider = QSlider(
-            Qt.Orientation.Horizontal, maximum=round(top / option.step), pageStep=5
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(round(top / option.step))
+        self.slider.setPageStep(5)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setAccessibleName(name)
         self.slider.valueChanged.connect(lambda notch: changed(round(notch * self.step, 6)))
@@ -76,14 +82,14 @@ class Sliders(QWidget):
         }
         self.curves = Curves(session, self.dials["threshold"].slider)
         self.why_not = label(faint=True)
-        self.play_button = QToolButton(text="▶", checkable=True, autoRaise=True)
-        self.play_button.setToolTip("Sweep the slider that was moved last (Space)")
-        self.play_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.play_button = tool_button("▶", "Sweep the slider moved last (Space)", checkable=True)
         self.play_button.toggled.connect(self._play)
         self._played, self._direction = "threshold", 1
         self._next_frame = single_shot(self, 70, self._advance)
 
-        grid = QGridLayout(self, horizontalSpacing=8, verticalSpacing=2)
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(8)
+        grid.setVerticalSpacing(2)
         grid.setContentsMargins(8, 6, 10, 6)
         grid.addWidget(self.curves, 0, 2)
         grid.addWidget(self.curves.key, 0, 3, 1, 4)
@@ -92,7 +98,7 @@ class Sliders(QWidget):
         for dial, (line, start) in zip(self.dials.values(), ((1, 1), (1, 4), (2, 1)), strict=True):
             for i, widget in enumerate(dial.widgets):
                 grid.addWidget(widget, line, start + i)
-            dial.box.editingFinished.connect(give_back_keys)
+            dial.box.editingFinished.connect(partial(_leave, dial.box, give_back_keys))
         grid.setColumnStretch(2, 3)
         grid.setColumnStretch(5, 1)
         session.request_changed.connect(self._show)
@@ -160,15 +166,14 @@ class MoreSettings(QWidget):
     def __init__(self, session: Session, give_back_keys: Callable[[], None]) -> None:
         super().__init__()
         self._session = session
-        self.fold = QToolButton(text="More settings", checkable=True, autoRaise=True)
+        self.fold = tool_button("More settings", checkable=True)
         self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._body = QWidget()
         form = QFormLayout(self._body, verticalSpacing=4)
         form.setContentsMargins(4, 0, 4, 4)
-        self.opacity = QSlider(
-            Qt.Orientation.Horizontal, maximum=100, value=round(100 * session.look.opacity)
-        )
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setMaximum(100)
+        self.opacity.setValue(round(100 * session.look.opacity))
         self.opacity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.opacity.valueChanged.connect(lambda percent: session.dress(opacity=percent / 100))
         form.addRow("Overlay opacity", self.opacity)
@@ -180,7 +185,7 @@ class MoreSettings(QWidget):
             editor.changed.connect(partial(self._set, name))
             if hasattr(editor.control, "editingFinished"):
                 editor.control.editingFinished.connect(
-                    lambda e=editor: e.control.hasFocus() and give_back_keys()
+                    partial(_leave, editor.control, give_back_keys)
                 )
         self._head = row(self.fold, None)
         self.setLayout(column(self._head, self._body, margin=4, spacing=2))
@@ -189,9 +194,7 @@ class MoreSettings(QWidget):
         session.request_changed.connect(self._show)
 
     def add_menu_button(self, menu: QMenu) -> None:
-        opener = QToolButton(
-            text=f"{menu.title()}  ", autoRaise=True, focusPolicy=Qt.FocusPolicy.TabFocus
-        )
+        opener = tool_button(f"{menu.title()}  ")
         opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         opener.setMenu(menu)
         self._head.addWidget(opener)

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from html import escape
 from typing import Any
 
 import pyqtgraph as pg
@@ -63,7 +62,8 @@ class Curves(QWidget):
         self._peaks = pg.ScatterPlotItem(size=8, pen=None)
         self.plot.addItem(self._peaks)
         self._now = self.plot.addLine(x=0.5, pen=pg.mkPen(AXIS, style=Qt.PenStyle.DashLine))
-        self.key = QLabel(textFormat=Qt.TextFormat.RichText, toolTip="Click a peak to go to it")
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.key.setToolTip("Click a peak to go to it")
         self.key.linkActivated.connect(lambda threshold: self._go(float(threshold)))
         # The slider's value is under the middle of its handle.
         inset = slider.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, slider) // 2
@@ -128,9 +128,8 @@ class Curves(QWidget):
                     if peak
                     else "…"
                 )
-                lines.append(
-                    f'<tr><td style="color:{colour.name()}">● {escape(VALUES[name].label)}&nbsp;</td><td>{at}</td></tr>'
-                )
+                title = f'<td style="color:{colour.name()}">● {VALUES[name].label}&nbsp;</td>'
+                lines.append(f"<tr>{title}<td>{at}</td></tr>")
         self._peaks.setData(spots)
         self.key.setText(f"<table>{''.join(lines)}</table>")
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from inspector.analysis import failures
 from inspector.analysis.failures import Failure
@@ -18,7 +18,7 @@ from inspector.core.score import format_change
 from inspector.gui.canvas import region_around
 from inspector.gui.lane import Checkpoint, Lane, in_batches
 from inspector.gui.session import Session, single_shot
-from inspector.gui.widgets import Rows, Table, button, column, combo, label, row
+from inspector.gui.widgets import Rows, Table, button, column, combo, label, row, thin_progress_bar
 from inspector.scores import VALUES
 
 _KINDS = ("Automatic", "Along centrelines", "Error regions")
@@ -56,7 +56,7 @@ class Failures(QWidget):
         header.sectionClicked.connect(self._rank_by)
         self._by: str | None = None
         self.status, self.details = label(faint=True, wrap=True), label(wrap=True)
-        self.progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self.progress = thin_progress_bar()
         self.mend_button = button(
             "Mend", self.mend, "Mend it in a scratch copy of the prediction (Shift+M)"
         )

@@ -8,14 +8,23 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QPushButton, QStatusBar, QWidget
 
 from inspector.core import layers
 from inspector.core.errors import InputError
 from inspector.core.layers import Point
 from inspector.gui.canvas import Canvas
 from inspector.gui.session import Session
-from inspector.gui.widgets import FAINT, Line, button, column, label, row
+from inspector.gui.widgets import (
+    FAINT,
+    Line,
+    button,
+    column,
+    label,
+    row,
+    thin_progress_bar,
+    tool_button,
+)
 from inspector.scores import masks
 
 Retry = Callable[[dict[str, Any]], None]
@@ -52,9 +61,7 @@ class Banner(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.question, self.is_error = Question(), False
-        close = QToolButton(
-            text="✕", autoRaise=True, toolTip="Dismiss", focusPolicy=Qt.FocusPolicy.TabFocus
-        )
+        close = tool_button("✕", "Dismiss")
         close.clicked.connect(self.hide)
         self.setLayout(layout := row((self.question, 1), close))
         layout.setContentsMargins(12, 3, 4, 3)
@@ -63,7 +70,8 @@ class Banner(QWidget):
     def say(self, message: str | InputError, retry: Retry | None = None) -> None:
         def settle(options: dict[str, Any]) -> None:
             self.hide()
-            retry(options) if retry else None
+            if retry:
+                retry(options)
 
         self.is_error = isinstance(message, InputError)
         self.question.ask(message, settle if retry else None)
@@ -83,7 +91,9 @@ class Status(QStatusBar):
         self._session = session
         self.under_cursor, self.reading = Line(), Line(Qt.AlignmentFlag.AlignRight)
         self.reading.setForegroundRole(FAINT)
-        self.busy = QProgressBar(maximum=0, maximumWidth=90, maximumHeight=8, textVisible=False)
+        self.busy = thin_progress_bar()
+        self.busy.setRange(0, 0)
+        self.busy.setMaximumWidth(90)
         self.doing = label(faint=True)
         self.addWidget(self.under_cursor, 5)
         for widget, stretch in ((self.doing, 0), (self.busy, 0), (self.reading, 4)):
@@ -137,9 +147,8 @@ class Status(QStatusBar):
                 found.append(f"{name}: {sample.classes.name(int(side.labels[row, column]))}")
             elif side is not None and side.mask is not None:
                 front = side.ids[0] if side.ids else masks.focus(case)
-                found.append(
-                    f"{name}: {sample.classes.name(front if side.mask.has(row, column) else sample.classes.background)}"
-                )
+                shown = front if side.mask.has(row, column) else sample.classes.background
+                found.append(f"{name}: {sample.classes.name(shown)}")
         return found + ["not scored"] * (
             sample.valid is not None and not sample.valid.has(row, column)
         )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.analysis.batch import Outcome, outcomes
 from inspector.analysis.doubts import Doubt, doubts
@@ -20,7 +20,17 @@ from inspector.gui.canvas import region_around
 from inspector.gui.lane import Checkpoint, Lane, in_batches
 from inspector.gui.notebook import Notebook
 from inspector.gui.session import Session
-from inspector.gui.widgets import FAINT, Line, Rows, Table, button, column, label, row
+from inspector.gui.widgets import (
+    FAINT,
+    Line,
+    Rows,
+    Table,
+    button,
+    column,
+    label,
+    row,
+    thin_progress_bar,
+)
 
 KEYS = dict(zip(VERDICTS, "LMU", strict=True))
 # A verdict still holds for a place that another prediction has moved by a few pixels.
@@ -58,7 +68,7 @@ class ReviewQueue(QWidget):
         self.status, self.details, self.saved_to = label(wrap=True), label(wrap=True), Line()
         self.details.setMinimumHeight(2 * self.fontMetrics().height())
         self.saved_to.setForegroundRole(FAINT)
-        self.progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self.progress = thin_progress_bar()
         self.note = QLineEdit(placeholderText="Note (optional), then Enter")
         self.note.returnPressed.connect(self.table.setFocus)
         self.buttons = {
@@ -140,7 +150,8 @@ class ReviewQueue(QWidget):
         }
         self.table.rows.show(self.queue, ["Place", "Verdict"])
         self.progress.setVisible(self.lane.busy)
-        text = f"{len(self.queue) - len(self._verdicts):,} of {len(self.queue):,} places left, likeliest first."
+        left = len(self.queue) - len(self._verdicts)
+        text = f"{left:,} of {len(self.queue):,} places left, likeliest first."
         text = (
             text
             if self.queue

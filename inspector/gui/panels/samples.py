@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.analysis.reports import label as value_label
 from inspector.core import layers
@@ -17,7 +17,18 @@ from inspector.core.score import format_change, format_value
 from inspector.gui.session import Session
 from inspector.gui.set_scores import SetScores
 from inspector.gui.theme import ACCENT, AXIS, quiet_plot
-from inspector.gui.widgets import FAINT, Rows, Table, button, column, combo, label, row, tooltip
+from inspector.gui.widgets import (
+    FAINT,
+    Rows,
+    Table,
+    button,
+    column,
+    combo,
+    label,
+    row,
+    thin_progress_bar,
+    tooltip,
+)
 from inspector.scores import SCORES, VALUES
 
 # A score's name, and whether the column has the first model, the second or their difference.
@@ -42,7 +53,7 @@ class Samples(QWidget):
         header.setToolTip("Click a score to put the worst first")
         header.sortIndicatorChanged.connect(self._refresh)
         self.summary = label(wrap=True)
-        self.progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self.progress = thin_progress_bar()
         self.stop = button("Cancel", lambda: scores.start() if scores.is_stopped else scores.stop())
         self.axes = [combo([], lambda _: self._plot()) for _ in range(2)]
         self.plot = quiet_plot(190)
@@ -198,8 +209,10 @@ class Samples(QWidget):
         colour = QColor(ACCENT.lighter(115) if self._scores.fresh else AXIS)
         colour.setAlpha(220 if len(known) < 200 else 110)
         self.dots.setData(*xy[:, known], brush=colour, size=8 if len(known) < 200 else 4)
-        top = np.maximum(xy[:, known].max(axis=1, initial=1), 1)
-        self.plot.setRange(xRange=(0, top[0]), yRange=(0, top[1]), padding=0.05)
+        # The range moves in tenths, so that the dots hold still while rows come in.
+        low = np.floor(10 * xy[:, known].min(axis=1, initial=0.8) - 0.5).clip(0) / 10
+        high = np.maximum(np.ceil(10 * xy[:, known].max(axis=1, initial=0)) / 10, low + 0.2)
+        self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.06)
 
     def _mark_current(self, reveal: bool = True) -> None:
         name, rows = self._session.loading or self._session.view.sample, self.table.rows.items

@@ -41,7 +41,8 @@ class Views(QWidget):
             button("Remove", lambda: self._move(None)),
         )
         hint = label(
-            "A view keeps the sample, place, layers, settings and edits. When presenting, PgDn and PgUp step through them.",
+            "A view keeps the sample, place, layers, settings and edits. "
+            "When presenting, PgDn and PgUp step through them.",
             faint=True,
             wrap=True,
         )

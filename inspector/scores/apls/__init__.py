@@ -9,7 +9,7 @@ _NO_PAIRS = "there is no pair of control nodes to compare"
 SCORE = Score(
     "apls",
     "APLS",
-    "How well the lengths of routes between places agree.",
+    "How well the lengths of routes agree.",
     tuple(
         Value(name, label, apls, _NO_PAIRS, slow=True, by_protocol=True)
         for name, label in (

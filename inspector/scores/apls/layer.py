@@ -17,6 +17,7 @@ from inspector.core.layers import (
     Point,
     Quantity,
 )
+from inspector.core.sample import Colour
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
 from inspector.geometry.paths import route_segments
@@ -81,7 +82,7 @@ def parts(case: Case) -> tuple[Quantity, ...]:
     )
 
 
-def _faded(colour: layers.Colour) -> layers.Colour:
+def _faded(colour: Colour) -> Colour:
     return colour[0] // 2, colour[1] // 2, colour[2] // 2
 
 

@@ -78,7 +78,7 @@ def control_nodes(case: Case, role: Role) -> Places:
     parts = parts.astype(np.int64)
     nodes = graph.nodes() + graph.spread(parts - 1, 1, parts)
     low, high, _ = _inner_square(case)
-    return nodes[((nodes.xy > low) & (nodes.xy < high)).all(axis=1)]
+    return nodes[np.flatnonzero(((nodes.xy > low) & (nodes.xy < high)).all(axis=1))]
 
 
 def _crowded_out(nodes: Places, places: Places, distance: Array, apart: float) -> Array:
