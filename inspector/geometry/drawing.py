@@ -103,7 +103,7 @@ def _bands(segments: Array, reach: float, sx: float, sy: float, canvas: Array) -
 @kernel
 def _stroke(canvas: Array, segments: Array, radius: float, hole: float, colour: int) -> None:
     height, width = canvas.shape
-    reach = radius + 0.5
+    reach, inner = radius + 0.5, hole - 0.5 if hole else -1.0
     for s in range(len(segments)):
         ax, ay, bx, by = segments[s, 0], segments[s, 1], segments[s, 2], segments[s, 3]
         if max(ax, bx) < -reach or min(ax, bx) > width + reach:
@@ -118,13 +118,17 @@ def _stroke(canvas: Array, segments: Array, radius: float, hole: float, colour: 
             continue
         inverse = 1 / max((bx - ax) * (bx - ax) + (by - ay) * (by - ay), 1e-300)
         top, bottom = min(ay, by) - radius, max(ay, by) + radius
+        left, right = min(ax, bx) - reach, max(ax, bx) + reach
+        is_long = abs(bx - ax) > 4
         for row in range(max(0, int(top)), min(height, int(bottom + 1))):
-            left, right = _span(ax, ay, bx, by, row + 0.5, reach)
+            if is_long:
+                left, right = _span(ax, ay, bx, by, row + 0.5, reach)
+            # No branch in here: which way it went could not be foreseen.
             for column in range(max(0, int(left + 0.5)), min(width, int(right + 0.5))):
                 distance = _distance(column + 0.5 - ax, row + 0.5 - ay, bx - ax, by - ay, inverse)
-                cover = min(1.0, reach - distance, distance - hole + 0.5 if hole else 1.0)
-                if cover > 0:
-                    new, old = int(cover * 256), np.int64(canvas[row, column])
-                    even = (colour & 0xFF00FF) * new + (old & 0xFF00FF) * (256 - new)
-                    odd = (colour >> 8 & 0xFF00FF) * new + (old >> 8 & 0xFF00FF) * (256 - new)
-                    canvas[row, column] = even >> 8 & 0xFF00FF | odd & 0xFF00FF00
+                cover = max(0, min(256, int(256 * min(reach - distance, distance - inner))))
+                at = np.uint64(row), np.uint64(column)
+                old = np.int64(canvas[at])
+                even = (colour & 0xFF00FF) * cover + (old & 0xFF00FF) * (256 - cover)
+                odd = (colour >> 8 & 0xFF00FF) * cover + (old >> 8 & 0xFF00FF) * (256 - cover)
+                canvas[at] = even >> 8 & 0xFF00FF | odd & 0xFF00FF00

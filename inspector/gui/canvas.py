@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from inspector.core.layers import Point
 from inspector.core.view import Region
-from inspector.gui.drawing.picture import Picture
+from inspector.gui.drawing.picture import BACKDROP, Picture, paint_over
 from inspector.gui.drawing.scene import Scene, scenes
 from inspector.gui.drawing.viewport import Viewport
+from inspector.gui.lane import Lane
 from inspector.gui.session import Session
 
 
 class Canvas(pg.GraphicsView):
-    """pyqtgraph's ViewBox pans and zooms; `Picture` paints what it has in view."""
+    """pyqtgraph's ViewBox pans and zooms. A worker renders what it has in view."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, background=None)
@@ -29,7 +33,10 @@ class Canvas(pg.GraphicsView):
         self.setAcceptDrops(False)
         self.setMinimumSize(120, 90)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.shown: Scene | None = None
+        # What is to be shown; and what was last rendered, for which view.
+        self._wanted: tuple[Scene, Viewport] | None = None
+        self._rendered: tuple[Scene, Viewport, QImage] | None = None
+        self.lane = Lane(self, patience=math.inf)
         self._stage, self._picture = stage, Picture()
         self._pressed: QPointF | None = None
         self._cursor: QPointF | None = None
@@ -58,6 +65,26 @@ class Canvas(pg.GraphicsView):
             QRectF(view.left, view.top, view.width / view.scale, view.height / view.scale)
         )
         self.box.updateMatrix()
+        self.present(self.shown)
+        self.viewport().update()
+
+    @property
+    def shown(self) -> Scene | None:
+        return self._wanted[0] if self._wanted else None
+
+    def present(self, scene: Scene | None) -> None:
+        before, view = self._wanted, self.view(self.devicePixelRatioF())
+        if scene is None or not (view.width and view.height):
+            self._wanted = self._rendered = None
+            self.lane.cancel()
+        elif before != (scene, view):
+            self._wanted = scene, view
+            self.lane.submit(
+                lambda _: [(scene, view, self._picture.image(scene, view))], self._take
+            )
+
+    def _take(self, rendered: tuple[Scene, Viewport, QImage]) -> None:
+        self._rendered = rendered
         self.viewport().update()
 
     def resizeEvent(self, event: Any) -> None:
@@ -66,12 +93,20 @@ class Canvas(pg.GraphicsView):
             self.follow()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.shown is None:
-            return
         ratio = self.devicePixelRatioF()
         with QPainter(self.viewport()) as painter:
             painter.scale(1 / ratio, 1 / ratio)
-            self._picture.paint(painter, self.shown, view := self.view(ratio))
+            view = self.view(ratio)
+            if self._rendered is None or self._rendered[1] != view:
+                painter.fillRect(0, 0, view.width + 1, view.height + 1, BACKDROP)
+            if self._rendered is None:
+                return
+            # Until the new view is rendered, the last one is moved and scaled into its place.
+            scene, old, image = self._rendered
+            x, y = view.to_device(np.array([[old.left, old.top]]))[0]
+            factor = view.scale / old.scale
+            painter.drawImage(QRectF(x, y, old.width * factor, old.height * factor), image)
+            paint_over(painter, scene, view)
             if self._stage.brush_radius and self._cursor is not None:
                 radius = self._stage.brush_radius * view.scale
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -137,6 +172,7 @@ class Stage(QWidget):
     clicked = Signal(object, object)
     brushed = Signal(object)
     brush_lifted = Signal()
+    rendered = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -165,10 +201,16 @@ class Stage(QWidget):
         while len(self.canvases) < len(shown):
             self._grid.addWidget(canvas := Canvas(self), *divmod(len(self.canvases), 2))
             self.canvases.append(canvas)
+            canvas.lane.idle.connect(self.rendered)
         for i, canvas in enumerate(self.canvases):
-            canvas.shown = shown[i] if i < len(shown) else None
-            canvas.setVisible(canvas.shown is not None)
-            canvas.viewport().update()
+            canvas.setVisible(i < len(shown))
+        self._grid.activate()
+        for canvas, scene in zip_longest(self.canvases, shown):
+            canvas.present(scene)
+
+    @property
+    def is_rendered(self) -> bool:
+        return not any(canvas.lane.busy for canvas in self.canvases)
 
     def show_region(self, region: Region | None) -> None:
         longest = max(self.session.opened.sample.shape)

@@ -46,6 +46,8 @@ class Lane(QObject):
         self._newest: _Task | None = None
         self._thread: threading.Thread | None = None
         self._closed = False
+        # How long the last task took.
+        self.last_seconds = 0.0
         self._posted.connect(self._receive)
 
     @property
@@ -124,6 +126,8 @@ class Lane(QObject):
             return
         except Exception as error:
             self._posted.emit((task, True, error))
+        finally:
+            self.last_seconds = time.monotonic() - task.started
 
     def _receive(self, message: tuple[_Task, bool, Any]) -> None:
         task, is_last, content = message

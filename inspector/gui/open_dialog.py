@@ -99,10 +99,8 @@ class OpenDialog(QDialog):
         self.fill(given)
 
     def _add_path(self, grid: QGridLayout, name: str) -> None:
-        line, edit = (
-            grid.rowCount(),
-            QLineEdit(clearButtonEnabled=True, toolTip=tooltip(_OPTIONS[name].help)),
-        )
+        line, edit = grid.rowCount(), QLineEdit(clearButtonEnabled=True)
+        edit.setToolTip(tooltip(_OPTIONS[name].help))
         edit.setPlaceholderText(_OPTIONS[name].help)
         edit.textChanged.connect(self._changed)
         self.paths[name] = edit

@@ -18,7 +18,6 @@ from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.inputs import Inputs
 from inspector.files.opening import Opened, open_sample, open_set
-from inspector.gui.drawing import marks
 from inspector.gui.drawing.scene import Look
 from inspector.gui.lane import Checkpoint, Lane
 from inspector.scores import SCORES, names_of
@@ -62,8 +61,7 @@ class Session(QObject):
         self.loading: str | None = None
         for lane in (*self._lanes.values(), self._loader):
             lane.idle.connect(self._check_settled)
-        # Quick scores wait a moment for the slow ones, which saves painting twice.
-        self._show_soon = single_shot(self, 14, self.frame_changed.emit)
+        self._show_soon = single_shot(self, 0, self.frame_changed.emit)
         self._overdue_soon = single_shot(self, 120, self._become_overdue)
         self._calm_soon = single_shot(self, 120, self.calm.set)
 
@@ -251,7 +249,8 @@ class Session(QObject):
         if batch and batch[-1].pace == "slow":
             self._overdue_soon.start()
         if not self._show_soon.isActive():
-            self._show_soon.start()
+            # Quick scores wait for slow ones that are about to come, which saves painting twice.
+            self._show_soon.start(0 if self._lanes["slow"].last_seconds > 0.03 else 16)
 
     def _become_overdue(self) -> None:
         self.is_overdue = not self.is_settled
@@ -282,10 +281,6 @@ def _work(
 ) -> Iterator[list[Piece]]:
     batch, is_estimate = [], False
     for piece in pieces(request, pace, request.cases(checkpoint, estimate=True)):
-        if any(
-            marks.needs_kernels(mark) for layer in piece.layers.values() for mark in layer.marks
-        ):
-            marks.warm_up()
         batch.append(piece)
         is_estimate |= piece.is_estimate
         # A sample's first scores can be seconds apart, as kernels compile.

@@ -145,7 +145,7 @@ class Rows(QAbstractTableModel):
         self._cell, self._colour = cell, colour
 
     def show(self, items: Sequence[Any], headers: Sequence[str]) -> None:
-        if len(items) == len(self.items) and headers == self.headers:
+        if 0 < len(items) == len(self.items) and headers == self.headers:
             self.items = items
             self.dataChanged.emit(self.index(0, 0), self.index(len(items) - 1, len(headers) - 1))
             return

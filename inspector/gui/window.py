@@ -50,7 +50,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(demo.RESOURCES / "icon.svg")))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.is_presenting = self._is_closed = False
+        self.is_presenting = self._is_closed = self._owes_settled = False
         self._notices: tuple[str, ...] = ()
         optional = str(preferences().value("more_scores", "")).split()
         session = self.session = Session(self, opened, view, tuple(optional))
@@ -93,7 +93,8 @@ class Window(QMainWindow):
         session.data_changed.connect(self._follow_data)
         session.sample_changed.connect(self._follow_sample)
         session.request_changed.connect(self.menus.refresh)
-        session.settled.connect(self._announce_settled)
+        session.settled.connect(self._owe_settled)
+        self.stage.rendered.connect(self._announce_settled)
         session.begin()
         if review is not None:
             self.sources.resume(review)
@@ -108,7 +109,7 @@ class Window(QMainWindow):
 
     def wait(self) -> None:
         """Returns once the window has settled."""
-        while not (self.session.is_settled or self._is_closed):
+        while not (self._is_closed or (self.session.is_settled and self.stage.is_rendered)):
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     @property
@@ -128,9 +129,16 @@ class Window(QMainWindow):
         except InputError as error:
             self.banner.say(error)
 
+    def _owe_settled(self) -> None:
+        self._owes_settled = True
+        self._announce_settled()
+
     def _announce_settled(self) -> None:
-        QCoreApplication.sendPostedEvents(self, QEvent.Type.UpdateRequest)
-        self.settled.emit()
+        if self.session.is_settled and self.stage.is_rendered:
+            QCoreApplication.sendPostedEvents(self, QEvent.Type.UpdateRequest)
+            owed, self._owes_settled = self._owes_settled, False
+            if owed:
+                self.settled.emit()
 
     def _follow_data(self) -> None:
         data = self.session.opened.data
@@ -259,7 +267,7 @@ class Window(QMainWindow):
         if saved.contains("geometry"):
             self.restoreGeometry(saved.value("geometry"))
             self.restoreState(saved.value("state"))
-            self.settings.opacity.setValue(saved.value("opacity", 90, int))
+            self.settings.opacity.setValue(int(str(saved.value("opacity", 90))))
 
     def _save_layout(self) -> None:
         saved = preferences()

@@ -19,7 +19,7 @@ from inspector.core.errors import InputError
 from inspector.core.version import __version__
 from inspector.files.opening import Opened
 from inspector.files.writing import replacing
-from inspector.gui.drawing.picture import Picture
+from inspector.gui.drawing.picture import Picture, paint_over
 from inspector.gui.drawing.scene import PANELS, Look, Scene, panel_row, scenes
 from inspector.gui.drawing.viewport import Viewport
 
@@ -133,7 +133,9 @@ def figure_of(
                 round(column * (width + _GUTTER) * scale), round(row * (height + _GUTTER) * scale)
             )
             painter.setClipRect(0, 0, *size)
-            Picture().paint(painter, scene, Viewport.showing(shape, region, *size, scale), vector)
+            shown = Viewport.showing(shape, region, *size, scale)
+            Picture().paint(painter, scene, shown, vector)
+            paint_over(painter, scene, shown)
             painter.restore()
 
     metadata: dict[str, object] = {

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -17,8 +16,9 @@ from inspector.geometry.drawing import stroke
 from inspector.geometry.tracing import Skeleton
 from inspector.gui.drawing.viewport import Viewport, halved
 
-# From this many points a pixel on, a centreline is drawn as the very pixels that are counted.
-_PIXELS_FROM = 5
+# Between these many points a pixel, a centreline is a smooth line. Closer, it is the very pixels
+# that are counted; further out, a whole city's lines have no room to be wider than a pixel.
+_LINES_FROM, _PIXELS_FROM = 0.15, 5
 _OUTLINE = (16, 18, 22)
 # Areas under lines are drawn this faint, or green lines would vanish on green roads.
 _AREA_ALPHA_UNDER_LINES = 100
@@ -38,17 +38,6 @@ def _argb(colour: Colour, alpha: int = 255) -> int:
     return alpha << 24 | colour[0] << 16 | colour[1] << 8 | colour[2]
 
 
-def needs_kernels(mark: Mark) -> bool:
-    return isinstance(mark, Centreline | Lines | Dots | Ticks)
-
-
-@cache
-def warm_up() -> None:
-    """Compiles the kernels that painting uses. Call it off the UI thread."""
-    stroke(np.zeros((1, 1), np.uint32), np.zeros((1, 4)), 1.0, _argb(_OUTLINE))
-    Skeleton.of(Bitmap.empty((1, 1)))
-
-
 def draw_pixels(
     painter: QPainter,
     left: int,
@@ -63,43 +52,41 @@ def draw_pixels(
     painter.drawImage(left, top, image)
 
 
-def paint_marks(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool) -> None:
-    if not view.is_empty:
-        _paint_rasters(painter, marks, view, vector)
-    strokes = [s for mark in marks for s in _strokes(mark, view, vector) if len(s.segments)]
-    if vector:
-        for each in strokes:
-            _paint_vectors(painter, each, view)
-    elif strokes:
-        canvas = np.zeros((view.height, view.width), np.uint32)
-        for each in strokes:
-            stroke(canvas, each.segments, each.width, _argb(each.colour), each.hole)
-        draw_pixels(painter, 0, 0, canvas, QImage.Format.Format_ARGB32_Premultiplied)
+def paint_shading(painter: QPainter, shading: Shading, view: Viewport) -> None:
+    table = [_argb((r, g, b), a) for r, g, b, a in shading.colours.tolist()]
+    draw_pixels(painter, 0, 0, view.nearest(shading.codes), QImage.Format.Format_Indexed8, table)
 
 
 def _as_pixels(view: Viewport, vector: bool) -> bool:
-    return view.scale >= _PIXELS_FROM * view.unit and not vector
+    return not (vector or _LINES_FROM <= view.scale / view.unit < _PIXELS_FROM)
 
 
-def _paint_rasters(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool) -> None:
-    (left, top, _, _), indexed = view.covered, QImage.Format.Format_Indexed8
-    has_lines = any(map(needs_kernels, marks))
-    for mark in marks:
-        if isinstance(mark, Shading):
-            has_company = has_lines or any(isinstance(other, Area) for other in marks)
-            fade = 0.4 if has_company and mark.label else 1
-            table = [_argb((r, g, b), int(a * fade)) for r, g, b, a in mark.colours.tolist()]
-            draw_pixels(painter, left, top, view.nearest(mark.codes), indexed, table)
+def paint_areas(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool) -> None:
+    has_lines = any(isinstance(mark, Centreline | Lines | Dots) for mark in marks)
     alpha = _AREA_ALPHA_UNDER_LINES if has_lines else 255
     filled = [(mark.mask, _argb(mark.colour, alpha)) for mark in marks if isinstance(mark, Area)]
     if _as_pixels(view, vector):
         filled += [(m.mask, _argb(m.colour)) for m in marks if isinstance(m, Centreline)]
     if filled:
-        masks, colours = zip(*filled, strict=True)
-        draw_pixels(painter, left, top, view.codes(masks), indexed, [0, *colours])
+        (masks, colours), (left, top, _, _) = zip(*filled, strict=True), view.covered
+        draw_pixels(
+            painter, left, top, view.codes(masks), QImage.Format.Format_Indexed8, [0, *colours]
+        )
 
 
-def _strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
+def paint_strokes(painter: QPainter, found: Sequence[Stroke], view: Viewport, vector: bool) -> None:
+    found = [each for each in found if len(each.segments)]
+    if vector:
+        for each in found:
+            _paint_vectors(painter, each, view)
+    elif found:
+        canvas = np.zeros((view.height, view.width), np.uint32)
+        for each in found:
+            stroke(canvas, each.segments, each.width, _argb(each.colour), each.hole)
+        draw_pixels(painter, 0, 0, canvas, QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
     # Marks shrink a little as the view widens, so that they do not bury the picture.
     zoom = view.scale / view.unit
     size = view.unit * min(1.5, max(0.4, zoom**0.35))

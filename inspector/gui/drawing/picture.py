@@ -1,13 +1,14 @@
-"""Painting one whole picture."""
+"""Painting one picture, in device pixels: first the photo with its layers, then what lies over it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from inspector.core.layers import HIGHLIGHT
-from inspector.geometry import Array
+from inspector.core.layers import HIGHLIGHT, Mark, Shading
+from inspector.gui.drawing import marks
 from inspector.gui.drawing.furniture import paint_furniture
-from inspector.gui.drawing.marks import draw_pixels, paint_marks
 from inspector.gui.drawing.scene import Scene
 from inspector.gui.drawing.viewport import Viewport
 
@@ -16,36 +17,75 @@ _NO_PHOTO = QColor(34, 37, 43)
 
 
 class Picture:
-    """Paints scenes in device pixels. It keeps the scaled photo, which a slider does not change."""
+    """Keeps what a slider leaves as it was: the scaled photo, and the strokes of unchanged marks."""
 
     def __init__(self) -> None:
-        self._key: object = None
-        self._photo: Array = np.empty(0)
+        self._ground_key: object = None
+        self._ground = QImage()
+        self._strokes: dict[tuple[Mark, Viewport], list[marks.Stroke]] = {}
+
+    def image(self, scene: Scene, view: Viewport) -> QImage:
+        image = QImage(view.width, view.height, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            self.paint(painter, scene, view)
+        return image
 
     def paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool = False) -> None:
-        left, top, right, bottom = view.covered
-        marks = [] if scene.look.bare else [m for layer in scene.layers for m in layer.marks]
+        shown = [] if scene.look.bare else [mark for layer in scene.layers for mark in layer.marks]
         painter.fillRect(QRect(0, 0, view.width, view.height), BACKDROP)
-        if scene.photo is None or view.is_empty:
-            painter.fillRect(QRect(left, top, right - left, bottom - top), _NO_PHOTO)
-        else:
-            if self._key != (key := (scene.photo, view, bool(marks))):
-                self._key, self._photo = key, view.photo(scene.photo, dimmed=bool(marks))
-            draw_pixels(painter, left, top, self._photo, QImage.Format.Format_RGB32)
         painter.save()
+        if not view.is_empty:
+            painter.drawImage(*view.covered[:2], self._ground_of(scene, shown, view))
+            painter.setOpacity(scene.look.opacity)
+            marks.paint_areas(painter, shown, view, vector)
         painter.setOpacity(scene.look.opacity)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, vector)
-        paint_marks(painter, marks, view, vector)
-        painter.setOpacity(1)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if scene.look.ring:
-            place, radius = scene.look.ring
-            radius = radius * view.scale + 14 * view.unit
-            painter.setPen(QPen(QColor(*HIGHLIGHT), 2.5 * view.unit))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(QPointF(*view.to_device(np.array([place]))[0]), radius, radius)
-        painter.scale(view.unit, view.unit)
-        paint_furniture(
-            painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit
+        self._strokes = {
+            (mark, view): self._strokes.get((mark, view)) or list(marks.strokes(mark, view, vector))
+            for mark in shown
+        }
+        marks.paint_strokes(
+            painter, [s for own in self._strokes.values() for s in own], view, vector
         )
         painter.restore()
+
+    def _ground_of(self, scene: Scene, shown: Sequence[Mark], view: Viewport) -> QImage:
+        shadings = [mark for mark in shown if isinstance(mark, Shading)]
+        is_alone = all(type(mark) in (Shading, Mark) for mark in shown)
+        key = (
+            scene.photo,
+            view,
+            bool(shown),
+            shadings,
+            is_alone,
+            bool(shadings) and scene.look.opacity,
+        )
+        if key != self._ground_key:
+            left, top, right, bottom = view.covered
+            self._ground_key = key
+            self._ground = QImage(right - left, bottom - top, QImage.Format.Format_RGB32)
+            with QPainter(self._ground) as painter:
+                if scene.photo is None:
+                    painter.fillRect(self._ground.rect(), _NO_PHOTO)
+                else:
+                    pixels = view.photo(scene.photo, dimmed=bool(shown))
+                    marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
+                painter.setOpacity(scene.look.opacity * (1 if is_alone else 0.5))
+                for shading in shadings:
+                    marks.paint_shading(painter, shading, view)
+        return self._ground
+
+
+def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if scene.look.ring:
+        place, radius = scene.look.ring
+        radius = radius * view.scale + 14 * view.unit
+        painter.setPen(QPen(QColor(*HIGHLIGHT), 2.5 * view.unit))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(QPointF(*view.to_device(np.array([place]))[0]), radius, radius)
+    painter.scale(view.unit, view.unit)
+    paint_furniture(
+        painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit
+    )
+    painter.restore()

@@ -35,7 +35,7 @@ class Look:
     ring: tuple[Point, float] | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Scene:
     shape: tuple[int, int]
     photo: Photo | None
