@@ -19,19 +19,24 @@ from inspector.core.case import Case
 from inspector.core.errors import Unscorable
 from inspector.core.layers import Point
 from inspector.geometry import Array
-from inspector.geometry.bitmap import box_around
+from inspector.geometry.bitmap import Bitmap, box_around
 from inspector.geometry.drawing import line_pixels
 from inspector.scores import masks
+from inspector.scores.completeness import covered
 from inspector.scores.masks import PREDICTION, TRUTH, mask
-from inspector.scores.networks import pixel_graph, routes, skeleton
+from inspector.scores.networks import centreline, pixel_graph, routes, skeleton
 
 # All in pixels.
 _SLACK = 4  # A centreline this near the other mask is an edge sliver, not a disagreement.
 _SHORTEST_STRETCH = 12
-_LONGEST_GAP = 30
+_LONGEST_GAP = 120
+_EDGE, _SAME_PLACE = 8, 16
 _SPECK, _PINHOLE = 25, 12
 _WIDEST_SHIFT = 10
 _MOST_OF_A_KIND = 100
+
+# The directions, in radians from a road's own, in which its end looks for more label.
+_FAN = (0, -0.25, 0.25, -0.5, 0.5)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def _each_place_once(found: list[Doubt]) -> list[Doubt]:
     kept: list[Doubt] = []
     for doubt in sorted(found, key=lambda doubt: -doubt.strength):
         if doubt.kind == "shifted" or not any(
-            other.kind != "shifted" and math.dist(doubt.place, other.place) < _LONGEST_GAP
+            other.kind != "shifted" and math.dist(doubt.place, other.place) < _SAME_PLACE
             for other in kept
         ):
             kept.append(doubt)
@@ -97,6 +102,9 @@ def _stretches(case: Case, role: masks.Role) -> Iterator[Run]:
     far = ~near.at(line.rows, line.columns) & mask(case, role).dilated(1).at(
         line.rows, line.columns
     )
+    if role is TRUTH:
+        # Road by road, or one wrong road would hide in a network that the model misses.
+        far &= np.bincount(line.links.ravel(), minlength=len(line)) <= 2
     return (run for run in runs_of(line, far) if len(run.rows) >= _SHORTEST_STRETCH)
 
 
@@ -110,58 +118,84 @@ def _along(case: Case, run: Run, kind: str, strength: float, text: str) -> Doubt
 
 def _unlabelled(case: Case) -> Iterator[Doubt]:
     for run in _stretches(case, PREDICTION):
-        sureness = (2 * _confidence(case, run.rows, run.columns) - 1).clip(0) ** 2
+        sureness = (2 * _confidence(case, run.rows, run.columns) - 1).clip(0) ** 3
         # A hole in a labelled network is likelier than a road that leads nowhere.
-        evidence = sureness.sum() * sureness.mean() * (3 if len(run.contacts) > 1 else 1)
-        if evidence > 3:
+        evidence = sureness.sum() * (3 if len(run.contacts) > 1 else 1)
+        if evidence > 5:
             text = "The model is sure of {} that the label lacks."
-            yield _along(case, run, "unlabelled", _saturating(evidence, 25), text)
+            yield _along(case, run, "unlabelled", _saturating(evidence, 35), text)
 
 
 def _unsupported(case: Case) -> Iterator[Doubt]:
+    line, found = centreline(case, TRUTH), covered(case, TRUTH, PREDICTION)
     for run in _stretches(case, TRUTH):
-        sureness = (1 - _confidence(case, run.rows, run.columns) / 0.15).clip(0)
-        evidence = sureness.sum() * sureness.mean()
-        if evidence > 6:
+        # Even under trees, a real road mostly leaves a faint trace in the probabilities.
+        sureness = 1 / (1 + (np.median(_confidence(case, run.rows, run.columns)) / 0.03) ** 2)
+        # Where the model misses the roads all around, it is the model that fails.
+        box = box_around(run.rows, run.columns, 60, line.shape)
+        trust = (found.array(box).sum() + 20) / (line.array(box).sum() - len(run.rows) + 20)
+        if (evidence := min(len(run.rows), 100) * sureness * trust**0.5) > 4:
             text = "The model sees nothing along {} of label."
-            yield _along(case, run, "unsupported", _saturating(evidence, 45), text)
+            yield _along(case, run, "unsupported", _saturating(evidence, 18), text)
+
+
+def _dead_ends(case: Case) -> tuple[Array, Array]:
+    """Where the label's roads end, away from the tile's edge, and their headings in radians."""
+    graph, shape = pixel_graph(case, TRUTH), case.sample.shape
+    degree, ends = np.bincount(graph.ends.ravel()), []
+    for edge, is_last in np.argwhere(degree[graph.ends] == 1):
+        length = graph.lengths[edge]
+        tail = (max(0, length - 20), length) if is_last else (0, min(20, length))
+        behind, tip = graph.stretch(edge, *tail)[[0, -1] if is_last else [-1, 0]]
+        if (tip > _EDGE).all() and (tip < np.subtract(shape[::-1], _EDGE)).all():
+            ends.append((*tip, math.atan2(*(tip - behind)[::-1])))
+    found = np.array(ends).reshape(-1, 3)
+    return found[:, :2], found[:, 2]
 
 
 def _short_stops(case: Case) -> Iterator[Doubt]:
-    """Dead ends that point at more label close ahead."""
-    graph, truth = pixel_graph(case, TRUTH), mask(case, TRUTH)
-    degree = np.bincount(graph.ends.ravel())
-    limit, steps = np.array(truth.shape[::-1]), np.arange(2 * _LONGEST_GAP)
-    for edge, is_last in np.argwhere(degree[graph.ends] == 1):
+    """Dead ends that point at more label. The nearer it is, the likelier the two should meet."""
+    truth, (tips, headings) = mask(case, TRUTH), _dead_ends(case)
+    for tip, heading in zip(tips, headings, strict=True):
         case.checkpoint()
-        length = graph.lengths[edge]
-        tail = graph.stretch(
-            edge, *((max(0, length - 15), length) if is_last else (0, min(15, length)))
-        )
-        behind, tip = tail[[0, -1]] if is_last else tail[[-1, 0]]
-        heading = math.atan2(*(tip - behind)[::-1])
-        for turn in (0, -0.2, 0.2):
-            ray = tip + steps[:, None] * (math.cos(heading + turn), math.sin(heading + turn))
-            ray = ray[((ray >= 0) & (ray < limit)).all(axis=1)].astype(np.int64)
-            inside = truth.at(ray[:, 1], ray[:, 0])
-            leaves = np.flatnonzero(inside[:-1] & ~inside[1:])
-            enters = np.flatnonzero(~inside[:-1] & inside[1:]) + 1
-            enters = enters[enters > leaves[0]] if len(leaves) else enters[:0]
-            if len(enters) and leaves[0] < _LONGEST_GAP and enters[0] - leaves[0] <= _LONGEST_GAP:
-                yield _short_stop(case, ray[leaves[0]], ray[enters[0]])
-                break
+        crossings = filter(None, (_crossing(truth, tip, heading + turn) for turn in _FAN))
+        candidates = [
+            _short_stop(case, *ends, 0.9 * 0.5 ** (math.dist(*ends) / 35)) for ends in crossings
+        ]
+        # Two dead ends that face each other are telling from further off.
+        away = tips - tip
+        bearing, distance = np.arctan2(away[:, 1], away[:, 0]), np.hypot(*away.T)
+        facing = (np.cos(bearing - heading) > 0.85) & (np.cos(bearing - headings) < -0.85)
+        for other in tips[facing & (distance > 0) & (distance < _LONGEST_GAP)]:
+            candidates.append(_short_stop(case, tip, other, 0.7))
+        best = max(candidates, key=lambda doubt: doubt.strength, default=None)
+        if best and best.strength > 0.45:
+            yield best
 
 
-def _short_stop(case: Case, start: Array, end: Array) -> Doubt:
-    gap = max(1.0, math.dist(start, end) - 1)
-    strength = 0.6 - 0.4 * gap / _LONGEST_GAP
-    text = f"A labelled road stops {gap * masks.pixel_size(case)[0]:.0f} m short of another."
+def _crossing(truth: Bitmap, tip: Array, heading: float) -> tuple[Array, Array] | None:
+    """Where a ray from a road's tip leaves the label, and where it meets label again."""
+    ray = tip + np.arange(_LONGEST_GAP)[:, None] * (math.cos(heading), math.sin(heading))
+    ray = ray[((ray >= 0) & (ray < truth.shape[::-1])).all(axis=1)]
+    inside = truth.at(*ray.astype(np.int64).T[::-1])
+    # A step across a staircase's corner is no gap.
+    leaves = np.flatnonzero(inside[:-2] & ~inside[1:-1] & ~inside[2:])
+    if not len(leaves) or leaves[0] > _LONGEST_GAP / 4:
+        return None
+    ahead = np.flatnonzero(inside[leaves[0] + 1 :])
+    return (ray[leaves[0]], ray[leaves[0] + 1 + ahead[0]]) if len(ahead) else None
+
+
+def _short_stop(case: Case, start: Array, end: Array, strength: float) -> Doubt:
+    gap, (x, y) = math.dist(start, end), ((start + end) / 2).tolist()
+    metres = math.hypot(*(end - start) * masks.pixel_size(case))
+    text = f"A labelled road stops {metres:.0f} m short of another."
     if case.sample.prediction is not None:
-        weakest = float(_confidence(case, *line_pixels(*start.tolist(), *end.tolist())).min())
-        strength += 0.6 * weakest - 0.25
-        text += " The model joins them." * (weakest > 0.5)
-    x, y = ((start + end) / 2 + 0.5).tolist()
-    return Doubt(case.sample.name, "stops short", (x, y), gap, max(strength, 0.01), text)
+        between = line_pixels(*np.r_[start, end].astype(int).tolist())
+        confidence = float(np.median(_confidence(case, *between)))
+        strength += (1 - strength) * 0.8 * confidence
+        text += " The model joins them." * (confidence > 0.5)
+    return Doubt(case.sample.name, "stops short", (x, y), gap / 2, strength, text)
 
 
 def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
