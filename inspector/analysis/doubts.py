@@ -257,10 +257,8 @@ def _shift(case: Case) -> Iterator[Doubt]:
         overlap.max() - overlap[len(dx) // 2],
     )
     if math.hypot(x, y) >= 2 and gain > 0.06 and overlap.max() > 0.4:
-        ways = ((x, "left", "right"), (y, "up", "down"))
+        ways = ((x, "left of", "right of"), (y, "above", "below"))
         by = " and ".join(f"{abs(n)} px {a if n > 0 else b}" for n, a, b in ways if n)
-        text = f"The whole label sits {by} of the prediction.".replace("up of", "above").replace(
-            "down of", "below"
-        )
+        text = f"The whole label sits {by.replace(' of and', ' and')} the prediction."
         place = width / 2, height / 2
         yield Doubt(case.sample.name, "shifted", place, max(place), _saturating(gain, 0.04), text)

@@ -37,8 +37,11 @@ def _check_outputs(data: DataSet, *targets: tuple[Path | None, Sequence[str]]) -
 
 def view(source: str | None, **options: Any) -> int:
     # Qt's event loop would hold on to a KeyboardInterrupt. All work is already on the disk.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    api.view(source, **options)
+    usual = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        api.view(source, **options)
+    finally:
+        signal.signal(signal.SIGINT, usual)
     return 0
 
 

@@ -26,9 +26,18 @@ from inspector.scores.masks import TRUTH, labels, scored
 
 
 def save_corrected(
+    data: DataSet, edits: dict[str, tuple[Patch, ...]], settings: Settings, folder: Path
+) -> list[Path]:
+    """Writes the truth of each edited sample into `folder`, and returns the new files."""
+    # Only the whole set tells how a class is written that one file lacks.
+    data.survey(data.entries)
+    edited = (entry for entry in data.entries if edits.get(entry.name))
+    return [_save(data, entry, edits[entry.name], settings, folder) for entry in edited]
+
+
+def _save(
     data: DataSet, entry: Entry, edits: tuple[Patch, ...], settings: Settings, folder: Path
 ) -> Path:
-    """Writes one sample's truth with the edits into `folder`, and returns the new file."""
     source, loaded = entry.sources["truth"], data.read(entry)
     if not isinstance(source, Path) or "truth" not in loaded.contents:
         raise InputError(

@@ -74,7 +74,8 @@ class Canvas(pg.GraphicsView):
 
     def present(self, scene: Scene | None) -> None:
         before, view = self._wanted, self.view(self.devicePixelRatioF())
-        if scene is None or not (view.width and view.height):
+        # When a new sample comes, its region is known a moment before its scene.
+        if scene is None or scene.shape != view.shape or not (view.width and view.height):
             self._wanted = self._rendered = None
             self.lane.cancel()
         elif before != (scene, view):

@@ -1,10 +1,10 @@
 """Whether Qt can start. When it cannot, it aborts the process, so this is found out first."""
 
 import ctypes
-import importlib
 import os
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from inspector.core.errors import InputError
@@ -29,7 +29,7 @@ def _missing(error: Exception) -> NoDisplay:
 
 def _load_qt() -> None:
     try:
-        importlib.import_module("PySide6.QtWidgets")
+        import_module("PySide6.QtWidgets")
     except ImportError as error:
         raise _missing(error) from None
 

@@ -204,16 +204,13 @@ class Exports(QObject):
             self._session.view.settings,
             self._notebook.review.label_edits,
         )
-        edited = [entry for entry in data.entries if edits.get(entry.name)]
-        if not edited:
+        if not any(edits.values()):
             raise InputError("No label is edited yet; open Review and use the brush.")
         if folder := QFileDialog.getExistingDirectory(
             self._stage, "A folder for the corrected labels", str(self._folder)
         ):
             self._run(
-                lambda _: [
-                    save_corrected(data, e, edits[e.name], settings, Path(folder)) for e in edited
-                ],
+                lambda _: save_corrected(data, edits, settings, Path(folder)),
                 lambda paths: (
                     f"Saved {len(paths)} corrected label file{'s' * (len(paths) != 1)} in {folder}"
                 ),

@@ -108,7 +108,7 @@ class Menus:
         add("Open…", "Ctrl+O", w.sources.ask, "Open")
         add("Open folder…", "Ctrl+Shift+O", w.sources.ask_folder)
         add("Open review…", "", w.sources.ask_review)
-        menu = self._menu.addMenu("Open recent")
+        menu = self.recent = self._menu.addMenu("Open recent")
         menu.aboutToShow.connect(partial(self._list_recent, menu))
         add("Reload", "F5", w.session.reopen)
         self._menu.addSeparator()

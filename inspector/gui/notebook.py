@@ -19,13 +19,15 @@ from inspector.files.writing import check_output
 from inspector.gui.session import Session, single_shot
 
 
-def _default_path(inputs: Inputs) -> Path:
+def own_folder() -> Path:
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(data, "segmentation-inspector", "reviews")
+
+
+def _default_path(labels: object) -> Path:
     """The same labels always get the same file, so that a review is found again by itself."""
-    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    stored = stored_inputs(inputs)
-    labels = stored.get("pairs") or stored.get("truth") or secrets.token_hex()
-    digest = hashlib.sha256(json.dumps(labels, default=str).encode()).hexdigest()[:12]
-    return Path(folder, "segmentation-inspector", "reviews", f"review-{digest}.json")
+    text = json.dumps(labels, default=str) if labels else secrets.token_hex()
+    return own_folder() / f"review-{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
 
 
 class Notebook(QObject):
@@ -46,11 +48,10 @@ class Notebook(QObject):
         """The review stays through a reload or a second model, and ends with other labels."""
         inputs = self._session.opened.data.inputs
         stored = stored_inputs(inputs)
-        if (
-            labels := stored.get("pairs") or stored.get("truth") or id(inputs.truth)
-        ) != self._labels:
+        paths = stored.get("pairs") or stored.get("truth")
+        if (labels := paths or id(inputs.truth)) != self._labels:
             self._labels = labels
-            self.attach(_default_path(inputs), is_own_folder=True)
+            self.attach(_default_path(paths), is_own_folder=True)
 
     def attach(self, path: Path, is_own_folder: bool = False) -> None:
         self._save_soon.stop()

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
+
+from inspector.geometry.bitmap import Bitmap
+from inspector.geometry.graph import Graph
+from inspector.geometry.matching import match
+from inspector.geometry.paths import route_segments
+from inspector.geometry.routes import Routes
+from inspector.geometry.tracing import Skeleton, trace
+from tests import reference
+
+
+def traced(*rows):
+    return trace(Skeleton.of(Bitmap.where(np.array([[c == "#" for c in row] for row in rows]))))
+
+
+def test_a_free_ring_is_kept_and_a_staircase_adds_no_length():
+    ring = traced("#######", "#.....#", "#.....#", "#######")
+    assert (ring.node_count, ring.lengths.tolist()) == (1, [18])
+    stairs = traced(*("." * 2 * i + "##" + "." * (20 - 2 * i) for i in range(11)))
+    assert stairs.lengths == pytest.approx([np.hypot(21, 10)])
+
+
+def test_short_dead_ends_go_and_their_junction_dissolves():
+    graph = traced("#" * 25, *["." * 12 + "#" + "." * 12] * 5)
+    assert graph.lengths.tolist() == [24]
+
+
+def test_crossing_lines_stay_apart_and_a_repeat_counts_once():
+    graph = Graph.of_segments(
+        np.array([[0, 5, 10, 5], [5, 0, 5, 10], [10, 5, 0, 5], [5, 10, 5, 12.0]])
+    )
+    assert (graph.node_count, sorted(graph.lengths)) == (4, [10, 12])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_routes_equal_dijkstras(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.random((60, 2)) * 100
+    # The dense ones outgrow the room first set aside for shortcuts.
+    graph = Graph.of_segments(points[rng.integers(0, 60, (40 + 40 * seed, 2))].reshape(-1, 4))
+    counts = rng.integers(0, 3, len(graph)) * (np.arange(len(graph)) < 80)
+    places = graph.spread(counts, 1, counts + 1)
+    lines = np.split(graph.points, graph.starts[1:-1])
+    edges = [
+        (("node", a), ("node", b), line) for (a, b), line in zip(graph.ends, lines, strict=True)
+    ]
+    known = reference.routes(edges, list(zip(places.edge, places.offset, strict=True)))
+    expected = [[known[i].get(j, np.inf) for j in range(len(places))] for i in range(len(places))]
+    assert Routes.of(graph).between(places, places) == pytest.approx(np.array(expected))
+    for j in range(1, 8):
+        course = route_segments(graph, places[[0, j]])
+        drawn = np.hypot(*(course[:, 2:] - course[:, :2]).T).sum() if len(course) else np.inf
+        assert drawn == pytest.approx(expected[0][j])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_matchings_are_maximal(seed):
+    rng = np.random.default_rng(seed)
+    fits = rng.random((50, 25)) < 0.07
+    left, right, table = rng.random((6, 50)) < 0.8, rng.random((6, 25)) < 0.8, csr_array(fits)
+    sizes = match(table.indptr.astype(np.int64), table.indices.astype(np.int64), left, right)[0]
+    for row, size in enumerate(sizes):
+        part = fits[left[row]][:, right[row]]
+        best = [
+            (maximum_bipartite_matching(csr_array(np.tile(part, n))) >= 0).sum() for n in (1, 2)
+        ]
+        assert size.tolist() == best

@@ -1,0 +1,187 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+import inspector
+from inspector.core import layers
+from inspector.files.demo import TOUR
+from inspector.files.review import read_review
+from tests.gui import hands
+from tests.gui.hands import colour_at, headline, plain, press, until
+from tests.scenes import two_towns
+
+TRUTH, SOFT = two_towns()
+PAIR = {"truth": TRUTH, "prediction": SOFT}
+
+
+def test_n_flies_to_the_costliest_gap_and_mending_gains_what_was_listed(view):
+    window = view(**PAIR)
+    before = window.scores
+    press(window, "N")
+    until(lambda: window.failures.found and not window.failures.lane.busy)
+    assert window.session.look.ring[0] == pytest.approx((260, 120), abs=1)
+    assert window.stage.region[2] < 200
+    assert "Threshold 0.34 closes it. Radius 6 px bridges it." in window.failures.details.text()
+    press(window, "N")
+    assert window.session.look.ring[0] != pytest.approx((260, 120), abs=1)
+    press(window, "Shift+N")
+    listed = window.failures.current.gains["apls"]
+    press(window, "Shift+M")
+    until(lambda: window.session.view.edits)
+    assert window.scores.edited
+    assert window.scores.apls - before.apls == listed
+    assert window.cards.cards["apls"].painted.figures.rows[1][-1] == f"+{listed:.3f}"
+    assert window.stage.canvases[0].shown.warning == "What if: prediction edited"
+
+
+def test_the_brush_adds_erases_undoes_and_resets(view):
+    window = plain(view(**PAIR))
+    before = window.scores
+    press(window, "B")
+    hands.drag(
+        hands.surface(window), hands.on_canvas(window, 250, 120), hands.on_canvas(window, 270, 120)
+    )
+    assert colour_at(window, 260, 120) == layers.FOUND
+    added = window.scores
+    assert added.apls > before.apls + 0.2
+    press(window, "X")
+    hands.click(window, 120, 170)
+    assert colour_at(window, 120, 170) == layers.MISSED
+    press(window, "Ctrl+Z")
+    assert window.scores == added
+    window.brush.reset_button.click()
+    assert window.scores == before
+    assert not window.scores.edited
+    press(window, "Ctrl+Z")
+    assert window.scores == added
+    assert np.array_equal(SOFT, two_towns()[1])
+
+
+def test_clicking_two_nodes_and_the_key_for_a_detour(view):
+    window = view(**PAIR, layers="apls")
+    hands.click(window, 120, 120)
+    hands.click(window, 400, 120)
+    assert "no route in the prediction: penalty 1" in window.stage.canvases[0].shown.layers[0].note
+    press(window, "Esc", "R")
+    until(lambda: window.session.view.choices["apls"].clicks)
+    window.wait()
+    assert window.stage.canvases[0].shown.layers[0].note.endswith("= 1.000.")
+
+
+def test_curves_equal_the_scores_and_a_click_goes_there(view):
+    window = view(**PAIR)
+    press(window, "C")
+    curves = window.sliders.curves
+    until(lambda: len(curves.points) == 50)
+    for threshold in (0.1, 0.34, 0.36, 0.92):
+        point = curves.points[threshold]
+        assert point == inspector.evaluate(**PAIR, threshold=threshold, scores=list(point))
+    slider = window.sliders.dials["threshold"].slider
+    under = curves.mapFromGlobal(slider.mapToGlobal(hands.on_slider(slider, 0.7)))
+    QTest.mouseClick(curves, hands.LEFT, pos=QPoint(under.x(), curves.height() - 3))
+    assert window.scores.settings.threshold == pytest.approx(0.7, abs=0.011)
+
+
+def test_two_models(view):
+    second = np.where(TRUTH, 0.6, 0)
+    second[:, 480:] = 0
+    window = plain(view(**PAIR, compare=second, compare_threshold=0.55))
+    own = inspector.evaluate(truth=TRUTH, prediction=second, threshold=0.55)
+    first = window.scores
+    assert first.compared == own
+    row = window.cards.cards["apls"].painted.figures.rows[1]
+    assert row == ("APLS", f"{first.apls:.3f}", f"{own.apls:.3f}", f"+{own.apls - first.apls:.3f}")
+    press(window, "W")
+    assert (colour_at(window, 260, 120), colour_at(window, 500, 70)) == (
+        layers.FOUND,
+        layers.MISSED,
+    )
+    press(window, "W", "T")
+    assert (headline(window, "apls"), colour_at(window, 260, 120)) == (
+        f"{own.apls:.3f}",
+        layers.FOUND,
+    )
+    press(window, "S")
+    assert [colour_at(window, 260, 120, i) for i in (0, 1)] == [layers.MISSED, layers.FOUND]
+
+
+def test_a_formula_has_the_live_numbers(view):
+    window = view(**PAIR)
+    press(window, "E")
+    window.set(threshold=0.3)
+    scores, formula = window.scores, window.stage.canvases[0].shown.formulas[0]
+    assert [term.value for term in formula.terms[0].below[::2]] == [scores.tp, scores.fp, scores.fn]
+    assert formula.value == scores.iou
+
+
+def test_the_demo_teaches_its_lessons(view):
+    window = view()
+    assert "synthetic" in window.windowTitle()
+    until(lambda: window.summary)
+    gap, link, wide, _, several = window.summary.samples
+    assert gap.iou > 0.9 > 0.7 > gap.apls
+    assert link.iou > 0.9 > 0.85 > link.apls
+    assert wide.apls > 0.9 > 0.6 > wide.iou
+    assert len(several.confusion.by_class) == 5
+
+
+def test_the_tour_in_presentation_mode(view):
+    window = view(**PAIR)
+    window.menus.actions["Tour"].trigger()
+    window.wait()
+    press(window, "P")
+    assert window.isFullScreen()
+    assert not window.cards.isVisible()
+    assert window.sliders.isVisible()
+    for step in read_review(TOUR).views:
+        assert window.stage.canvases[0].shown.caption.startswith(step.caption)
+        assert (window.scores.samples[0].name, window.scores.edited) == (
+            step.sample,
+            bool(step.edits),
+        )
+        press(window, "PgDown")
+    press(window, "Esc")
+    assert window.cards.isVisible()
+
+
+def test_saved_views_come_back_whole_and_play_sweeps(view):
+    window = view(**PAIR, layers="apls", threshold=0.3, region=(200, 80, 100, 80))
+    press(window, "B")
+    hands.click(window, 240, 100)
+    saved = window.scores
+    press(window, "Ctrl+D", "Ctrl+Z", "F", "0", "Space")
+    until(lambda: window.session.view.settings.threshold > 0.32)
+    press(window, "Space", "PgDown")
+    assert (window.scores, window.session.view.layers) == (saved, ("apls",))
+    assert window.stage.region[3] == pytest.approx(80, abs=10)
+
+
+def test_exports_are_exact_and_say_when_they_are_edited(view, tmp_path, monkeypatch):
+    window = view(**PAIR)
+    press(window, "B")
+    hands.click(window, 260, 120)
+    monkeypatch.setattr("inspector.gui.exports.FigureDialog.exec", lambda self: True)
+    for action, name in (
+        ("Export scores…", "s.json"),
+        ("Export", "f.png"),
+        ("Export failures…", "f.csv"),
+    ):
+        monkeypatch.setattr(
+            QFileDialog, "getSaveFileName", lambda *_, name=name, **__: (str(tmp_path / name), "")
+        )
+        window.set(threshold=0.41)
+        window.menus.actions[action].trigger()
+        until(lambda: not window.exports.lane.busy)
+    written = json.loads((tmp_path / "s.json").read_text())
+    assert (written["edited"], written["summary"]) == (True, dict(window.scores))
+    assert json.loads(Image.open(tmp_path / "f.png").text["Description"])["edited"]
+    assert "edited" in (tmp_path / "f.csv").read_text()
+    press(window, "Ctrl+C")
+    until(lambda: not window.exports.lane.busy)
+    assert QApplication.clipboard().image().width() == 1600
+    QApplication.clipboard().clear()

@@ -1,0 +1,104 @@
+"""Random things done to the real window. STRESS_STEPS=5000 makes it the long run."""
+
+import gc
+import os
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+
+from inspector.analysis.frames import Frame, new_caches
+from inspector.gui.app import _show_crash
+from tests.gui import hands
+from tests.scenes import write_set
+
+STEPS = int(os.environ.get("STRESS_STEPS", 300))
+KEYS = "1 2 3 4 5 6 7 0 Q F + - G D A , . [ ] E N N Shift+N Shift+M R C B X Ctrl+Z T S W Ctrl+R L M U P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_use(view, tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    sets = [write_set(tmp_path / name, "abcd", seed=i * 9) for i, name in enumerate("xy")]
+    (sets[1] / "prediction/c.png").write_bytes(b"\x89PNG broken")
+    window = view(sets[0], compare=sets[1] / "prediction")
+
+    def pick(options):
+        return options[rng.integers(len(options))]
+
+    def somewhere(widget):
+        return QPoint(*rng.integers(0, (widget.width(), widget.height())).tolist())
+
+    def key():
+        QTest.keySequence(window.stage.canvases[0], QKeySequence(pick(KEYS.split())))
+
+    def slide():
+        slider = pick(list(window.sliders.dials.values())).slider
+        hands.drag(
+            slider, hands.on_slider(slider, slider.value() / slider.maximum()), somewhere(slider)
+        )
+
+    def mouse():
+        surface = hands.surface(window)
+        hands.drag(surface, *(somewhere(surface) for _ in range(rng.integers(1, 4))))
+        hands.wheel(surface, somewhere(surface), int(rng.integers(-9, 9)))
+
+    def setting():
+        name, values = pick(
+            [
+                ("tolerance", [0, 3]),
+                ("threshold", [0, 0.5, 1]),
+                ("segment_length", [0, 1, 20]),
+                ("pixel_size", [None, 0.3, 4]),
+                ("protocol", ["spacenet", "sat2graph", "sat2graph-small"]),
+                ("focus_class", [0, 1]),
+            ]
+        )
+        window.set(**{name: pick(values)})
+
+    def load():
+        good = {
+            "truth": pick(sets) / "truth",
+            "prediction": pick([None, *(s / "prediction" for s in sets)]),
+            "compare": pick([None, sets[0] / "truth"]),
+        }
+        bad = {"truth": sets[1] / "prediction/c.png"}, {"truth": tmp_path / "nothing"}
+        window.sources.open(pick([good, good, *bad]))
+
+    def row():
+        table = pick([window.samples, window.failures, window.review, window.views]).table
+        QTest.mouseClick(table.viewport(), hands.LEFT, pos=somewhere(table.viewport()))
+
+    def check():
+        window.sliders.play_button.setChecked(False)
+        shown = window.scores
+        fresh = Frame.of(replace(window.session.request, caches=new_caches()))
+        assert shown == fresh.numbers("first")
+        assert window.session.frame.numbers("second") == fresh.numbers("second")
+
+    memory = []
+    for step in range(STEPS):
+        pick([key] * 12 + [slide, slide, mouse, mouse, mouse, setting, setting, load, row, check])()
+        QTest.qWait(int(pick([0, 0, 0, 2, 10, 10, 40] * 6 + [400])))
+        if step % (STEPS // 3) == STEPS // 3 - 1:
+            check()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            gc.collect()
+            memory.append(psutil.Process().memory_info().rss / 2**20)
+    assert memory[2] < memory[1] + 80
+    # The fixture closes the window in the middle of this.
+    window.set(radius=30, threshold=0.01)
+
+
+def test_an_unexpected_error_gets_a_message_to_copy_and_the_window_lives_on(view, capsys):
+    window = view()
+    _show_crash(KeyError, KeyError("<b>boom"), None)
+    box = next(child for child in window.children() if child.objectName() == "crash")
+    assert "KeyError: '<b>boom'" in box.detailedText()
+    assert "boom" in capsys.readouterr().err
+    window.set(threshold=0.3)
+    assert window.scores.apls > 0.9
