@@ -17,9 +17,22 @@ _VOC_NAMES = (
 _VOID_NAMES = ("void", "ignore", "__ignore__")
 _COLUMNS = {
     "name": ("name", "classname", "class", "label"),
-    "id": ("id", "classid", "index", "value"),
-    "colour": ("colour", "color", "rgb"),
+    "id": ("id", "classid", "labelid", "index", "value", "pixelvalue"),
+    "colour": ("colour", "color", "rgb", "hex"),
 }
+# Keys under which JSON files keep their classes.
+_WRAPPERS = ("id2label", "classes", "labels", "categories", "names")
+
+_GAP = r"[\s,;:]++"
+_RGB = rf"\d{{1,3}}{_GAP}\d{{1,3}}{_GAP}\d{{1,3}}"
+_COLOUR = rf"(?P<colour>#\w{{6}}|{_RGB})"
+_NAME = r"(?P<name>[^\s,;:].{0,200}?)"
+# Lines with no header: CamVid's "r g b name", "id name colour", and CVAT's "name:r,g,b::".
+_LINES = (
+    rf"(?P<colour>{_RGB}){_GAP}(?=\D){_NAME}",
+    rf"(?P<id>-?\d+){_GAP}{_NAME}(?:{_GAP}{_COLOUR})?",
+    rf"{_NAME}{_GAP}{_COLOUR}:*",
+)
 
 # Name, id and colour as the file gives them; the last two may be empty.
 Row = tuple[str, str, str]
@@ -51,37 +64,67 @@ def read_classes(source: Any) -> Classes | None:
 
 def _rows_of(listing: Any, name: str) -> list[Row]:
     if isinstance(listing, Mapping):
-        pairs = [(str(key), str(value)) for key, value in listing.items()]
-        return [(b, a, "") if _whole(a) is not None else (a, b, "") for a, b in pairs]
+        for key in _WRAPPERS:
+            if isinstance(listing.get(key), Mapping | list):
+                return _rows_of(listing[key], name)
+        return [_row_of_item(str(key), value) for key, value in listing.items()]
     if not isinstance(listing, list | tuple):
         raise InputError(f"{name} must list the class names, or map ids to names.")
-    cells = (entry if isinstance(entry, Mapping) else {"name": entry} for entry in listing)
-    return [_row({str(key).lower(): str(value) for key, value in c.items()}) for c in cells]
+    return [_row(entry if isinstance(entry, Mapping) else {"name": entry}) for entry in listing]
 
 
-def _row(cells: dict[str, str]) -> Row:
+def _row_of_item(key: str, value: Any) -> Row:
+    """An id with a name, a name with an id or a colour, or either with a record."""
+    own, other = ("name", "id") if _whole(key) is None else ("id", "name")
+    if isinstance(value, Mapping):
+        return _row({own: key, **value})
+    is_colour = isinstance(value, list | tuple) or str(value).startswith("#")
+    return _row({"name": key, own: key, "colour" if is_colour else other: value})
+
+
+def _row(record: Mapping[Any, Any]) -> Row:
+    cells = {re.sub(r"[\W_]", "", str(key)).lower(): str(value) for key, value in record.items()}
     name, number, colour = (
         next((cells[alias] for alias in aliases if alias in cells), "")
         for aliases in _COLUMNS.values()
     )
     bands = [cells.get(band) or cells.get(band[0], "") for band in ("red", "green", "blue")]
-    return name, number, colour or " ".join(bands).strip()
+    return " ".join(name.split()), number, colour or " ".join(bands).strip()
 
 
 def _rows_of_text(path: Path) -> list[Row]:
     text = read_text(path)
+    lines = [line.strip(" \t\xa0,;") for line in text.splitlines()]
+    lines = [line for line in lines if line and not line.startswith("#")]
     for column in _COLUMNS["name"]:
-        if (table := parse_table(path, text, column)) is not None:
-            return [_row(cells) for _, cells in table]
-    rows = []
-    for line in filter(None, (line.strip(" \t\xa0,;") for line in text.splitlines())):
-        if numbered := re.fullmatch(r"(-?\d+)\s*[\s,;:]\s*(.+?)(?:[\s,;]+(#\w{6}))?", line):
-            rows.append((numbered[2], numbered[1], numbered[3] or ""))
-        elif re.search(r"[,;\t]\s*[-#]?\d|\x00", line):
-            raise InputError(f"{path} has columns but no header; name them id, name and colour.")
-        elif not line.startswith("#"):
-            rows.append((line, "", ""))
+        table = parse_table(path, text, column)
+        if table and _is_header(table[0][1].keys() - {""}, is_first=len(table) >= len(lines) - 1):
+            return _rows_of_table(path, [cells for _, cells in table])
+    return [_row_of_line(path, line) for line in lines]
+
+
+def _is_header(columns: set[str], is_first: bool) -> bool:
+    """A class may be called "label" too: it then has numbers beside it, or classes above it."""
+    return not any(map(str.isdecimal, columns)) and (len(columns) > 1 or is_first)
+
+
+def _rows_of_table(path: Path, records: list[dict[str, str]]) -> list[Row]:
+    rows = [_row(record) for record in records]
+    unknown = records[0].keys() - {"", "r", "g", "b", "red", "green", "blue", *_COLUMNS["colour"]}
+    for column in sorted(unknown) if not any(number for _, number, _ in rows) else ():
+        if all(_whole(record[column]) is not None for record in records):
+            raise InputError(f"{path} has numbers under {column!r}; if they are ids, name it id.")
     return rows
+
+
+def _row_of_line(path: Path, line: str) -> Row:
+    for pattern in _LINES:
+        if found := re.fullmatch(pattern, line):
+            cells = found.groupdict("")
+            return cells["name"].strip('"'), cells.get("id", ""), cells.get("colour", "")
+    if re.search(r"[,;\t]\s*[-#]?\d|\x00", line):
+        raise InputError(f"{path} has columns but no header; name them id, name and colour.")
+    return line.strip('"'), "", ""
 
 
 def _whole(text: str) -> int | None:

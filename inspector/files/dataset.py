@@ -15,6 +15,8 @@ from inspector.files.loading import Loaded, Loader
 from inspector.files.pairing import Entry, pair
 from inspector.files.reading import SIDES, Reading, decide
 
+_ENOUGH = 64
+
 
 class DataSet:
     """Opening one only lists files. Evidence comes in as samples are read, from any thread."""
@@ -51,9 +53,10 @@ class DataSet:
                     if self._surveyed or waiting == []:
                         return decide(self._seen, self.inputs, self.loader.classes)
             except AmbiguousInput as question:
-                # More files of a kind do not settle which channel or which colours are meant.
-                is_about_kind = any("_kind" in key for c in question.choices.values() for key in c)
-                if waiting == [] or not is_about_kind:
+                # Reading a whole set of packed maps would not tell which one is meant.
+                options = {option for choice in question.choices.values() for option in choice}
+                is_about_channels = any(option.endswith("_channel") for option in options)
+                if waiting == [] or (is_about_channels and len(self._surveyed) >= _ENOUGH):
                     raise
             if waiting is None:
                 waiting = [entry for entry in self.entries if entry.name not in self._surveyed]

@@ -7,9 +7,8 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes, Side
-from inspector.files.content import Content, Form, pack
+from inspector.files.content import GREY, Content, Form, as_stack, brightness, pack
 from inspector.files.kinds import Code, ask_for_channels
-from inspector.files.reading import GREY, brightness
 from inspector.geometry import Array
 from inspector.geometry.bitmap import Bitmap
 
@@ -18,71 +17,104 @@ def decode(
     content: Content, code: Code, classes: Classes, shape: tuple[int, int]
 ) -> tuple[Side, list[str]]:
     """The side, scaled to `shape` if it has another, and any notices."""
+    if content.form is not Form.STACK and len(content.raster.planes) == code.planes > 1:
+        content = as_stack(content)
     if content.form is Form.PACKED:
         raise ask_for_channels(content.raster.name, [])
-    front = None if code.front is None else (code.front,)
     if code.kind in ("probability", "logits"):
         return _soft(content, code, shape)
-    if content.form is Form.STACK:
-        values = _best_class(content.values, code.plane_ids)
-    elif code.by_colour is not None:
-        values = _by_colour(content, code)
-    elif content.form is Form.COLOURS or (content.form is Form.FRACTIONS and code.kind != "mask"):
-        raise InputError(f"{content.raster.name} does not hold {code.words}.")
-    else:
-        values = content.values
-    if values.shape != shape:
-        # The source pixel under each new pixel's centre.
-        rows, columns = (
-            (2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, values.shape, strict=True)
-        )
-        values = values[rows][:, columns]
+    values = _nearest(_hard_values(content, code), shape)
     if code.kind == "mask":
-        split = code.split if values.dtype.kind == "f" else int(code.split)
-        return Side(mask=Bitmap.where(values, lambda v: v > split), ids=front), []
-    if len(classes.ids) == 2 and code.by_colour is None and content.form is not Form.STACK:
-        if content.counts.keys() <= set(classes.ids):
-            # Two classes are counted far faster as bits.
-            top = classes.ids[1]
-            return Side(mask=Bitmap.where(values, lambda v: v == top), ids=(top,)), []
+        split = 0.5 if code.has_unit_files and values.max() <= 1.25 else code.split
+        # Against a whole number, NumPy compares integers without widening them.
+        split = split if values.dtype.kind == "f" else int(split)
+        return Side(mask=Bitmap.where(values, lambda v: v > split), ids=code.front_ids), []
+    are_plain_ids = code.by_colour is None and content.form is not Form.STACK
+    if len(classes.ids) == 2 and are_plain_ids and content.counts.keys() <= set(classes.ids):
+        # Two classes are counted far faster as bits.
+        top = classes.ids[1]
+        return Side(mask=Bitmap.where(values, lambda v: v == top), ids=(top,)), []
     return Side(labels=values), []
 
 
-def _by_colour(content: Content, code: Code) -> Array:
+def valid_area(content: Content, shape: tuple[int, int]) -> Bitmap:
+    """A mask of the area to score. Having one class, it needs no reading of the set."""
+    if content.shape != shape or content.form in (Form.PACKED, Form.STACK):
+        size = f"{shape[1]} × {shape[0]}"
+        raise InputError(f"{content.raster.name} must be a {size} mask, like the truth.")
+    values = content.values
+    if content.form is Form.COLOURS:
+        values = _by_colour(content, {})
+        low, high = values.min(), values.max()
+        split = (low + high) / 2 if low < high else brightness(64 * GREY)
+    else:
+        peak = values.max()
+        is_soft = content.form is Form.FRACTIONS or (peak >= 128 and content.form is Form.INTEGERS)
+        split = peak / 2 if is_soft else 0
+    return Bitmap.where(values, lambda v: v > split)
+
+
+def _unlike_the_set(content: Content, code: Code) -> InputError:
+    return InputError(
+        f"{content.raster.name} does not fit the reading of its set ({code.words}); save it as the "
+        "other files are, or set --truth-kind or --prediction-kind."
+    )
+
+
+def _hard_values(content: Content, code: Code) -> Array:
+    if content.form is Form.STACK and code.planes > 1:
+        return _best_class(content.values, code.plane_ids)
+    if content.form is Form.STACK:
+        raise _unlike_the_set(content, code)
+    if content.form is Form.FRACTIONS and (code.kind != "mask" or code.by_colour is not None):
+        raise _unlike_the_set(content, code)
+    if code.by_colour is not None:
+        return _by_colour(content, dict(code.by_colour))
+    if content.form is Form.COLOURS:
+        raise _unlike_the_set(content, code)
+    return content.values
+
+
+def _nearest(values: Array, shape: tuple[int, int]) -> Array:
+    """Scaled, by taking the source pixel under each new pixel's centre."""
+    if values.shape == shape:
+        return values
+    rows, columns = (
+        (2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, values.shape, strict=True)
+    )
+    return values[np.ix_(rows, columns)]
+
+
+def _by_colour(content: Content, table: dict[int, int]) -> Array:
     """Class ids by the colour table, or with an empty table, brightness."""
     values = np.array(sorted(content.counts))
     colours = values.tolist()
     if content.form is Form.PALETTE and (palette := content.raster.palette):
-        colours = [pack(palette[index]) for index in colours]
+        colours = [pack(palette.get(index, (0, 0, 0))) for index in colours]
     elif content.form is not Form.COLOURS:
         colours = [grey * GREY for grey in colours]
-    table = dict(code.by_colour or ()) or {colour: brightness(colour) for colour in colours}
+    table = table or {colour: brightness(colour) for colour in colours}
     if strays := set(colours) - table.keys():
-        raise InputError(f"{content.raster.name} has the colour #{min(strays):06x} of no class.")
+        raise InputError(
+            f"{content.raster.name} has the colour #{min(strays):06x}, which is no class's; list "
+            "it in --classes."
+        )
     ids = np.array([table[colour] for colour in colours], np.int32)
     ids = ids.astype(np.uint8) if ids.min() >= 0 and ids.max() < 256 else ids
     return ids[np.searchsorted(values.astype(content.values.dtype), content.values)]
 
 
 def _soft(content: Content, code: Code, shape: tuple[int, int]) -> tuple[Side, list[str]]:
-    if content.form in (Form.COLOURS, Form.PALETTE):
-        raise InputError(f"{content.raster.name} has colours, not {code.words}.")
     planes, notices = content.values.reshape(-1, *content.shape), []
-    is_whole = planes.dtype.kind != "f"
+    if content.form is Form.COLOURS or len(planes) != code.planes:
+        raise _unlike_the_set(content, code)
     if code.kind == "logits":
-        planes = _from_logits(planes.astype(np.float32) if is_whole else planes)
-    elif is_whole and planes.dtype == np.uint8 and code.scales[1] == 65535 and planes.max() > 1:
-        # An 8-bit file among 16-bit ones, or a 16-bit one that is nearly empty.
-        planes = planes if content.raster.planes.dtype == np.uint8 else planes.astype(np.uint16)
-    elif is_whole and code.scales[1] > 1:
-        planes = planes.clip(0, code.scales[1]) if planes.dtype == np.int32 else planes
-        planes = planes.astype(np.min_scalar_type(int(code.scales[1])), copy=False)
+        planes = _from_logits(planes if planes.dtype.kind == "f" else planes.astype(np.float32))
     else:
-        planes = planes.astype(np.float32) if is_whole else planes
-        planes = planes / code.scales[0] if code.scales[0] != 1 else planes
-        if planes.min() < 0 or planes.max() > 1:
-            notices.append("Probabilities outside 0 to 1 were clipped.")
-            planes = planes.clip(0, 1)
+        planes = _as_shares(planes, content, code)
+    if planes.dtype.kind == "f" and (planes.min() < 0 or planes.max() > 1):
+        notices.append("Probabilities outside 0 to 1 were clipped.")
+        planes = planes.clip(0, 1)
     if content.blank is not None:
         planes = planes * ~content.blank
     if content.shape != shape:
@@ -90,9 +122,27 @@ def _soft(content: Content, code: Code, shape: tuple[int, int]) -> tuple[Side, l
     if len(planes) > 2:
         ids = code.plane_ids or tuple(range(len(planes)))
         return Side(labels=_best_class(planes, ids), probability=planes, ids=ids), notices
-    front = code.front or (1 if len(planes) == 2 else None)
-    own = planes[1:].copy() if len(planes) == 2 else np.ascontiguousarray(planes)
-    return Side(probability=own, ids=None if front is None else (front,)), notices
+    if len(planes) == 2:
+        return Side(probability=planes[1:].copy(), ids=code.front_ids or (1,)), notices
+    return Side(probability=np.ascontiguousarray(planes), ids=code.front_ids), notices
+
+
+def _as_shares(planes: Array, content: Content, code: Code) -> Array:
+    """Floats on which 1 is certain, or unsigned integers on which their type's maximum is."""
+    for_floats, for_integers = code.scales
+    if planes.dtype.kind == "f":
+        return planes if for_floats == 1 else planes / for_floats
+    stored = content.raster.planes.dtype
+    if stored == np.uint8 and for_integers > 1:
+        return planes
+    # Floats that are all 0 or 1 are a certain tile, not a faint 8-bit one.
+    if (for_integers == 1 or (stored.kind == "f" and for_floats == 1)) and planes.max() <= 1:
+        return planes.astype(np.float32)
+    if for_integers == 1:
+        raise _unlike_the_set(content, code)
+    if planes.dtype == np.int32:
+        return planes / for_integers
+    return planes.astype(np.min_scalar_type(for_integers), copy=False)
 
 
 def _from_logits(logits: Array) -> Array:

@@ -18,18 +18,19 @@ def apply(transform: Any, xy: Array) -> Array:
     return np.stack([a * xy[:, 0] + b * xy[:, 1] + c, d * xy[:, 0] + e * xy[:, 1] + f], axis=1)
 
 
-def reproject(xy: Array, source: Any, target: Any) -> Array:
+def reproject(xy: Array, source: Any, target: Any, name: str = "The map") -> Array:
     from rasterio._err import CPLE_BaseError
     from rasterio.warp import transform  # Slow to import, and most rasters have no georeference.
 
     if not len(xy) or CRS.from_user_input(source) == CRS.from_user_input(target):
         return xy
     try:
-        return np.array(transform(source, target, xy[:, 0], xy[:, 1])).T
-    except CPLE_BaseError as error:
-        raise InputError(
-            f"Coordinates cannot be taken from {source} to {target}: {error}"
-        ) from None
+        moved = np.array(transform(source, target, xy[:, 0], xy[:, 1])).T
+    except (CPLE_BaseError, SystemError):
+        moved = np.array(np.nan)
+    if not np.isfinite(moved).all():
+        raise InputError(f"{name} has coordinates that cannot be taken from {source} to {target}.")
+    return moved
 
 
 def utm_zone(lonlat: Array) -> str:
@@ -46,8 +47,8 @@ def georeference_of(picture: Any) -> Georeference | None:
         return None
     centre = np.array([[0, 0], [1, 0], [0, 1]]) + np.array(picture.shape[::-1]) / 2
     corners = apply(transform, centre)
-    lonlat = reproject(corners, crs, LONLAT)
-    true = _steps(reproject(lonlat, LONLAT, utm_zone(lonlat)))
+    lonlat = reproject(corners, crs, LONLAT, picture.name)
+    true = _steps(reproject(lonlat, LONLAT, utm_zone(lonlat), picture.name))
     if crs.is_projected:
         a, b, _, d, e, _ = (value * crs.linear_units_factor[1] for value in tuple(transform)[:6])
         nominal = math.hypot(a, d), math.hypot(b, e)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
-import io
-import pickle
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,11 +15,13 @@ from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.files.georeference import LONLAT
 from inspector.files.inputs import is_networkx
+from inspector.files.pickles import load_plain
 from inspector.files.text import parse_table, read_json, read_text, reading
 from inspector.geometry import Array
 from inspector.geometry.graph import polyline_segments
 
 GRAPHS = {".geojson", ".graph", ".p", ".pickle", ".pkl"}
+_LINE = re.compile(r"(MULTI)?LINESTRING[^\0]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +99,9 @@ def read_table(path: Path) -> dict[str, TableRows]:
 def _of_wkt(source: TableRows) -> Drawing:
     import shapely
 
+    # Shapely raises on curved types rather than ignoring them, and stops reading at a NUL.
+    texts = [" ".join(text.split()) if _LINE.fullmatch(text) else "" for _, text in source.rows]
     with np.errstate(all="ignore"):
-        texts = [" ".join(text.split()) for _, text in source.rows]
         shapes = shapely.from_wkt(texts, on_invalid="ignore")
     kinds = shapely.GeometryType.LINESTRING, shapely.GeometryType.MULTILINESTRING
     for index in np.flatnonzero(~np.isin(shapely.get_type_id(shapes), kinds)):
@@ -170,46 +171,13 @@ def _read_roadtracer(path: Path) -> Drawing:
     return Drawing(str(path), _each_once(np.array(vertices).reshape(-1, 2)[ends].reshape(-1, 4)))
 
 
-def _number_type(name: Any, *_flags: Any) -> Any:
-    class NumberType:
-        # Stands in for numpy.dtype, whose own unpickling trusts the file too far.
-        code = name
-
-        def __setstate__(self, state: tuple[Any, ...]) -> None:
-            self.code = state[1] + name
-
-    return NumberType()
-
-
-def _scalar(kind: Any, data: str | bytes) -> float:
-    dtype = np.dtype(kind.code)
-    if dtype.kind not in "iuf":
-        raise pickle.UnpicklingError(f"it holds a {dtype}")
-    return np.frombuffer(data.encode("latin1") if isinstance(data, str) else data, dtype).item()
-
-
-class _PlainData(pickle.Unpickler):
-    """Builds containers and numbers only, so that a file never runs code."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        allowed: dict[str, Any] = {
-            "numpy.core.multiarray.scalar": _scalar,
-            "numpy._core.multiarray.scalar": _scalar,
-            "numpy.dtype": _number_type,
-            "_codecs.encode": lambda text, _: codecs.encode(text, "latin1"),
-            "collections.OrderedDict": dict,
-            "collections.defaultdict": lambda *_: {},
-            **{f"{m}.{t.__name__}": t for m in ("builtins", "__builtin__") for t in (list, set)},
-        }
-        if f"{module}.{name}" not in allowed:
-            raise pickle.UnpicklingError(f"it would run {module}.{name}, which is not allowed")
-        return allowed[f"{module}.{name}"]
-
-
 def _read_sat2graph(path: Path) -> Drawing:
     data = path.read_bytes()
     try:
-        neighbours = _PlainData(io.BytesIO(data), encoding="latin1").load()
+        neighbours = load_plain(data)
+        # Nodes can share one list, so a small file can hold any number of edges.
+        if sum(map(len, neighbours.values())) > 2 * limits.GRAPH_SEGMENTS:
+            raise ValueError(f"it passes the limit of {limits.GRAPH_SEGMENTS:,} segments")
         rows = [(*_xy(a)[::-1], *_xy(b)[::-1]) for a, others in neighbours.items() for b in others]
     except Exception as error:  # A damaged pickle can raise nearly anything.
         raise InputError(f"{path} is not a {{(row, col): [neighbours]}} graph: {error}.") from None
@@ -223,7 +191,11 @@ def _of_networkx(graph: Any) -> Drawing:
     except (KeyError, TypeError, ValueError):
         raise InputError("Every node of a networkx graph needs the numbers x and y.") from None
     lines = [
-        np.array(data["geometry"].coords)[:, :2] if "geometry" in data else np.array([xy[a], xy[b]])
-        for a, b, data in graph.edges(data=True)
+        np.array(getattr(geometry, "coords", [xy[a], xy[b]]))[:, :2]
+        for a, b, geometry in graph.edges(data="geometry")
     ]
-    return Drawing("the networkx graph", _each_once(_segments(lines)), graph.graph.get("crs"))
+    try:
+        crs = CRS.from_user_input(graph.graph["crs"]) if graph.graph.get("crs") else None
+    except ValueError as error:
+        raise InputError(f"The networkx graph's crs is unknown: {error}.") from None
+    return Drawing("the networkx graph", _each_once(_segments(lines)), crs)

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import and_
+from typing import Any
 
 import numpy as np
-from rasterio.transform import Affine
 
 from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.sample import Classes, Georeference, Sample, Side
+from inspector.core.sample import Classes, Sample, Side
 from inspector.files import placing
-from inspector.files.content import Content, Form, content_of
-from inspector.files.decoding import decode
+from inspector.files.content import Content, content_of
+from inspector.files.decoding import decode, valid_area
 from inspector.files.evidence import Evidence, evidence_of
-from inspector.files.georeference import apply
 from inspector.files.graphs import Drawing, is_graph, read_graph
-from inspector.files.inputs import Inputs
+from inspector.files.inputs import ROLES, Inputs
 from inspector.files.pairing import Entry
 from inspector.files.placing import Grid
-from inspector.files.rasters import read_grid, read_raster
+from inspector.files.rasters import may_have_georeference, read_grid, read_raster
 from inspector.files.reading import Reading
 from inspector.geometry import Array
 from inspector.geometry.bitmap import Bitmap
@@ -32,6 +33,10 @@ class Loaded:
     contents: dict[str, Content]
     drawings: dict[str, Drawing]
     evidence: dict[str, Evidence]
+
+    @property
+    def has_raster(self) -> bool:
+        return bool(self.contents) or "image" in self.entry.sources
 
 
 def _size(shape: tuple[int, int]) -> str:
@@ -48,73 +53,49 @@ class Loader:
 
     def __init__(self, inputs: Inputs, sides: tuple[str, ...], classes: Classes | None) -> None:
         self.sides, self.classes = sides, classes
-        self.inputs = replace(
-            inputs,
-            truth=None,
-            prediction=None,
-            image=None,
-            compare=None,
-            truth_graph=None,
-            valid=None,
-        )
+        no_sources: dict[str, Any] = dict.fromkeys(ROLES)
+        self.inputs = replace(inputs, **no_sources)
 
     def read(self, entry: Entry) -> Loaded:
         contents: dict[str, Content] = {}
         drawings = {}
         for role in (*self.sides, "truth_graph"):
-            source = entry.sources.get(role)
-            if source is not None and is_graph(source):
+            if (source := entry.sources.get(role)) is None:
+                continue
+            if is_graph(source):
                 drawings[role] = read_graph(source)
-            elif source is not None and role == "truth_graph":
+            elif role == "truth_graph":
                 raise InputError(f"{source} is given as --truth-graph but is not a graph file.")
-            elif source is not None:
-                first = next(iter(contents.values()), None)
-                contents[role] = self.read_content(source, role, first.shape if first else None)
-                if first:
-                    self._check_size(contents[role], first)
+            else:
+                contents[role] = self._content(source, role, next(iter(contents.values()), None))
         evidence = {role: evidence_of(content, _kin(role)) for role, content in contents.items()}
         return Loaded(entry, contents, drawings, evidence)
 
-    def read_content(self, source: Array, role: str, shape: tuple[int, int] | None) -> Content:
+    def _content(self, source: Array, role: str, first: Content | None) -> Content:
+        """`first` is the sample's first raster, which sets the size."""
         kin = _kin(role)
         channel, kind = (getattr(self.inputs, f"{kin}_{what}") for what in ("channel", "kind"))
         has_colours = bool(self.classes and self.classes.colours)
-        return content_of(read_raster(source, role, shape), kin, channel, kind, has_colours)
-
-    def _check_size(self, content: Content, first: Content) -> None:
-        if content.shape != first.shape and not self.inputs.resize:
+        raster = read_raster(source, role, first.shape if first else None)
+        content = content_of(raster, kin, channel, kind, has_colours)
+        if first and content.shape != first.shape and not self.inputs.resize:
             raise AmbiguousInput(
-                f"{content.raster.name} is {_size(content.shape)} but {first.raster.name} is "
+                f"{raster.name} is {_size(content.shape)} but {first.raster.name} is "
                 f"{_size(first.shape)}; --resize scales the prediction.",
                 {"Scale the prediction to fit": {"resize": True}},
             )
+        return content
 
     def assemble(
         self, loaded: Loaded, reading: Reading, pixel_size: tuple[float, float] | None
     ) -> Sample:
-        notices: list[str] = []
-        grid = self._grid(loaded, pixel_size, notices)
+        grid, notices = self._grid(loaded, pixel_size)
         sides: dict[str, Side] = {}
         for role in self.sides:
-            code, who = reading.codes[role], "second prediction" if role == "compare" else role
-            front = None if code.front is None else (code.front,)
-            if (content := loaded.contents.get(role)) is not None:
-                if code.kind == "graph":
-                    raise InputError(f"{content.raster.name} is a raster among graphs.")
-                sides[role], more = decode(content, code, reading.classes, grid.shape)
-                notices += more + _accidents(content, who, grid.shape)
-            elif role in loaded.drawings:
-                sides[role] = self._placed(Side(ids=front), loaded, role, grid)
-                notices.append(
-                    f"The {who} is a graph, drawn as wide as the line width for pixel scores."
-                )
-            else:
-                sides[role] = Side(mask=Bitmap.empty(grid.shape), ids=front)
-                if len(reading.classes.ids) > 2:
-                    sides[role] = Side(labels=np.zeros(grid.shape, np.uint8))
-                notices.append(f"There is no {who}; it is scored as empty.")
+            sides[role], more = self._side(loaded, role, reading, grid)
+            notices += more
         if "truth_graph" in loaded.drawings:
-            sides["truth"] = self._placed(sides["truth"], loaded, "truth_graph", grid)
+            sides["truth"] = self._with_lines(sides["truth"], loaded, "truth_graph", grid)
         return Sample(
             loaded.entry.name,
             grid.shape,
@@ -130,77 +111,86 @@ class Loader:
         )
 
     def _grid(
-        self, loaded: Loaded, pixel_size: tuple[float, float] | None, notices: list[str]
-    ) -> Grid:
-        grids = [(c.shape, c.raster.georeference) for c in loaded.contents.values()]
+        self, loaded: Loaded, pixel_size: tuple[float, float] | None
+    ) -> tuple[Grid, list[str]]:
+        if not loaded.has_raster:
+            drawings, in_pixels = list(loaded.drawings.values()), self.inputs.origin is not None
+            return placing.bounding_grid(drawings, pixel_size, in_pixels), []
+        rasters = [(c.shape, c.raster.georeference) for c in loaded.contents.values()]
         image = loaded.entry.sources.get("image")
-        if image is not None and not any(georeference for _, georeference in grids):
-            grids.append(read_grid(image))
-        if not grids:
-            drawings = list(loaded.drawings.values())
-            return placing.bounding_grid(drawings, pixel_size, self.inputs.origin is not None)
-        shape = grids[0][0]
-        placed = [_rescaled(g, own, shape) for own, g in grids if g is not None]
-        corners = np.array([(0, 0), shape[::-1]])
-        for other in placed[1:]:
-            there = apply(~placed[0].transform, apply(other.transform, corners))
-            if other.crs != placed[0].crs or abs(there - corners).max() > 1:
-                notices.append(
-                    "Truth and prediction have different georeferences; scored as given."
-                )
-        return Grid(shape, placed[0] if placed else None)
+        is_placed = any(found for _, found in rasters)
+        if image is not None and not is_placed and (not rasters or may_have_georeference(image)):
+            rasters.append(read_grid(image))
+        return placing.raster_grid(rasters)
 
-    def _placed(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
-        drawing, origin, tile = (
-            loaded.drawings[role],
-            self.inputs.origin,
-            loaded.entry.shared.get(role),
-        )
-        has_raster = bool(loaded.contents) or "image" in loaded.entry.sources
-        corner = grid.corner
-        if has_raster:
-            corner = origin or (tuple(np.multiply(tile, grid.shape[::-1])) if tile else corner)
-        lines = placing.to_pixels(drawing, grid, corner, origin is not None)
-        if self.inputs.flip_rows in (_kin(role), "both"):
-            if not has_raster:
-                raise InputError(f"To flip the rows of {drawing.name}, give the tile's --image.")
-            lines = lines * (1, -1, 1, -1) + np.array([0, 1, 0, 1]) * grid.shape[0]
+    def _side(
+        self, loaded: Loaded, role: str, reading: Reading, grid: Grid
+    ) -> tuple[Side, list[str]]:
+        code, who = reading.codes[role], "second prediction" if role == "compare" else role
+        if role in loaded.drawings:
+            notice = f"The {who} is a graph, drawn as wide as the line width for pixel scores."
+            return self._with_lines(Side(ids=code.front_ids), loaded, role, grid), [notice]
+        if (content := loaded.contents.get(role)) is None:
+            notice = f"There is no {who}; it is scored as empty."
+            return _empty(loaded, code.front_ids, reading.classes, grid.shape), [notice]
+        if code.kind == "graph":
+            raise InputError(f"{content.raster.name} is a raster among graphs.")
+        side, notices = decode(content, code, reading.classes, grid.shape)
+        return side, notices + _accidents(content, who, grid.shape)
+
+    def _with_lines(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
+        lines, shared = self._lines(loaded, role, grid), loaded.entry.shared
         stored = placing.touching(lines, grid.shape)
-        inside = placing.clip(stored, grid.shape) if has_raster else lines
-        # A tile of a larger map may well have no road.
-        extent = (
-            np.r_[lines.reshape(-1, 2).min(0), lines.reshape(-1, 2).max(0)] if len(lines) else None
-        )
-        if extent is not None and not len(inside) and not tile:
-            if role not in loaded.entry.shared or not len(
-                placing.touching(extent[None], grid.shape)
-            ):
+        inside = placing.clip(stored, grid.shape) if loaded.has_raster else lines
+        if len(lines) and not len(inside):
+            # A tile of a larger map may well have no road.
+            is_on_map = len(placing.touching(placing.extent(lines), grid.shape)) > 0
+            if not (role in shared and (shared[role] or is_on_map)):
                 raise InputError(
-                    f"{drawing.name} lies wholly outside the {_size(grid.shape)} raster; check its "
-                    "coordinates, or set --origin."
+                    f"{loaded.drawings[role].name} lies wholly outside the {_size(grid.shape)} "
+                    "raster; check its coordinates, or set --origin."
                 )
-        is_clipped = bool(loaded.contents) or role in loaded.entry.shared
+        is_clipped = bool(loaded.contents) or role in shared
         return replace(side, lines=inside if is_clipped else lines, stored_lines=stored)
 
+    def _lines(self, loaded: Loaded, role: str, grid: Grid) -> Array:
+        """A graph in the grid's pixels."""
+        drawing, origin = loaded.drawings[role], self.inputs.origin
+        tile = loaded.entry.shared.get(role)
+        is_flipped = self.inputs.flip_rows in (_kin(role), "both")
+        if not loaded.has_raster and (tile or is_flipped):
+            purpose = "cut a tile from" if tile else "flip the rows of"
+            raise InputError(f"To {purpose} {drawing.name}, give the tile's --image.")
+        corner = grid.corner
+        if origin and loaded.has_raster:
+            corner = origin
+        elif tile:
+            corner = tile[0] * grid.shape[1], tile[1] * grid.shape[0]
+        lines = placing.to_pixels(drawing, grid, corner, origin is not None)
+        return placing.flipped(lines, grid.shape[0]) if is_flipped else lines
+
     def _valid(self, loaded: Loaded, reading: Reading, shape: tuple[int, int]) -> Bitmap | None:
-        parts = []
+        parts, ignore = [], self.inputs.ignore
         if (source := loaded.entry.sources.get("valid")) is not None:
             area = content_of(read_raster(source, "valid", shape), "truth", None, None)
-            if area.shape != shape or area.form in (Form.PACKED, Form.STACK):
-                raise InputError(
-                    f"{area.raster.name} must be a {_size(shape)} mask, like the truth."
-                )
-            peak = area.values.max()
-            is_soft = area.form is Form.FRACTIONS or (peak >= 128 and area.form is Form.INTEGERS)
-            parts.append(Bitmap.where(area.values, lambda v: v > (peak / 2 if is_soft else 0)))
+            parts.append(valid_area(area, shape))
         if (truth := loaded.contents.get("truth")) is not None:
             if truth.blank is not None:
                 parts.append(Bitmap.where(~truth.blank))
-            if self.inputs.ignore is not None and reading.codes["truth"].kind == "mask":
-                parts.append(Bitmap.where(truth.values, lambda v: v != self.inputs.ignore))
-        while len(parts) > 1:
-            parts.append(parts.pop() & parts.pop())
-        return parts[0] if parts else None
+            if ignore is not None and reading.codes["truth"].kind == "mask":
+                parts.append(Bitmap.where(truth.values, lambda v: v != ignore))
+        return reduce(and_, parts) if parts else None
+
+
+def _empty(
+    loaded: Loaded, ids: tuple[int, ...] | None, classes: Classes, shape: tuple[int, int]
+) -> Side:
+    if not loaded.contents:
+        # A graph can span more than any raster could.
+        return Side(ids=ids, lines=np.empty((0, 4)), stored_lines=np.empty((0, 4)))
+    if len(classes.ids) > 2 or classes.background != 0:
+        return Side(labels=np.zeros(shape, np.uint8))
+    return Side(mask=Bitmap.empty(shape), ids=ids)
 
 
 def _accidents(content: Content, who: str, shape: tuple[int, int]) -> list[str]:
@@ -211,13 +201,3 @@ def _accidents(content: Content, who: str, shape: tuple[int, int]) -> list[str]:
     if content.shape != shape:
         notices.append(f"The {who} was scaled from {_size(content.shape)} to {_size(shape)}.")
     return notices
-
-
-def _rescaled(
-    georeference: Georeference, own: tuple[int, int], shape: tuple[int, int]
-) -> Georeference:
-    """The georeference of a raster of size `own`, for the same ground at another size."""
-    x, y = own[1] / shape[1], own[0] / shape[0]
-    a, b, c, d, e, f = tuple(georeference.transform)[:6]
-    size = georeference.pixel_size[0] * x, georeference.pixel_size[1] * y
-    return Georeference(Affine(a * x, b * y, c, d * x, e * y, f), georeference.crs, size)

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
-import unicodedata
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.options import flag
-from inspector.files.graphs import GRAPHS, is_graph, read_table
+from inspector.files.graphs import is_graph
 from inspector.files.inputs import ROLES, Inputs
-from inspector.files.rasters import ARRAYS, CONVERSIONS, PICTURES
+from inspector.files.listing import samples_of
+from inspector.files.names import bare_ids, key_of, match_names, match_tiles, natural_order
 from inspector.files.text import parse_table, read_text
 
-# Folders of masks often hold notes in the later kinds, so those count only where they are alone.
-_SUFFIXES = (PICTURES | ARRAYS | GRAPHS, {".csv", ".json", *CONVERSIONS})
-_SEPARATOR = re.compile(r"(?<=[^\W_])[-_. ]")
+# A role's sources by name, and whether it was given as one single sample.
+Role = tuple[dict[str, Any], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,232 +44,178 @@ class Pairing:
     total: int
 
 
-def natural_order(name: str) -> list[Any]:
-    """Sorts 2 before 10."""
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if i % 2 else part for i, part in enumerate(parts)]
+@dataclass(eq=False)
+class _Draft:
+    """Samples under the names of the leading role's files, as the other roles join them."""
 
+    entries: dict[str, Entry]
+    lead: str = "truth"
+    is_single: bool = False
+    # Predictions that have no truth.
+    spare: list[Problem] = field(default_factory=list)
 
-def data_files(paths: list[str]) -> list[Path]:
-    visible = [p for p in map(Path, sorted(paths)) if not p.name.startswith(".")]
-    tiers = ([p for p in visible if p.suffix.lower() in suffixes] for suffixes in _SUFFIXES)
-    return next(filter(None, tiers), [])
-
-
-def files_in(folder: Path) -> list[Path]:
-    try:
-        return data_files([entry.path for entry in os.scandir(folder) if not entry.is_dir()])
-    except OSError as error:
-        raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
-
-
-def _paths(source: Path | tuple[Path, ...]) -> list[Path]:
-    if isinstance(source, tuple):
-        return data_files(list(map(str, source)))
-    if os.path.isfile(source):  # noqa: PTH113 (it answers for any path, however long)
-        return [source]
-    if os.path.isdir(source):  # noqa: PTH112
-        voc, nested = source / "SegmentationClass", f"{glob.escape(str(source))}/**/*.*"
-        found = files_in(voc if voc.is_dir() else source)
-        found = found or data_files(glob.glob(nested, recursive=True))  # noqa: PTH207
-        fault = "holds no masks, pictures or graphs"
-    else:
-        # Brackets are far more often part of a folder's name than of a pattern.
-        patterns = str(source).replace("[", "[[]"), str(source)
-        matches = (data_files(glob.glob(p, recursive=True)) for p in patterns)  # noqa: PTH207
-        found = next(filter(None, matches), [])
-        fault = "matches no file" if "*" in str(source) else "does not exist"
-    if not found:
-        raise InputError(f"{source} {fault}.")
-    return found
-
-
-def _sources(source: Any) -> tuple[dict[str, Any], bool]:
-    """A role's sources by name, and whether it was given as one single sample."""
-    if not isinstance(source, Path | tuple):
-        return (source, False) if isinstance(source, dict) else ({"sample": source}, True)
-    paths, named = _paths(source), {}
-    seen: dict[str, Path] = {}
-    for path in paths:
-        for name, item in (
-            read_table(path) if path.suffix.lower() == ".csv" else {path.stem: path}
-        ).items():
-            if (other := seen.setdefault(_key(name), path)) != path or name in named:
-                raise InputError(
-                    f"{other} and {path} have the same id; keep one, or use a pattern."
-                )
-            named[name] = item
-    if not named:
-        raise InputError(f"{source} holds no samples.")
-    return named, paths == [source] and len(named) == 1
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _trimmings(names: list[str]) -> list[tuple[str, str]]:
-    """Each (prefix, suffix) that all the names share and that ends at a separator."""
-    start = os.path.commonprefix(names)  # noqa: RUF071
-    end = os.path.commonprefix([name[::-1] for name in names])[::-1]  # noqa: RUF071
-    prefixes = ["", *(start[: found.end()] for found in _SEPARATOR.finditer(start))]
-    suffixes = ["", *(end[found.start() :] for found in re.finditer(r"[-_. ]", end))]
-    shortest = min(map(len, names))
-    pairs = [pair for pair in product(prefixes, suffixes) if len("".join(pair)) < shortest]
-    return sorted(pairs, key=lambda pair: len("".join(pair)))
-
-
-def _differ_in_numbers(a: tuple[str, str], b: tuple[str, str]) -> bool:
-    """city_0_ and city_1_ are parts of two ids, not the marks of two roles."""
-    return any(
-        x != y and len({re.sub(r"(?<![^\W_])-?\d+(?![^\W_])", "#", part) for part in (x, y)}) == 1
-        for x, y in zip(a, b, strict=True)
-    )
-
-
-def match_names(own: list[str], other: list[str]) -> dict[str, tuple[str, str]]:
-    """For each own name that pairs: the other name, and their common id.
-
-    Of the ways to trim the two roles, the one that pairs most wins, so that a role that has only
-    a few of the samples, and so shares more, still pairs.
-    """
-    keys = [{_key(name): name for name in names} for names in (own, other)]
-    ways = [
-        [
-            ((prefix, suffix), {k[len(prefix) : len(k) - len(suffix)]: n for k, n in names.items()})
-            for prefix, suffix in _trimmings(list(names))
-        ]
-        for names in keys
-    ]
-    best: dict[str, tuple[str, str]] = {}
-    for (trim, ids), (other_trim, other_ids) in product(*ways):
-        common = ids.keys() & other_ids.keys()
-        if len(common) > len(best) and not _differ_in_numbers(trim, other_trim):
-            start, stop = len(trim[0]), -len(trim[1]) or None
-            best = {ids[i]: (other_ids[i], ids[i][start:stop]) for i in common}
-    return best
-
-
-def _tiles(names: list[str], graphs: dict[str, Any]) -> dict[str, tuple[str, tuple[int, int]]]:
-    """For each name like city_i_j_*: the graph of that city, and (i, j)."""
-    cities = {_key(name): name for name, source in graphs.items() if is_graph(source)}
-    found = {}
-    for name in names if cities else ():
-        tile = re.match(r"(.+?)_(-?\d+)_(-?\d+)(?:_|$)", _key(name))
-        if tile and tile[1] in cities:
-            found[name] = cities[tile[1]], (int(tile[2]), int(tile[3]))
-    return found
-
-
-def pair(inputs: Inputs) -> Pairing:
-    pairing = _from_table(inputs.pairs) if inputs.pairs else _by_name(inputs)
-    if not pairing.entries:
-        advice = " Where names do not pair, list the files with --pairs." * (not inputs.pairs)
-        raise InputError(f"No sample is complete: {pairing.problems[0].message}{advice}")
-    return pairing
-
-
-def _by_name(inputs: Inputs) -> Pairing:
-    if inputs.truth is None:
-        raise InputError("Give the ground truth with --truth, a folder, or --pairs.")
-    given = {role: getattr(inputs, role) for role in ROLES if getattr(inputs, role) is not None}
-    roles = {role: _sources(source) for role, source in given.items()}
-    lead = "truth"
-    if "prediction" in roles:
-        (truths, is_single), predictions = roles["truth"], roles["prediction"][0]
-        is_map = is_single and _serves_many("truth", truths, predictions)
-        lead = "prediction" if is_map or _tiles(list(predictions), truths) else lead
-    leading, lead_is_single = roles.pop(lead)
-    entries = {name: Entry(name, {lead: source}) for name, source in leading.items()}
-    ids: dict[str, str] = {}
-    spare: list[Problem] = []
-    for role, (sources, is_single) in roles.items():
-        matches, tiles = match_names(list(leading), list(sources)), _tiles(list(leading), sources)
-        serves_all = is_single and (lead_is_single or _serves_many(role, sources, leading))
-        for name, entry in entries.items():
-            if name in tiles and matches.get(name, ("",))[0] != name:
-                entry.sources[role], entry.shared[role] = sources[tiles[name][0]], tiles[name][1]
+    def join(self, role: str, sources: dict[str, Any], is_single: bool) -> None:
+        names = list(self.entries)
+        matches, tiles = match_names(names, list(sources)), _tiles(names, sources)
+        leading = self.entries[names[0]].sources.get(self.lead)
+        serves_all = is_single and (
+            self.is_single or role == "valid" or (len(names) > 1 and _is_map(sources, leading))
+        )
+        for name, entry in self.entries.items():
+            other, common_id = matches.get(name, (None, name))
+            if name in tiles and other != name:
+                city, entry.shared[role] = tiles[name]
+                entry.sources[role] = sources[city]
             elif serves_all:
-                entry.sources[role] = next(iter(sources.values()))
-                entry.shared.update({} if lead_is_single else {role: None})
-            elif name in matches:
-                entry.sources[role] = sources[matches[name][0]]
-                ids.update({name: matches[name][1]} if role == "prediction" else {})
-        if role == "prediction" and not (lead_is_single or serves_all or tiles):
+                entry.sources[role] = _first(sources)
+                if not self.is_single:
+                    entry.shared[role] = None
+            elif other is not None:
+                entry.sources[role] = sources[other]
+                if role == "prediction":
+                    self.entries[name] = replace(entry, name=common_id)
+        if role == "prediction" and not (self.is_single or serves_all or tiles):
             paired = {other for other, _ in matches.values()}
-            spare = [
+            self.spare = [
                 Problem(name, f"{_describe(source, name)} has no truth.")
                 for name, source in sources.items()
                 if name not in paired
             ]
-    problems = spare
+
+
+def pair(inputs: Inputs) -> Pairing:
+    draft, roles = _from_table(inputs) if inputs.pairs else _from_names(inputs)
+    entries, problems, total = draft.entries, draft.spare, len(draft.entries)
     if inputs.ids is not None:
-        entries, problems = _listed(entries, ids, inputs)
-    total = len(entries) + (len(problems) if inputs.ids is not None else 0)
-    complete = []
-    for name in sorted(entries, key=natural_order):
-        entry = entries[name]
-        excused = {"image"} | ({"prediction", "compare"} if inputs.missing == "empty" else set())
-        if lacking := [role for role in given if role not in entry.sources and role not in excused]:
-            what = lacking[0] if lacking[0] in ROLES[:2] else f"{flag(lacking[0])} file"
-            problems.append(Problem(name, f"{_describe(entry.sources[lead], name)} has no {what}."))
-        else:
-            complete.append(Entry(ids.get(name, name), entry.sources, entry.shared))
+        entries, problems = _listed(entries, inputs)
+        total = len(entries) + len(problems)
+    excused = {"image", *(("prediction", "compare") if inputs.missing == "empty" else ())}
+    complete, incomplete = [], []
+    for name, entry in entries.items():
+        lacking = [role for role in roles if role not in entry.sources and role not in excused]
+        if not lacking:
+            complete.append(entry)
+            continue
+        what = lacking[0] if lacking[0] in ROLES[:2] else f"{flag(lacking[0])} file"
+        source = entry.sources.get(draft.lead)
+        incomplete.append(Problem(name, f"{_describe(source, name)} has no {what}."))
+    if not complete:
+        advice = "" if inputs.pairs else "; where names do not pair, list the files with --pairs"
+        cause = (incomplete or problems)[0].message.removesuffix(".")
+        raise InputError(f"No sample is complete: {cause}{advice}.")
     if len({entry.name for entry in complete}) < len(complete):
-        raise InputError(f"Two files of {inputs.truth} have the same id.")
-    return Pairing(complete, problems[::-1] if not complete else problems, total)
+        raise InputError(f"Two files of {inputs.pairs or inputs.truth} have the same id.")
+    return Pairing(complete, problems + incomplete, total)
 
 
-def _serves_many(role: str, sources: dict[str, Any], others: dict[str, Any]) -> bool:
-    """One mask of the valid area serves every sample, and one map of the roads every raster."""
-    source, other = (next(iter(named.values())) for named in (sources, others))
-    is_map = isinstance(source, Path) and source.suffix.lower() in (".geojson", ".json")
-    return role == "valid" or (is_map and len(others) > 1 and not is_graph(other))
+def _given(inputs: Inputs, besides: list[str]) -> dict[str, Role]:
+    sources = {role: getattr(inputs, role) for role in ROLES if role not in besides}
+    return {role: samples_of(source) for role, source in sources.items() if source is not None}
+
+
+def _from_names(inputs: Inputs) -> tuple[_Draft, list[str]]:
+    if inputs.truth is None:
+        raise InputError("Give the ground truth with --truth, a folder, or --pairs.")
+    roles = _given(inputs, [])
+    lead = _lead(roles)
+    leading, is_single = roles[lead]
+    names = sorted(leading, key=natural_order)
+    draft = _Draft({name: Entry(name, {lead: leading[name]}) for name in names}, lead, is_single)
+    for role in (role for role in roles if role != lead):
+        draft.join(role, *roles[role])
+    return draft, list(roles)
+
+
+def _lead(roles: dict[str, Role]) -> str:
+    """The role that has one file for each sample: the truth, unless it is a map of many tiles."""
+    if "prediction" not in roles:
+        return "truth"
+    (truths, is_single), (predictions, _) = roles["truth"], roles["prediction"]
+    is_map = is_single and len(predictions) > 1 and _is_map(truths, _first(predictions))
+    return "prediction" if is_map or _tiles(list(predictions), truths) else "truth"
+
+
+def _is_map(sources: dict[str, Any], other: Any) -> bool:
+    """One GeoJSON can serve many rasters, as each knows where it lies."""
+    source = _first(sources)
+    is_geojson = isinstance(source, Path) and source.suffix.lower() in (".geojson", ".json")
+    return is_geojson and not is_graph(other)
+
+
+def _tiles(names: list[str], sources: dict[str, Any]) -> dict[str, tuple[str, tuple[int, int]]]:
+    return match_tiles(names, [name for name, source in sources.items() if is_graph(source)])
+
+
+def _first(sources: dict[str, Any]) -> Any:
+    return next(iter(sources.values()))
 
 
 def _describe(source: Any, name: str) -> str:
     return str(source) if isinstance(source, Path) else f"Sample {name}"
 
 
-def _listed(
-    entries: dict[str, Entry], ids: dict[str, str], inputs: Inputs
-) -> tuple[dict[str, Entry], list[Problem]]:
-    """The entries that --ids names, by file name or by id; and the names that fit none."""
-    lines = inputs.ids
-    if isinstance(lines, Path):
-        voc = Path(str(inputs.truth)).parent / "ImageSets" / "Segmentation" / f"{lines.stem}.txt"
-        lines = read_text(voc if not lines.exists() and voc.exists() else lines).splitlines()
-    known = {_key(alias): name for name in entries for alias in (ids.get(name, name), name)}
-    chosen, problems = {}, []
-    for line in dict.fromkeys(str(line).strip().strip(',;"\t') for line in lines):
-        if not line or line.startswith("#"):
-            continue
-        # Lists also come as paths, and as a photo's and a label's path on each line.
-        words = (line, *re.split(r"[\s,;]+", line))
-        forms = [f for word in words for f in (word, Path(word.replace("\\", "/")).stem)]
-        name = next((known[_key(form)] for form in forms if _key(form) in known), None)
-        if name is None:
-            problems.append(Problem(line, f"{line!r} is listed in --ids but has no truth."))
-        else:
-            chosen[name] = entries[name]
-    if not chosen and not problems:
-        raise InputError(f"--ids {inputs.ids} lists no samples.")
-    return chosen, problems
-
-
-def _from_table(path: Path) -> Pairing:
+def _from_table(inputs: Inputs) -> tuple[_Draft, list[str]]:
+    """The rows of --pairs. Roles that it has no column for join by name."""
+    path = inputs.pairs
+    assert path is not None
     table = parse_table(path, read_text(path), "truth")
     if not table:
         raise InputError(f"{path} needs a header with truth, prediction and maybe image, and rows.")
-    entries: dict[str, Entry] = {}
-    problems = []
+    columns = {role: key for role in ROLES if (key := role.replace("_", "")) in table[0][1]}
+    draft = _Draft({})
     for line, cells in table:
-        columns = {role: cells[key] for role in ROLES if (key := role.replace("_", "")) in cells}
-        name = cells.get("name") or Path(cells["truth"].replace("\\", "/")).stem
-        if lacking := [role for role, cell in columns.items() if not cell and role != "image"]:
-            problems.append(Problem(name, f"{path}, line {line}, has no {lacking[0]}."))
-            continue
-        name = f"{name} (line {line})" if name in entries else name
-        sources = {r: path.parent / cell.replace("\\", "/") for r, cell in columns.items() if cell}
-        entries[name] = Entry(name, sources)
-    return Pairing(list(entries.values()), problems, len(table))
+        sources = {role: _located(cells[key], path) for role, key in columns.items() if cells[key]}
+        name = cells.get("name") or (sources["truth"].stem if "truth" in sources else "")
+        if not name or name in draft.entries:
+            name = f"{name} (line {line})".lstrip()
+        draft.entries[name] = Entry(name, sources)
+    others = _given(inputs, list(columns))
+    for role, (sources, is_single) in others.items():
+        draft.join(role, sources, is_single)
+    return draft, [*columns, *others]
+
+
+def _located(cell: str, table: Path) -> Path:
+    """Relative to the table, or if it is only there, to the working folder."""
+    path = Path(cell.replace("\\", "/"))
+    beside = table.parent / path
+    return path if not os.path.exists(beside) and os.path.exists(path) else beside  # noqa: PTH110
+
+
+def _listed(entries: dict[str, Entry], inputs: Inputs) -> tuple[dict[str, Entry], list[Problem]]:
+    """The entries that --ids names, by id or by any of their files; and the names that fit none."""
+    known = bare_ids(entries)
+    for name, entry in entries.items():
+        own = (source for role, source in entry.sources.items() if role not in entry.shared)
+        known |= {key_of(source.stem): name for source in own if isinstance(source, Path)}
+    known |= {key_of(entry.name): name for name, entry in entries.items()}
+    known |= {key_of(name): name for name in entries}
+    chosen, problems = set(), []
+    for line in _id_lines(inputs):
+        if found := [known[key] for key in map(key_of, _spellings(line)) if key in known]:
+            chosen.add(found[0])
+        elif re.sub(r"[\W_]", "", line).lower() not in ("id", "ids", "imageid", "name", "filename"):
+            problems.append(Problem(line, f"{line!r} is listed in --ids but has no truth."))
+    if not chosen and not problems:
+        raise InputError(f"--ids {inputs.ids} lists no samples.")
+    return {name: entry for name, entry in entries.items() if name in chosen}, problems
+
+
+def _id_lines(inputs: Inputs) -> list[str]:
+    lines = inputs.ids
+    if isinstance(lines, Path):
+        # The name of a PASCAL VOC split will do.
+        truth = Path(str(inputs.truth))
+        splits = [
+            home / "ImageSets/Segmentation" / f"{lines.stem}.txt" for home in (truth, truth.parent)
+        ]
+        lines = read_text(next(filter(os.path.isfile, [lines, *splits]), lines)).splitlines()
+    stripped = dict.fromkeys(str(line).strip().strip(',;"\t').strip() for line in lines)
+    return [line for line in stripped if line and not line.startswith("#")]
+
+
+def _spellings(line: str) -> list[str]:
+    """Lists also come as paths, as an id and a flag, and as a photo's and a label's path."""
+    first, *others = re.split(r"[\s,;]+", line)
+    words = [line, first, *(word for word in others if re.search(r"[/\\.]", word))]
+    return [form for word in words for form in (word, Path(word.replace("\\", "/")).stem)]

@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
-import math
+import os
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 import rasterio
+from rasterio._err import CPLE_BaseError
 from rasterio.enums import ColorInterp
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 
-from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.core.sample import Colour, Georeference
+from inspector.files.arrays import check_size as check_size
+from inspector.files.arrays import load_array, planes_of
 from inspector.files.georeference import georeference_of
 from inspector.files.text import reading
 from inspector.geometry import Array
 
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 
-PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".pgm", ".ppm"}
+PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp"}
+PICTURES |= {".jfif", ".pgm", ".ppm", ".pnm"}
 ARRAYS = {".npy", ".npz"}
 CONVERSIONS = {
     ".pt": "numpy.save('out.npy', torch.load(path).cpu().numpy())",
     ".pth": "numpy.save('out.npy', torch.load(path).cpu().numpy())",
     ".mat": "numpy.save('out.npy', scipy.io.loadmat(path)['NAME'])",
     ".gpickle": "inspector.evaluate(truth=..., prediction=pickle.load(open(path, 'rb')))",
+    ".nii": "numpy.save('out.npy', nibabel.load(path).get_fdata()[:, :, SLICE])",
+    ".nii.gz": "numpy.save('out.npy', nibabel.load(path).get_fdata()[:, :, SLICE])",
 }
 
 # GDAL has other drivers, which reach into other files or the network.
@@ -74,19 +76,10 @@ def open_picture(path: Path) -> Iterator[Any]:
                 rasterio.DatasetReader(path.absolute(), driver=_DRIVERS) as picture,
             ):
                 yield picture
-        except (RasterioError, UnicodeError):
+        except (RasterioError, CPLE_BaseError, CRSError, UnicodeError):
             raise InputError(
                 f"{path} is damaged, cut short, or not a PNG, JPEG, TIFF, GIF, BMP or WebP picture."
             ) from None
-
-
-def check_size(name: object, height: int, width: int, channels: int = 1) -> None:
-    pixels = height * width
-    if pixels > limits.PIXELS or max(height, width) > limits.SIDE:
-        most = f"{limits.PIXELS:,} pixels and {limits.SIDE:,} a side"
-        raise InputError(f"{name} is {width:,} × {height:,}; the limit is {most}. Cut it in tiles.")
-    if pixels * channels > limits.VALUES:
-        raise InputError(f"{name} holds more than {limits.VALUES:,} values. Cut it in tiles.")
 
 
 def read_raster(
@@ -94,32 +87,16 @@ def read_raster(
 ) -> Raster:
     """`size` is the one expected, and tells an array's channel axis from the other two."""
     if not isinstance(source, Path):
-        return _of_array(f"the {role} array", source, size)
-    if (line := CONVERSIONS.get(source.suffix.lower())) is not None:
-        raise InputError(f"{source} is not read, as loading it is unsafe or ambiguous; use: {line}")
+        name = f"the {role} array"
+        return Raster(name, planes_of(name, source, size))
+    name = str(source)
+    for suffix, line in CONVERSIONS.items():
+        if name.lower().endswith(suffix):
+            raise InputError(f"{name} is not read, as that is unsafe or ambiguous; use: {line}")
     if source.suffix.lower() in ARRAYS:
-        return _of_array(str(source), _load_array(source), size)
+        return Raster(name, planes_of(name, load_array(source), size))
     with open_picture(source) as picture:
-        pages = picture.subdatasets
-        check_size(source, picture.height, picture.width, picture.count * max(1, len(pages)))
-        planes, bands = _read_pages(picture) if pages else picture.read(), picture.colorinterp
-        if planes.dtype.kind == "c":
-            raise InputError(f"{source} holds complex numbers.")
-        structure = picture.tags(ns="IMAGE_STRUCTURE") if picture.driver != "PNG" else {}
-        turn = picture.tags().get("EXIF_Orientation", "1") if exif else "1"
-        return Raster(
-            str(source),
-            planes,
-            is_picture=not pages,
-            has_alpha=bands[-1] == ColorInterp.alpha,
-            lossy=picture.driver == "JPEG"
-            or "JPEG" in structure.get("COMPRESSION", "")
-            or structure.get("COMPRESSION_REVERSIBILITY") == "LOSSY",
-            palette=picture.colormap(1) if bands[0] == ColorInterp.palette else None,
-            nodata=picture.nodata,
-            georeference=georeference_of(picture),
-            orientation=int(turn) if turn.isdecimal() else 1,
-        )
+        return _of_picture(name, picture, size, exif)
 
 
 def read_grid(source: Path | Array) -> tuple[tuple[int, int], Georeference | None]:
@@ -130,73 +107,48 @@ def read_grid(source: Path | Array) -> tuple[tuple[int, int], Georeference | Non
         return picture.shape, georeference_of(picture)
 
 
-def _read_pages(picture: Any) -> Array:
-    pages = []
-    for name in picture.subdatasets:
-        with rasterio.DatasetReader(name, driver=["GTiff"]) as page:
-            # A page of another size is a thumbnail.
-            if page.shape == picture.shape:
-                pages.append(page.read())
-    return np.concatenate(pages)
+def may_have_georeference(source: Path | Array) -> bool:
+    """Only a TIFF holds its own; other formats need GDAL's file beside them."""
+    if not isinstance(source, Path):
+        return False
+    return source.suffix.lower() in (".tif", ".tiff") or os.path.isfile(f"{source}.aux.xml")  # noqa: PTH113
 
 
-def _load_array(path: Path) -> Array:
-    with reading(path):
-        try:
-            # Mapped, so that the size is checked before anything is read.
-            loaded = np.load(path, mmap_mode="r", allow_pickle=False)
-            if isinstance(loaded, np.ndarray):
-                _check_shape(path, loaded.shape)
-                return np.array(loaded)
-            with loaded:
-                if len(loaded.files) != 1:
-                    names = ", ".join(loaded.files) or "none"
-                    raise InputError(f"{path} must hold one array, but holds: {names}.")
-                with loaded.zip.open(loaded.zip.namelist()[0]) as member:
-                    np.lib.format.read_magic(member)
-                    _check_shape(path, np.lib.format.read_array_header_1_0(member)[0])
-                return loaded[loaded.files[0]]
-        except InputError:
-            raise
-        except (
-            ValueError,
-            EOFError,
-            SyntaxError,
-            TokenError,
-            NotImplementedError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ):
-            raise InputError(f"{path} is damaged, or not a NumPy array of numbers.") from None
-
-
-def _check_shape(name: object, shape: tuple[int, ...]) -> None:
-    *channels, short, long = sorted((1, 1, *shape))
-    check_size(name, short, long, math.prod(channels))
-
-
-def _of_array(name: str, array: Array, size: tuple[int, int] | None) -> Raster:
-    if array.dtype.kind not in "biuf" or array.ndim < 2 or not array.size:
-        kind = f"{array.dtype} of shape {array.shape}"
-        raise InputError(f"{name} is not a picture of numbers, but {kind}.")
-    _check_shape(name, array.shape)
-    while array.ndim > 3 and 1 in (array.shape[0], array.shape[-1]):
-        array = array[0] if array.shape[0] == 1 else array[..., 0]
-    if array.ndim > 3:
-        raise volume_error(name, array.shape)
-    array = array.astype(array.dtype.newbyteorder("="), copy=False)
-    if array.ndim == 2:
-        return Raster(name, array[None])
-    first, last = array.shape[1:] == size, array.shape[:2] == size
-    if first and last and len(array) > 1:
-        raise InputError(f"{name} has shape {array.shape}: any axis could hold the classes.")
-    if last or (not first and 1 < array.shape[0] >= array.shape[2]):
-        return Raster(name, np.moveaxis(array, 2, 0))
-    return Raster(name, array)
-
-
-def volume_error(name: str, shape: tuple[int, ...]) -> InputError:
-    return InputError(
-        f"{name} is a volume or a batch of shape {shape}; save its slices as files: "
-        "[numpy.save(f'{i}.npy', s) for i, s in enumerate(volume)]"
+def _of_picture(name: str, picture: Any, size: tuple[int, int] | None, exif: bool) -> Raster:
+    page_count = len(picture.subdatasets) if picture.driver == "GTiff" else 0
+    check_size(name, picture.height, picture.width, picture.count * max(1, page_count))
+    if picture.dtypes[0].startswith("complex"):
+        raise InputError(f"{name} holds complex numbers.")
+    pages = _read_pages(picture, page_count) if page_count else [picture.read()]
+    planes = pages[0]
+    if len(pages) > 1:
+        # tifffile saves (H, W, C) as H pages of W × C.
+        planes = planes_of(name, np.concatenate(pages), size)
+    structure = picture.tags(ns="IMAGE_STRUCTURE") if picture.driver != "PNG" else {}
+    bands = picture.colorinterp
+    # tifffile marks booleans "min is white", for which GDAL makes up an inverting palette.
+    has_palette = bands[0] == ColorInterp.palette and "MINISWHITE" not in structure
+    turn = picture.tags().get("EXIF_Orientation", "1") if exif else "1"
+    return Raster(
+        name,
+        planes,
+        is_picture=len(pages) == 1,
+        has_alpha=bands[-1] == ColorInterp.alpha,
+        lossy=picture.driver == "JPEG"
+        or "JPEG" in structure.get("COMPRESSION", "")
+        or structure.get("COMPRESSION_REVERSIBILITY") == "LOSSY",
+        palette=picture.colormap(1) if has_palette else None,
+        nodata=picture.nodata,
+        georeference=georeference_of(picture),
+        orientation=int(turn) if turn.isdecimal() else 1,
     )
+
+
+def _read_pages(picture: Any, count: int) -> list[Array]:
+    pages = []
+    for number in range(1, count + 1):
+        with rasterio.DatasetReader(f"GTIFF_DIR:{number}:{picture.name}", driver=["GTiff"]) as page:
+            # A page of another size is a thumbnail.
+            if (page.shape, page.count) == (picture.shape, picture.count):
+                pages.append(page.read())
+    return pages

@@ -1,25 +1,24 @@
-"""The one reading of a whole data set: what each role's values mean, and which classes there are."""
+"""The one reading of a data set: what each role's values mean, and which classes there are."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
 from inspector.core import limits
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.sample import Classes
-from inspector.files import kinds
-from inspector.files.classes import voc_colour
-from inspector.files.content import Form, pack, unpack
+from inspector.files import colours, kinds
+from inspector.files.content import FEW_COLOURS, GREY, Form, unpack
 from inspector.files.evidence import Evidence
 from inspector.files.inputs import Inputs
-from inspector.files.kinds import Code
+from inspector.files.kinds import GRAPH, Code
+from inspector.files.prediction_kind import prediction_code
+from inspector.files.suspicions import suspicions
+from inspector.files.truth_kind import truth_code
 
 SIDES = ("truth", "prediction", "compare")
-GRAPH = Code("graph", "graph")
-GREY = 0x010101
-
-_VOC = {pack(voc_colour(i)): i for i in (*range(21), 255)}
 
 
 @dataclass(frozen=True)
@@ -44,77 +43,61 @@ class Reading:
         )
 
 
-def brightness(packed: int) -> int:
-    red, green, blue = unpack(packed)
-    return 299 * red + 587 * green + 114 * blue
-
-
 def decide(seen: dict[str, Evidence], inputs: Inputs, listed: Classes | None) -> Reading:
     """`seen` has the evidence of each side that is given; that of graphs is empty."""
+    seen = {role: _without_strays(evidence) for role, evidence in seen.items()}
     rasters = {role: evidence for role, evidence in seen.items() if evidence.tally["files"]}
     _check_channels(rasters)
-    codes = dict.fromkeys(seen, GRAPH)
-    table = _colour_table(rasters, inputs, listed)
-    # Pixels by class id, for the sides that are hard.
-    counts = {role: Counter(evidence.values) for role, evidence in seen.items()}
-    for role, evidence in rasters.items():
-        if role in table:
-            codes[role] = Code("labels", "colours as classes", by_colour=tuple(table[role].items()))
-            counts[role] = Counter()
-            for colour, pixels in _colours(evidence).items():
-                counts[role][table[role][colour]] += pixels
-        elif evidence.colours:
-            tones = sorted(map(brightness, _colours(evidence)))
-            split = (tones[0] + tones[-1]) / 2 if len(tones) > 1 else 127_500
-            codes[role] = Code("mask", "two colours, the brighter in front", split, by_colour=())
-        elif role == "truth":
-            codes[role] = kinds.truth_code(evidence, inputs.truth_kind, inputs.ignore)
+    forced = {r: inputs.truth_kind if r == "truth" else inputs.prediction_kind for r in seen}
+    coloured, notices = colours.colour_codes(rasters, forced, listed)
+    pixels = {role: colours.pixels_by_id(seen[role], coloured.get(role)) for role in seen}
 
-    is_clean = codes["truth"].kind == "mask" and not codes["truth"].split and not inputs.truth_kind
-    has_more_classes = len(listed.ids) > 2 if listed else False
-    if is_clean and has_more_classes and max(counts["truth"], default=0) <= 1:
-        codes["truth"] = Code("labels", "class ids")
-    truth_ids, void = {0, 1}, set(listed.void if listed else ())
-    if codes["truth"].kind == "labels":
-        void |= _void(set(counts["truth"]), listed) | ({inputs.ignore} - {None})  # type: ignore[arg-type]
-        truth_ids = (set(counts["truth"]) | set(listed.ids if listed else ())) - void or {0}
-    fronts = truth_ids - {0}
+    truth = coloured.get("truth", GRAPH)
+    if truth is GRAPH and "truth" in rasters:
+        truth = truth_code(seen["truth"], inputs.truth_kind, inputs.ignore, listed)
+    truth_ids, void = _truth_classes(truth, set(pixels["truth"]), inputs.ignore, listed)
 
-    ids = set(truth_ids)
-    for role in seen.keys() - {"truth"}:
-        if role in rasters and codes[role] is GRAPH:
-            kind = inputs.prediction_kind
-            codes[role] = kinds.prediction_code(seen[role], kind, codes["truth"], truth_ids)
-        if codes[role].kind == "labels":
-            _check_same_convention(seen[role], set(counts[role]), truth_ids, inputs)
-            void |= _void(set(counts[role]) | truth_ids, listed) - truth_ids
-            ids |= set(counts[role]) - void
+    codes, ids = {"truth": truth}, set(truth_ids)
+    for role in (role for role in seen if role != "truth"):
+        code = coloured.get(role, GRAPH)
+        if code is GRAPH and role in rasters:
+            code = prediction_code(seen[role], forced[role], truth, truth_ids)
+        if code.kind == "labels" and code.planes == 1:
+            predicted = set(pixels[role])
+            _check_same_convention(seen[role], predicted, truth_ids, forced[role])
+            void |= _void(predicted | truth_ids, listed) - truth_ids
         else:
-            codes[role] = _with_classes(codes[role], seen[role], truth_ids, seen["truth"])
-            planes = seen[role].planes
-            ids |= set(codes[role].plane_ids or range(planes if planes > 2 else 0)) - void
-            ids |= {0, codes[role].front or 0} if len(fronts) <= 1 else set()
-    if len(ids) > limits.CLASSES:
-        raise InputError(f"{seen['truth'].example}: more than {limits.CLASSES:,} classes.")
-    if codes["truth"].kind != "labels":
-        # A graph or a mask cannot say which of the prediction's many classes it is.
-        is_unplaced = codes["truth"] is GRAPH and ids != {0, 1}
-        codes["truth"] = replace(codes["truth"], front=None if is_unplaced else 1)
+            code = _with_classes(code, seen[role], truth_ids, seen["truth"])
+            predicted = _ids_of(code, truth_ids)
+        codes[role] = code
+        ids |= predicted - void
+    _check_count(ids, [seen[role] for role in seen if codes[role].kind == "labels"])
+    if truth is GRAPH and ids != {0, 1}:
+        # A graph cannot say which of the prediction's many classes it is.
+        codes["truth"] = replace(truth, front=None)
 
-    classes = _classes(ids, void, listed, seen, table)
-    focus = _default_focus(classes, fronts, counts["truth"])
-    notices = [
-        n
-        for role in rasters
-        if role != "truth"
-        for n in _suspicions(role, codes, counts, seen, void)
-    ]
+    classes = _classes(ids, void, listed, seen["truth"], list(coloured.values()))
+    for role in (role for role in rasters if role != "truth"):
+        notices += suspicions(role, codes, pixels, seen, void)
+    focus = _default_focus(classes, truth_ids - {0}, pixels["truth"])
     return Reading(codes, classes, focus, tuple(notices))
+
+
+def _without_strays(seen: Evidence) -> Evidence:
+    """Less what a few odd files show. They then fail alone, and the rest are read as ever."""
+    has_many_values = seen.has_fractions or seen.planes > 1 or len(seen.values) > FEW_COLOURS
+    if seen.colours and has_many_values and (seen.is_rare(Form.COLOURS) or seen.planes > 1):
+        seen = replace(seen, colours=Counter())
+    are_ids = 1 < max(seen.values.keys() - {255}, default=0) < 32
+    if seen.has_fractions and are_ids and seen.is_rare(Form.FRACTIONS) and seen.planes == 1:
+        seen = replace(seen, low=math.inf, high=-math.inf)
+    return seen
 
 
 def _check_channels(rasters: dict[str, Evidence]) -> None:
     for role, evidence in rasters.items():
-        if kinds.is_mostly_packed(evidence):
+        # A stray photo among masks does not put the whole set in doubt.
+        if 2 * evidence.tally[Form.PACKED] > evidence.tally["files"]:
             name = evidence.traits[Form.PACKED]
             if "lossy" in evidence.traits:
                 name = f"{name} is in colour and lossy, which blurs classes, or it"
@@ -123,88 +106,46 @@ def _check_channels(rasters: dict[str, Evidence]) -> None:
             raise kinds.ask_for_channels(name, sorted(roles))
 
 
-def _colours(evidence: Evidence) -> Counter[int]:
-    """Pixels by packed colour. Beside coloured files, a grey one is read as its greys."""
-    colours = Counter(evidence.colours)
-    indexed = {index for index, _ in evidence.palette}
-    for index, colour in evidence.palette:
-        colours[colour] += evidence.values[index]
-    if Form.INTEGERS in evidence.traits:
-        colours.update({v * GREY: n for v, n in evidence.values.items() if v not in indexed})
-        colours.update({0: 1} if 0 in indexed else {})
-    return colours
-
-
-def _colour_table(
-    rasters: dict[str, Evidence], inputs: Inputs, listed: Classes | None
-) -> dict[str, dict[int, int]]:
-    """For each side whose classes are told by colour, the class id of each colour."""
-    entries = set().union(*(evidence.palette for evidence in rasters.values()))
-    known = {colour: index for index, colour in sorted(entries, reverse=True)}
-    # Optimised PNGs and GIFs each order their palette as they please.
-    is_shuffled = any(
-        len({index for index, c in entries if c == colour}) > 1 for colour in known if colour
-    ) or any(len({i for i, _ in e.palette}) < len(e.palette) for e in rasters.values())
-    given = {pack(colour): i for i, colour in listed.colours.items()} if listed else {}
-    used = {
-        role: set(_colours(evidence))
-        for role, evidence in rasters.items()
-        if evidence.colours
-        or (evidence.palette and is_shuffled)
-        or _are_listed_greys(evidence, given, listed)
-    }
-    if not used:
-        return {}
-    every = set().union(*used.values())
-    others = [rasters[role] for role in rasters.keys() - used.keys()]
-    has_ids = any(1 < len(e.values) <= 32 and set(e.values) - {0, 1, 255} for e in others)
-    for table in (given, {} if is_shuffled else known, _VOC):
-        if every <= table.keys() and (table is given or has_ids or len(every) > 2):
-            return {role: {c: table[c] for c in sorted(table)} for role in used}
-    forced = "labels" in (inputs.truth_kind, inputs.prediction_kind)
-    if all(len(colours) <= 2 for colours in used.values()) and not forced:
-        if not is_shuffled or all(rasters[role].colours for role in used):
-            return {}
-    elif given:
-        stray = min(every - given.keys())
-        name = next(rasters[role].example for role in used if stray in used[role])
-        raise InputError(
-            f"{name} or a file beside it has the colour #{stray:06x}, which --classes lacks."
-        )
-    for role in rasters.keys() - used.keys():
-        if rasters[role].palette or set(rasters[role].values) <= {0, 255}:
-            if len(every) > 2 and set(_colours(rasters[role])) - {0} <= every:
-                used[role] = set(_colours(rasters[role]))
-                continue
-        if len(every) > 2 and (rasters[role].planes > 1 or not rasters[role].has_fractions):
-            raise AmbiguousInput(
-                f"{rasters[min(used)].example} has classes as colours and {rasters[role].example} "
-                "as numbers; match them with a --classes file, or choose a channel with "
-                "--truth-channel or --prediction-channel."
+def _check_count(ids: set[int], labelled: list[Evidence]) -> None:
+    for seen in labelled:
+        if len(ids) > limits.CLASSES or "countless" in seen.traits:
+            name = seen.traits.get("countless", seen.example)
+            raise InputError(
+                f"With {name}, the set passes the limit of {limits.CLASSES:,} classes."
             )
-    order = sorted(set().union(*used.values()), key=lambda colour: (brightness(colour), colour))
-    return {role: {colour: i for i, colour in enumerate(order)} for role in used}
 
 
-def _are_listed_greys(evidence: Evidence, given: dict[int, int], listed: Classes | None) -> bool:
-    values = set(evidence.values)
-    if listed is None or evidence.palette or evidence.has_fractions or values <= set(listed.names):
-        return False
-    return {value * GREY for value in values} <= given.keys()
+def _truth_classes(
+    code: Code, values: set[int], ignore: int | None, listed: Classes | None
+) -> tuple[set[int], set[int]]:
+    """The ids of the truth's classes, and those that are void."""
+    void = set(listed.void if listed else ())
+    if code.kind != "labels":
+        return {0, 1}, void - {0, 1}
+    void |= _void(values, listed)
+    if ignore is not None:
+        # Among colours, a value that is no id stands for its grey.
+        table = dict(code.by_colour or ())
+        void.add(ignore if ignore in values else table.get(ignore * GREY, ignore))
+    return (values | set(listed.ids if listed else ())) - void or {0}, void
 
 
 def _void(values: set[int], listed: Classes | None) -> set[int]:
     if kinds.are_spaced_greys(values):
         return set()
-    markers = {-1, -100, 65535} | (set() if any(255 < v < 65535 for v in values) else {255})
+    markers = {-1, -100, 65535}
+    # Where ids run on past it, 255 is one of them.
+    if not any(255 < value < 65535 for value in values):
+        markers.add(255)
     return markers & values - set(listed.ids if listed else ())
 
 
 def _check_same_convention(
-    seen: Evidence, values: set[int], truth_ids: set[int], inputs: Inputs
+    seen: Evidence, values: set[int], truth_ids: set[int], kind: str | None
 ) -> None:
-    are_small_ids = 0 < max(values, default=0) < min(truth_ids - {0}, default=0)
-    if kinds.are_spaced_greys(truth_ids) and are_small_ids and not inputs.prediction_kind:
+    lowest = min(truth_ids - {0}, default=0)
+    are_greys = kinds.are_spaced_greys(truth_ids) or (len(truth_ids) > 2 and lowest >= 25)
+    if are_greys and 0 < max(values, default=0) < lowest and not kind:
         raise AmbiguousInput(
             f"{seen.example} has classes as ids but the truth has them as greys; match them with "
             "a --classes file that gives each id its grey as a colour.",
@@ -215,37 +156,41 @@ def _check_same_convention(
 def _with_classes(code: Code, seen: Evidence, truth_ids: set[int], truth: Evidence) -> Code:
     """Says which classes a mask, a graph or planes of scores stand for."""
     fronts = truth_ids - {0}
-    if (
-        seen.planes > 2
-        and truth_ids == {0, 1}
-        and max(truth.values, default=255) > 1 >= len(fronts)
-    ):
-        if 1 not in truth.values or "lossy" in truth.traits or max(truth.values) < 255:
-            raise kinds.ask_for_channels(seen.traits[Form.STACK], ["prediction"], seen.planes)
-    if seen.planes > 2 and seen.planes == len(truth_ids) and kinds.are_spaced_greys(truth_ids):
+    # The 1 of a 0/1 truth names a plane. A 255 or a graph does not.
+    names_a_plane = "lossy" not in truth.traits and bool(
+        1 in truth.values or truth.values.keys() == {0}
+    )
+    if code.planes > 2 and truth_ids == {0, 1} and not names_a_plane:
+        raise kinds.ask_for_channels(seen.traits[Form.STACK], ["prediction"], code.planes)
+    if 2 < code.planes == len(truth_ids) and kinds.are_spaced_greys(truth_ids):
         code = replace(code, plane_ids=tuple(sorted(truth_ids)))
-    if len(fronts) > 1 and seen.planes == 1:
+    if len(fronts) == 1 and code.planes == 2 and code.kind == "labels":
+        code = replace(code, plane_ids=(0, *fronts))
+    if len(fronts) > 1 and code.planes == 1:
         code = replace(code, words=f"{code.words} of the focus class")
     return replace(code, front=None if len(fronts) > 1 else max(fronts, default=1))
 
 
+def _ids_of(code: Code, truth_ids: set[int]) -> set[int]:
+    """The classes that a mask, a graph or planes of scores can predict."""
+    ids = set(code.plane_ids or range(code.planes if code.planes > 2 else 0))
+    return ids if len(truth_ids - {0}) > 1 else ids | {0, code.front or 0}
+
+
 def _classes(
-    ids: set[int],
-    void: set[int],
-    listed: Classes | None,
-    seen: dict[str, Evidence],
-    table: dict[str, dict[int, int]],
+    ids: set[int], void: set[int], listed: Classes | None, truth: Evidence, coloured: list[Code]
 ) -> Classes:
-    pairs = sorted(seen["truth"].palette) + [(i, c) for t in table.values() for c, i in t.items()]
-    colours = {i: unpack(colour) for i, colour in pairs}
-    names = {i: "#{:02x}{:02x}{:02x}".format(*colours[i]) for i in ids if table and i in colours}
-    if listed and len(listed.ids) == 2 and ids == {0, 1}:
+    tabled = {i: colour for code in coloured for colour, i in code.by_colour or ()}
+    shown = {i: unpack(colour) for i, colour in (dict(sorted(truth.palette)) | tabled).items()}
+    names = {i: f"#{tabled[i]:06x}" for i in ids if i in tabled}
+    if listed and len(listed.ids) == 2 and listed.ids[0] == 0 and ids == {0, 1}:
+        # A mask's foreground is class 1, whatever value it was saved and listed with.
         names = {i: listed.names[given] for i, given in enumerate(listed.ids)}
     elif listed:
-        names, colours = names | listed.names, colours | listed.colours
+        names, shown = names | listed.names, shown | listed.colours
     elif ids == {0, 1}:
         names = {0: "background", 1: "foreground"}
-    return Classes(tuple(sorted(ids)), names, colours, frozenset(void))
+    return Classes(tuple(sorted(ids)), names, shown, frozenset(void))
 
 
 def _default_focus(classes: Classes, fronts: set[int], pixels: Counter[int]) -> int:
@@ -253,37 +198,3 @@ def _default_focus(classes: Classes, fronts: set[int], pixels: Counter[int]) -> 
         return max(fronts, default=1)
     roads = [i for i in classes.ids if classes.name(i).lower() in ("road", "roads")]
     return roads[0] if roads else max(sorted(fronts), key=lambda i: pixels[i])
-
-
-def _front_share(code: Code, seen: Evidence, pixels: Counter[int]) -> float | None:
-    if seen.tally["seen"]:
-        return seen.tally["front"] / seen.tally["seen"]
-    if code.by_colour == () or seen.planes > 1 or not pixels or "countless" in seen.traits:
-        return None
-    split = code.scales[1] / 2 if code.kind == "probability" else code.split
-    return sum(n for value, n in pixels.items() if value > split) / pixels.total()
-
-
-def _suspicions(
-    role: str,
-    codes: dict[str, Code],
-    counts: dict[str, Counter[int]],
-    seen: dict[str, Evidence],
-    void: set[int],
-) -> list[str]:
-    real, given = (set(counts[side]) - void for side in ("truth", role))
-    who = "prediction" if role == "prediction" else "second prediction"
-    if codes[role].kind == codes["truth"].kind == "labels" and len(real | given) > 2:
-        if any({i + shift for i in real} == given for shift in (1, -1)):
-            return [f"The {who}'s ids look shifted by one from the truth's; scored as given."]
-        if min(len(real), len(given)) >= 4 and 2 * len(real & given) < len(real | given):
-            return [
-                f"The ids of truth and {who} barely overlap, as label ids and train ids do; "
-                "scored as given."
-            ]
-        return []
-    shares = [_front_share(codes[side], seen[side], counts[side]) for side in ("truth", role)]
-    a, b = (0.5 if share is None else share for share in shares)
-    if abs(a + b - 1) < 0.15 and abs(a - b) > 0.3 and 0 < a < 1 and 0 < b < 1:
-        return [f"The {who} looks inverted ({b:.0%} in front, the truth {a:.0%}); scored as given."]
-    return []

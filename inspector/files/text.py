@@ -6,11 +6,15 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from inspector.core import limits
 from inspector.core.errors import InputError
+
+# How far down a header is looked for.
+_TITLE_ROWS = 20
 
 
 @contextmanager
@@ -24,6 +28,8 @@ def reading(path: Path, most: float = float("inf")) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except MemoryError:
+        raise InputError(f"{path} does not fit in memory.") from None
 
 
 def read_text(path: Path, most: int = limits.TEXT_FILE_BYTES) -> str:
@@ -51,16 +57,17 @@ def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[s
     try:
         for delimiter in ",;\t|":
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            for row in reader:
+            for row in islice(reader, _TITLE_ROWS):
                 header = [re.sub(r"[\W_]", "", cell).lower() for cell in row]
-                if set(required) <= set(header):
-                    return [
-                        (reader.line_num, _cells(path, reader.line_num, header, cells))
-                        for cells in reader
-                        if cells != row and any(cell.strip() for cell in cells)
-                    ]
-                if reader.line_num > 20:
-                    break
+                if not set(required) <= set(header):
+                    continue
+                if twice := [name for name in header if name and header.count(name) > 1]:
+                    raise InputError(f"{path} has two columns named {twice[0]}; keep one.")
+                return [
+                    (reader.line_num, _cells(path, reader.line_num, header, cells))
+                    for cells in reader
+                    if cells != row and any(cell.strip() for cell in cells)
+                ]
     except csv.Error as error:
         raise InputError(f"{path} is not a readable table: {error}.") from None
     return None

@@ -1,0 +1,123 @@
+"""Which names stand for the same sample."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+# The usual names of each role, the surest first.
+ROLE_WORDS = {
+    "prediction": "prediction pred predict predicted detectionresults probability probabilities "
+    "prob proposal prop output result fused fusion",
+    "truth": "truth groundtruth gt segmentationclass gtfine 1stmanual label lab annotation "
+    "target mask",
+    "image": "image jpegimages leftimg8bit img sat photo rgb",
+    "truth_graph": "truthgraph graphgt",
+    "valid": "valid fov",
+}
+
+_AFTER_WORD = re.compile(r"(?<=[^\W_])[-_. ]")
+_NUMBER = re.compile(r"(?<![^\W_])-?\d+(?![^\W_])")
+
+# A prefix and a suffix.
+Trim = tuple[str, str]
+
+
+def rank(role: str, word: str) -> int | None:
+    """How sure a name of the role this word is, from 0; None if it is not one."""
+    names, word = ROLE_WORDS[role].split(), re.sub(r"[\W_]", "", word).lower()
+    return next((i for i, name in enumerate(names) if word in (name, name + "s")), None)
+
+
+def words_of(name: str) -> list[str]:
+    return re.split(r"[-_. ]", name)
+
+
+def key_of(name: str) -> str:
+    """The same for any letter case, and for macOS's way of writing accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def natural_order(name: str) -> list[Any]:
+    """Sorts 2 before 10."""
+    parts = re.split(r"(\d{1,100})", name.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)]
+
+
+def shared_ends(names: list[str]) -> Trim:
+    start = os.path.commonprefix(names)  # noqa: RUF071
+    return start, os.path.commonprefix([name[::-1] for name in names])[::-1]  # noqa: RUF071
+
+
+def _trims(keys: list[str]) -> list[Trim]:
+    """Each prefix and suffix that all the names share and that ends at a separator."""
+    start, end = shared_ends(keys)
+    prefixes = ["", *(start[: found.end()] for found in _AFTER_WORD.finditer(start))]
+    suffixes = ["", *(end[found.start() :] for found in re.finditer(r"[-_. ]", end))]
+    shortest = min(map(len, keys))
+    trims = [trim for trim in product(prefixes, suffixes) if len("".join(trim)) < shortest]
+    return sorted(trims, key=lambda trim: len("".join(trim)))
+
+
+def _trimmed(name: str, trim: Trim) -> str:
+    return name[len(trim[0]) : len(name) - len(trim[1])]
+
+
+def _ways(names: Iterable[str]) -> dict[Trim, dict[str, str]]:
+    """For each way to trim a role, its names by id."""
+    keys = {key_of(name): name for name in names}
+    return {t: {_trimmed(key, t): name for key, name in keys.items()} for t in _trims(list(keys))}
+
+
+def bare_ids(names: Iterable[str]) -> dict[str, str]:
+    """Names by what is left of them without all that they share."""
+    keys = {key_of(name): name for name in names}
+    trim = _trims(list(keys))[-1]
+    return {_trimmed(key, trim): name for key, name in keys.items()}
+
+
+def _differ_in_numbers(a: Trim, b: Trim) -> bool:
+    """city_0_ and city_1_ are parts of two ids, not the marks of two roles."""
+    return any(
+        x != y and _NUMBER.sub("#", x) == _NUMBER.sub("#", y) for x, y in zip(a, b, strict=True)
+    )
+
+
+def _is_no_id(left: str, a: Trim, b: Trim) -> bool:
+    """A lone name shares all of itself, so its id may have been trimmed away with the rest."""
+    if any(rank(role, left) is not None for role in ROLE_WORDS):
+        return True
+    numbers = [_NUMBER.findall(" ".join(trim)) for trim in (a, b)]
+    if all(numbers) and numbers[0] != numbers[1]:
+        return True
+    return not re.search(r"\d", left) and all(re.search(r"\d", "".join(t)) for t in (a, b))
+
+
+def match_names(own: list[str], other: list[str]) -> dict[str, tuple[str, str]]:
+    """For each own name that pairs: the other name, and their common id.
+
+    Of the ways to trim the two roles, the one that pairs most wins, so that a role that has only
+    a few of the samples, and so shares more, still pairs.
+    """
+    best: dict[str, tuple[str, str]] = {}
+    is_lone = 1 in (len(own), len(other))
+    for (a, ids), (b, other_ids) in product(_ways(own).items(), _ways(other).items()):
+        common = ids.keys() & other_ids.keys()
+        if len(common) <= len(best) or _differ_in_numbers(a, b):
+            continue
+        if not (is_lone and a != b and _is_no_id(min(common), a, b)):
+            best = {ids[i]: (other_ids[i], _trimmed(ids[i], a)) for i in common}
+    return best
+
+
+def match_tiles(names: list[str], cities: list[str]) -> dict[str, tuple[str, tuple[int, int]]]:
+    """For each name like city_i_j_*: that city, and (i, j)."""
+    by_key, found = {key_of(city): city for city in cities}, {}
+    for name in names if cities else ():
+        key = key_of(name)
+        for tile in re.finditer(r"(?=_(-?\d{1,9})_(-?\d{1,9})(?:_|$))", key):
+            if (city := by_key.get(key[: tile.start()])) is not None:
+                found[name] = city, (int(tile[1]), int(tile[2]))
+    return found
