@@ -1,4 +1,4 @@
-"""The scores, written as plainly as their definitions. Slow, and sharing no code with the product."""
+"""The scores, written as plainly as their definitions. They share no code with the product."""
 
 import math
 from itertools import combinations, pairwise

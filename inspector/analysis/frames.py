@@ -72,12 +72,12 @@ class Request:
         return tuple(key for key in LAYERS if key in keys)
 
     def cases(
-        self, checkpoint: Callable[[], None] = lambda: None, estimate: bool = False
+        self, checkpoint: Callable[[], None] = lambda: None, live: bool = False
     ) -> dict[str, Case]:
         edited = replace(
             self.sample, prediction_edits=self.view.edits, truth_edits=self.truth_edits
         )
-        first = Case(edited, self.view.settings, self.caches["first"], checkpoint, estimate)
+        first = Case(edited, self.view.settings, self.caches["first"], checkpoint, live)
         cases = {"first": first}
         if self.is_edited:
             cases["real"] = first.variant(self.caches["real"], prediction_edits=(), truth_edits=())

@@ -8,7 +8,7 @@ new threshold never redoes the truth's skeleton, and no list of dependencies can
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
@@ -21,25 +21,22 @@ P = ParamSpec("P")
 # The value that was read, by (group, field).
 Reads = dict[tuple[str, str], Any]
 
-_KEPT = 2
-
 
 class Cache:
-    """The latest results of each step for one sample. Safe to share between threads.
+    """The latest result of each step for one sample. Safe to share between threads.
 
     A child sees its parent's results but never displaces them.
     """
 
     def __init__(self, parent: Cache | None = None) -> None:
         self._parent = parent
-        self._entries: dict[Hashable, tuple[tuple[Reads, Any], ...]] = {}
+        self.entries: dict[Hashable, tuple[Reads, Any]] = {}
 
-    def candidates(self, key: Hashable) -> tuple[tuple[Reads, Any], ...]:
-        inherited = self._parent.candidates(key) if self._parent else ()
-        return self._entries.get(key, ()) + inherited
-
-    def keep(self, key: Hashable, entry: tuple[Reads, Any]) -> None:
-        self._entries[key] = (entry, *self._entries.get(key, ()))[:_KEPT]
+    def candidates(self, key: Hashable) -> Iterator[tuple[Reads, Any]]:
+        if (entry := self.entries.get(key)) is not None:
+            yield entry
+        if self._parent:
+            yield from self._parent.candidates(key)
 
 
 class _Reader:
@@ -55,7 +52,8 @@ class Case:
     """One sample under one set of settings, evaluated by one thread.
 
     `checkpoint` is called between pieces of work; it may wait, or raise `Cancelled`.
-    With `estimate`, a score that would take seconds may answer with a marked estimate.
+    A `live` case follows a slider: tables that serve every threshold pay off, and a score that
+    would take seconds may answer with a marked estimate.
     """
 
     def __init__(
@@ -64,10 +62,10 @@ class Case:
         settings: Settings,
         cache: Cache | None = None,
         checkpoint: Callable[[], None] = lambda: None,
-        estimate: bool = False,
+        live: bool = False,
     ) -> None:
         self._sample, self._settings = sample, settings
-        self._mode = SimpleNamespace(estimate=estimate)
+        self._mode = SimpleNamespace(live=live)
         self._cache = cache or Cache()
         self._done: dict[Hashable, tuple[Reads, Any]] = {}
         self.checkpoint = checkpoint
@@ -83,8 +81,9 @@ class Case:
         return cast(Settings, _Reader("_settings", self._settings, self.reads))
 
     @property
-    def may_estimate(self) -> bool:
-        return _Reader("_mode", self._mode, self.reads).estimate
+    def is_live(self) -> bool:
+        # Noted only when true, so that an exact result serves a live case too.
+        return self._mode.live and _Reader("_mode", self._mode, self.reads).live
 
     def has_read(self, name: str) -> bool:
         return any(field == name for _, field in self.reads)
@@ -94,7 +93,7 @@ class Case:
         parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
         sample, settings = replace(self._sample, **parts), self._settings.changed(**changes)
         cache = cache or Cache(self._cache)
-        return Case(sample, settings, cache, self.checkpoint, self._mode.estimate)
+        return Case(sample, settings, cache, self.checkpoint, self._mode.live)
 
     def _result(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         key = function, arguments
@@ -107,7 +106,7 @@ class Case:
             finally:
                 outer.update(self.reads)
                 self.reads = outer
-            self._cache.keep(key, entry)
+            self._cache.entries[key] = entry
         self._done[key] = entry
         self.reads.update(entry[0])
         return entry[1]

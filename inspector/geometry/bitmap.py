@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 import numpy as np
@@ -36,6 +36,7 @@ class Bitmap:
 
     words: Array
     width: int
+    _reductions: dict[int, Bitmap] = field(default_factory=dict, repr=False)
 
     @classmethod
     def empty(cls, shape: tuple[int, ...]) -> Bitmap:
@@ -125,14 +126,20 @@ class Bitmap:
             result[: height - rise] |= wide[rise:]
         return self._trimmed(np.ascontiguousarray(result[:, :-1]))
 
-    @cached_property
-    def halved(self) -> Bitmap:
-        """Half the size; a pixel is set where any of its four is, so that none can vanish."""
-        rows = self.words[::2].copy()
-        rows[: len(self.words) // 2] |= self.words[1::2]
-        half = Bitmap.empty((len(rows), -(-self.width // 2)))
-        half.words.view(np.uint8)[:, : 4 * rows.shape[1]] = _pairs().take(rows.view(np.uint16))
-        return half
+    def reduced(self, level: int) -> Bitmap:
+        """Halved `level` times; a pixel is set where any under it is, so that none can vanish."""
+        if level and level not in self._reductions:
+            rows = self.words[:: 2**level].copy()
+            for offset in range(1, min(2**level, len(self.words))):
+                more = self.words[offset :: 2**level]
+                rows[: len(more)] |= more
+            small = Bitmap(rows, self.width)
+            for _ in range(level):
+                pairs = _pairs().take(small.words.view(np.uint16))
+                small = Bitmap.empty((len(rows), -(-small.width // 2)))
+                small.words.view(np.uint8)[:, : pairs.shape[1]] = pairs
+            self._reductions[level] = small
+        return self._reductions[level] if level else self
 
 
 def unpack(words: Array, left: int, right: int) -> Array:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QThread, Signal
 
 from inspector.core.errors import Cancelled, InputError
 
@@ -105,6 +107,11 @@ class Lane(QObject):
             raise Cancelled
 
     def _run(self) -> None:
+        # With few cores, the UI thread must not queue behind the workers.
+        if sys.platform == "linux":
+            os.nice(4)  # There it is the thread's own, and Qt's priorities have no effect.
+        else:
+            QThread.currentThread().setPriority(QThread.Priority.LowPriority)
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closed)

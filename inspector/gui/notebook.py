@@ -13,7 +13,6 @@ from PySide6.QtCore import QObject, QStandardPaths, Signal
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Patch
-from inspector.files.inputs import Inputs
 from inspector.files.review import Review, change_review, read_review, same_patch, stored_inputs
 from inspector.files.writing import check_output
 from inspector.gui.session import Session, single_shot

@@ -228,11 +228,13 @@ class Session(QObject):
         self.request = replace(self.request, view=view, cards=cards, truth_edits=truth_edits)
         self.calm.clear()
         self._calm_soon.stop()
-        is_first = not self.frame.pieces()
+        is_first, quick_done = not self.frame.pieces(), threading.Event()
         for pace, lane in self._lanes.items():
             if pace != "optional" or any(SCORES[key].optional for key in cards) or lane.busy:
                 lane.submit(
-                    partial(_work, self.request, pace, is_first, lane), self._receive, self._fail
+                    partial(_work, self.request, pace, is_first, quick_done, lane),
+                    self._receive,
+                    self._fail,
                 )
         if not self._overdue_soon.isActive():
             self._overdue_soon.start()
@@ -277,16 +279,25 @@ class Session(QObject):
 
 
 def _work(
-    request: Request, pace: str, is_first: bool, lane: Lane, checkpoint: Checkpoint
+    request: Request,
+    pace: str,
+    is_first: bool,
+    quick_done: threading.Event,
+    lane: Lane,
+    checkpoint: Checkpoint,
 ) -> Iterator[list[Piece]]:
     batch, is_estimate = [], False
-    for piece in pieces(request, pace, request.cases(checkpoint, estimate=True)):
+    if pace != "quick":
+        # A head start for the quick scores, whose masks the others then find in the cache.
+        quick_done.wait(0.03)
+    for piece in pieces(request, pace, request.cases(checkpoint, live=True)):
         batch.append(piece)
         is_estimate |= piece.is_estimate
         # A sample's first scores can be seconds apart, as kernels compile.
         if is_first:
             yield batch
             batch = []
+    quick_done.set()
     yield batch
 
     def give_way() -> None:

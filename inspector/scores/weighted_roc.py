@@ -97,31 +97,46 @@ def weights(case: Case) -> Weights:
 
 
 @step
-def rates(case: Case) -> Rates:
-    extra, w = mask(case, PREDICTION) - mask(case, TRUTH), weights(case)
-    return Rates(
-        w.of(w.inside, hits(case)), w.inside.total, w.of(w.outside, extra), w.outside.total
-    )
-
-
-@step
-def _curve(case: Case) -> tuple[Array, Array] | None:
-    """(wfpr, wtpr) at the thresholds 0/255 to 255/255, from weighted histograms."""
+def _passing(case: Case) -> Array | None:
+    """The object's and the background's weight above each of the thresholds 0/255 to 255/255."""
     probability, w = masks.focus_probability(case), weights(case)
-    if probability is None or not (w.inside.total and w.outside.total):
+    if probability is None:
         return None
-    scale, sums = 255 / masks.full_scale(probability), []
-    for region in (w.outside, w.inside):
-        histogram = np.zeros(256)
+    scale, histograms = 255 / masks.full_scale(probability), np.zeros((2, 257), np.int64)
+    for region, histogram in zip((w.inside, w.outside), histograms, strict=True):
         for rows in strips(probability.shape):
             # Probability 0 passes no threshold, and most pixels have it.
             some = region.pixels.array((rows, slice(None))) & (probability[rows] > 0)
             values = probability[rows][some]
             levels = values if scale == 1 else np.ceil(values * scale).astype(np.uint8)
-            histogram += np.bincount(levels, region.top - w.depth[rows][some], 256)
+            histogram += np.bincount(levels, region.top - w.depth[rows][some], 257).astype(np.int64)
             case.checkpoint()
-        sums.append(np.concatenate([[0], np.cumsum(histogram[:0:-1]) / region.total, [1]]))
-    return sums[0], sums[1]
+    return np.cumsum(histograms[:, :0:-1], axis=1)[:, ::-1]
+
+
+@step
+def rates(case: Case) -> Rates:
+    w, probability = weights(case), masks.focus_probability(case)
+    table = _passing(case) if case.is_live and not masks.edits(case, PREDICTION) else None
+    if table is not None and probability is not None and probability.dtype == np.uint8:
+        found, extra = table[
+            :, int(masks.stored_threshold(probability, case.settings.threshold))
+        ].tolist()
+    else:
+        found, extra = (
+            w.of(w.inside, hits(case)),
+            w.of(w.outside, mask(case, PREDICTION) - mask(case, TRUTH)),
+        )
+    return Rates(found, w.inside.total, extra, w.outside.total)
+
+
+@step
+def _curve(case: Case) -> tuple[Array, Array] | None:
+    """wFPR and wTPR, from the highest threshold to the lowest."""
+    table, w = _passing(case), weights(case)
+    if table is None or not (w.inside.total and w.outside.total):
+        return None
+    return np.r_[table[1, ::-1] / w.outside.total, 1], np.r_[table[0, ::-1] / w.inside.total, 1]
 
 
 @step

@@ -116,10 +116,8 @@ def test_an_input_is_never_written(run, tmp_path):
 
 
 def test_tables_for_papers(run, folder, tmp_path):
-    os.rename(
-        write_set(tmp_path / "other", ["=1+1", "b", "c"], seed=1) / "prediction",
-        second := tmp_path / "u_net|2",
-    )  # noqa: PTH104
+    other = write_set(tmp_path / "other", ["=1+1", "b", "c"], seed=1)
+    second = (other / "prediction").rename(tmp_path / "u_net|2")
     for suffix in ("md", "tex"):
         run(
             "score",

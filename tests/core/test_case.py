@@ -30,7 +30,8 @@ CHANGES = {
 
 
 def sample_of(seed):
-    return open_set(Inputs(*roads(seed)), Settings()).sample
+    truth, soft = roads(seed)
+    return open_set(Inputs(truth, np.uint8(soft * 255) if seed else soft), Settings()).sample
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -46,7 +47,7 @@ def test_cached_results_equal_fresh_ones_after_any_changes(seed):
             )
             sample = replace(sample, **{name: (patch,)[: rng.integers(2)]})
         names = rng.choice(select("all"), 8).tolist()
-        assert measure(Case(sample, settings, cache), names) == measure(
+        assert measure(Case(sample, settings, cache, live=True), names) == measure(
             Case(sample, settings), names
         )
 

@@ -52,8 +52,9 @@ def test_bitmap_acts_as_a_boolean_array(shape):
     )
     padded = np.pad(a, [(0, n % 2) for n in shape])
     assert np.array_equal(
-        x.halved.array(), padded.reshape(len(padded) // 2, 2, -1, 2).any(axis=(1, 3))
+        x.reduced(1).array(), padded.reshape(len(padded) // 2, 2, -1, 2).any(axis=(1, 3))
     )
+    assert np.array_equal(x.reduced(3).array(), x.reduced(1).reduced(1).reduced(1).array())
     weights = np.random.default_rng(0).integers(0, 65536, shape, np.uint16)
     assert weigh(x, weights) == weights[a].sum(dtype=int)
 

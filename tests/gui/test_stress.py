@@ -17,7 +17,10 @@ from tests.gui import hands
 from tests.scenes import write_set
 
 STEPS = int(os.environ.get("STRESS_STEPS", 300))
-KEYS = "1 2 3 4 5 6 7 0 Q F + - G D A , . [ ] E N N Shift+N Shift+M R C B X Ctrl+Z T S W Ctrl+R L M U P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0"
+KEYS = (
+    "1 2 3 4 5 6 7 0 Q F + - G D A , . [ ] E N N Shift+N Shift+M R C B X Ctrl+Z T S W Ctrl+R L M U "
+    "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0"
+)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -171,7 +171,7 @@ def test_the_shares_of_the_loss_add_up():
 def test_an_estimate_is_marked_and_near_and_never_the_final_figure(monkeypatch):
     monkeypatch.setattr(apls, "ESTIMATE_FROM", 600)
     exact = case_of(*two_towns(), spacing=2)
-    rough = Case(exact._sample, exact._settings, exact._cache, estimate=True)
+    rough = Case(exact._sample, exact._settings, exact._cache, live=True)
     estimate, final = measure(rough, ["apls"]), measure(exact, ["apls"])
     assert 0 < abs(estimate.apls - final.apls) < 2 * estimate.margins["apls"] < 0.02
     assert not final.margins

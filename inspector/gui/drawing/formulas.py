@@ -62,8 +62,8 @@ def _set(painter: QPainter, x: float, middle: float, items: Sequence[Item]) -> N
         x += width + _GAP
 
 
-def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula]) -> float:
-    """At the top of `room`, smaller if need be. Returns where the next thing can start."""
+def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula]) -> None:
+    """At the foot of `room`, smaller if need be."""
     rows = [(formula.name, _items(formula), format_value(formula.value)) for formula in formulas]
     indent = 14 + max(width_of(name, _SIZE, True) for name, _, _ in rows)
     width = (
@@ -71,7 +71,7 @@ def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula])
     )
     height, shrink = _ROW * len(rows) + 8, min(1, room.width() / width)
     painter.save()
-    painter.translate(room.center().x() - width * shrink / 2, room.top())
+    painter.translate(room.center().x() - width * shrink / 2, room.bottom() - height * shrink)
     painter.scale(shrink, shrink)
     plate(painter, QRectF(0, 0, width, height))
     for row, (name, items, value) in enumerate(rows):
@@ -80,4 +80,3 @@ def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula])
         _set(painter, indent + _GAP, middle, items)
         write(painter, indent + 2 * _GAP + _width(items), middle, value, _SIZE, bold=True)
     painter.restore()
-    return room.top() + height * shrink + 6

@@ -31,10 +31,12 @@ def paint_furniture(
         room.setTop(chip(painter, room, scene.warning, 13, colours=_WARNING))
     if scene.look.bare:
         return
-    if scene.formulas:
-        room.setTop(paint_formulas(painter, room, scene.formulas))
     for note in (layer.note for layer in scene.layers if layer.note):
         room.setTop(chip(painter, room, note, 13))
+    if scene.formulas:
+        # They name each colour with its count, and so take the legend's place.
+        paint_formulas(painter, room, scene.formulas)
+        return
     marks = [mark for layer in scene.layers for mark in layer.marks if mark.label]
     if scene.look.scale_bar:
         _scale_bar(painter, room, scene, zoom)

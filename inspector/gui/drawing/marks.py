@@ -14,11 +14,11 @@ from inspector.geometry import Array
 from inspector.geometry.bitmap import Bitmap
 from inspector.geometry.drawing import stroke
 from inspector.geometry.tracing import Skeleton
-from inspector.gui.drawing.viewport import Viewport, halved
+from inspector.gui.drawing.viewport import Viewport
 
 # Between these many points a pixel, a centreline is a smooth line. Closer, it is the very pixels
 # that are counted; further out, a whole city's lines have no room to be wider than a pixel.
-_LINES_FROM, _PIXELS_FROM = 0.15, 5
+_LINES_FROM, _PIXELS_FROM = 0.24, 5
 _OUTLINE = (16, 18, 22)
 # Areas under lines are drawn this faint, or green lines would vanish on green roads.
 _AREA_ALPHA_UNDER_LINES = 100
@@ -130,7 +130,7 @@ def _with_room(xy: Array, view: Viewport) -> Array:
 def _centreline_segments(mask: Bitmap, view: Viewport, vector: bool) -> Array:
     """Links between the visible pixels, at the level where a pixel is about one of the device's."""
     level = 0 if vector else max(0, math.ceil(-math.log2(view.scale / 0.8)))
-    mask, cell = halved(mask, level), 2**level
+    mask, cell = mask.reduced(level), 2**level
     top, first = max(0, int(view.top / cell) - 2), max(0, int(view.left / cell) - 2) // 64
     bottom = max(top, int((view.top + view.height / view.scale) / cell) + 3)
     last = max(first, int((view.left + view.width / view.scale) / cell + 2) // 64 + 1)

@@ -1,4 +1,4 @@
-"""Painting one picture, in device pixels: first the photo with its layers, then what lies over it."""
+"""Painting one picture in device pixels: the photo with its layers, then what lies over it."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ _NO_PHOTO = QColor(34, 37, 43)
 
 
 class Picture:
-    """Keeps what a slider leaves as it was: the scaled photo, and the strokes of unchanged marks."""
+    """Keeps what a slider leaves as it was: the scaled photo and the unchanged marks' strokes."""
 
     def __init__(self) -> None:
         self._ground_key: object = None

@@ -79,7 +79,7 @@ class Viewport:
         left, right = int(first[0]), int(max(first[-1], last[-1])) + 1
         codes = np.zeros((len(up), right - left), np.uint8)
         for number, mask in enumerate(masks, 1):
-            words = halved(mask, level).words
+            words = mask.reduced(level).words
             rows = unpack(words[up] | words[down], left, right).view(np.uint8)
             np.maximum(codes, rows * np.uint8(number), out=codes)
         if first is last:
@@ -117,9 +117,3 @@ class Viewport:
             # Darker and greyer, so that the layers' colours stand out on any photo.
             colour = cv2.transform(colour, 0.62 * (0.7 * np.eye(3) + 0.1))
         return cv2.cvtColor(colour, cv2.COLOR_BGR2BGRA)
-
-
-def halved(mask: Bitmap, times: int) -> Bitmap:
-    for _ in range(times):
-        mask = mask.halved
-    return mask

@@ -65,6 +65,7 @@ class Brush(QWidget):
         )
         session.label_edits = self._label_edits
         session.request_changed.connect(self._show)
+        session.look_changed.connect(self._show)
         notebook.changed.connect(self._follow_labels)
         stage.brushed.connect(self._paint)
         stage.brush_lifted.connect(self._lift)
@@ -96,7 +97,8 @@ class Brush(QWidget):
         self.mode.setCurrentIndex(1 - self.mode.currentIndex())
 
     def _show(self) -> None:
-        self.setVisible(self.is_active or bool(self._session.view.edits))
+        is_talk = self._session.look.scores
+        self.setVisible(self.is_active or (bool(self._session.view.edits) and not is_talk))
         if self.isHidden() and not self._stage.brush_radius:
             return
         role = TRUTH if self.is_reviewing else PREDICTION

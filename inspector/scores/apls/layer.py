@@ -83,7 +83,7 @@ def parts(case: Case) -> tuple[Quantity, ...]:
 
 
 def _faded(colour: Colour) -> Colour:
-    return colour[0] // 2, colour[1] // 2, colour[2] // 2
+    return colour[0] * 2 // 3, colour[1] * 2 // 3, colour[2] * 2 // 3
 
 
 def _by_share(xy: Array, result: Direction) -> list[Mark]:

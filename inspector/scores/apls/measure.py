@@ -126,7 +126,7 @@ def direction(case: Case, role: Role) -> Direction:
     pairs, margin = loss.sum(), 0.0
 
     sources = np.arange(len(landed))
-    if len(landed) > ESTIMATE_FROM and case.may_estimate:
+    if len(landed) > ESTIMATE_FROM and case.is_live:
         sources = np.random.default_rng(0).choice(sources, _SAMPLED, replace=False)
     shortest = PROTOCOLS[case.settings.protocol].shortest_route + EPSILON
     total, count = penalties(
