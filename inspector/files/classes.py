@@ -98,6 +98,8 @@ def _rows_of_text(path: Path) -> list[Row]:
     lines = [line for line in lines if line and not line.startswith("#")]
     for column in _COLUMNS["name"]:
         table = parse_table(path, text, column)
+        if table == [] and len(lines) == 1:
+            return []
         if table and _is_header(table[0][1].keys() - {""}, is_first=len(table) >= len(lines) - 1):
             return _rows_of_table(path, [cells for _, cells in table])
     return [_row_of_line(path, line) for line in lines]

@@ -97,8 +97,9 @@ def pair(inputs: Inputs) -> Pairing:
             complete.append(entry)
             continue
         what = lacking[0] if lacking[0] in ROLES[:2] else f"{flag(lacking[0])} file"
-        source = entry.sources.get(draft.lead)
-        incomplete.append(Problem(name, f"{_describe(source, name)} has no {what}."))
+        where = _describe(entry.sources.get(draft.lead), name)
+        where += f" in {inputs.pairs}" if inputs.pairs else ""
+        incomplete.append(Problem(name, f"{where} has no {what}."))
     if not complete:
         advice = "" if inputs.pairs else "; where names do not pair, list the files with --pairs"
         cause = (incomplete or problems)[0].message.removesuffix(".")

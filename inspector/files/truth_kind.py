@@ -68,10 +68,14 @@ def _check_two_classes(seen: Evidence, peak: float) -> None:
         raise ask("truth", seen.traits["peaks at 1"], cause, "mask")
     if seen.low < -0.25:
         raise ask("truth", name, "holds negative fractions", "mask", "logits")
-    if seen.tally["broad middle"] > 0.1 * seen.tally["bright"]:
+    if _has_broad_middle(seen):
         raise ask("truth", name, "has broad areas of middle grey", "mask", "labels")
     if 1.25 < peak < 32:
         raise ask("truth", name, f"is lossy or blurred, and peaks at {peak:g}", "mask", "labels")
+
+
+def _has_broad_middle(seen: Evidence) -> bool:
+    return seen.tally["broad middle"] > 0.1 * seen.tally["bright"]
 
 
 def _mixes_scales(seen: Evidence, peak: float) -> bool:
@@ -91,6 +95,10 @@ def _looks_smoothed(seen: Evidence, values: set[int]) -> bool:
         return False
     if kinds.is_two_tone(values):
         return True
+    # A JPEG of three greys, saved again, has noise and a broad middle: that is asked about.
+    at_ends = sum(n for value, n in seen.values.items() if min(value, peak - value) <= 5)
+    if _has_noise_at_both_ends(values) and _has_broad_middle(seen):
+        return 4 * at_ends > seen.values.total()
     # Classes fill areas, or if they are scattered, much of the picture.
     if seen.tally["flat middle"] > 0.1 * middle or middle > 0.25 * seen.tally["pixels"]:
         return False

@@ -73,6 +73,7 @@ def test_the_name_of_a_masks_foreground(classes):
     ("text", "message"),
     [
         ("", "from 1 to"),
+        ("id,name,colour\n", "from 1 to"),
         ("0 soil\n0 road", "id of its own"),
         ("soil,0\nroad,1", "no header"),
         ("name,code\nsoil,1\nroad,5", "name it id"),

@@ -97,6 +97,12 @@ def test_a_lossy_truth_that_may_hold_classes_is_a_question(tmp_path, picture, me
         score(tmp_path, picture, GUESS, (".jpg", ".png"))
 
 
+def test_a_jpeg_of_three_greys_saved_again_is_a_question(tmp_path):
+    values = np.array(Image.open(save(tmp_path / "t.jpg", GREYS[LABELS])))
+    with refused(r"truth\.png has broad areas of middle grey"):
+        score(tmp_path, values, GUESS)
+
+
 def test_a_0_1_file_among_jpegs_is_not_read_as_empty(tmp_path):
     save(tmp_path / "t/a.jpg", MASK, quality=95)
     save(tmp_path / "t/b.png", u8(TRUTH))
