@@ -54,7 +54,7 @@ def score_text(result: Result, inputs: Inputs) -> str:
     )
     is_assumed = result.settings.pixel_size is None and used["pixel_size"] == 1
     used |= {
-        "focus_class": result.classes.name(result.focus_class),
+        "focus_class": result.classes.names.get(result.focus_class, result.focus_class),
         "pixel_size": size + " (assumed)" * is_assumed,
     }
     shown = (

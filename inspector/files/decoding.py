@@ -106,7 +106,9 @@ def _by_colour(content: Content, table: dict[int, int]) -> Array:
 
 def _soft(content: Content, code: Code, shape: tuple[int, int]) -> tuple[Side, list[str]]:
     planes, notices = content.values.reshape(-1, *content.shape), []
-    if content.form is Form.COLOURS or len(planes) != code.planes:
+    # Scores for the first two classes alone still say which classes they are of.
+    is_two_of_many = len(planes) == 2 < code.planes and code.plane_ids is None
+    if content.form is Form.COLOURS or (len(planes) != code.planes and not is_two_of_many):
         raise _unlike_the_set(content, code)
     if code.kind == "logits":
         planes = _from_logits(planes if planes.dtype.kind == "f" else planes.astype(np.float32))
