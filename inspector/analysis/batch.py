@@ -19,7 +19,7 @@ from inspector.files.reading import Reading
 
 T = TypeVar("T")
 # Called with the number of samples done and the number in all.
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], object]
 
 _FIRST_LOOK = 6
 

@@ -10,19 +10,29 @@ from inspector.geometry.bitmap import Bitmap, strips
 from inspector.geometry.jit import kernel
 
 
+def _runs(changes: Array) -> Array:
+    """Where each run of equal pixels starts, and the last one ends."""
+    return np.concatenate([[0], np.flatnonzero(changes) + 1, [len(changes) + 1]])
+
+
 def count_values(values: Array) -> Counter[int]:
     """How often each value occurs in a 2-D array of integers."""
-    if values.dtype in (np.uint8, np.uint16):
-        levels = 256**values.itemsize
-        # OpenCV counts in float32, which is exact within a strip.
-        counts = np.zeros(levels, np.int64)
-        for rows in strips(values.shape):
-            counts += (
-                cv2.calcHist([values[rows]], [0], None, [levels], [0, levels]).ravel().astype(int)
-            )
-        present = np.flatnonzero(counts)
-        return Counter(dict(zip(present.tolist(), counts[present].tolist(), strict=True)))
-    return Counter({value: n for (value, _), n in count_pairs(values, values).items()})
+    if values.dtype not in (np.uint8, np.uint16):
+        return Counter({value: n for (value, _), n in count_pairs(values, values).items()})
+    levels = 256**values.itemsize
+    counts = np.zeros(levels, np.int64)
+    for rows in strips(values.shape):
+        flat = values[rows].ravel()
+        changes = flat[1:] != flat[:-1]
+        if np.count_nonzero(changes) < len(flat) / 50:
+            bounds = _runs(changes)
+            found = np.bincount(flat[bounds[:-1]], np.diff(bounds), levels)
+        else:
+            # OpenCV counts in float32, which is exact within a strip.
+            found = cv2.calcHist([values[rows]], [0], None, [levels], [0, levels]).ravel()
+        counts += found.astype(np.int64)
+    present = np.flatnonzero(counts)
+    return Counter(dict(zip(present.tolist(), counts[present].tolist(), strict=True)))
 
 
 def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
@@ -31,9 +41,7 @@ def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
     for rows in strips(first.shape):
         a, b = first[rows].ravel(), second[rows].ravel()
         # Labels come in long runs, and a run is counted in one step.
-        changes = np.ones(len(a) + 1, bool)
-        np.logical_or(a[1:] != a[:-1], b[1:] != b[:-1], out=changes[1:-1])
-        bounds = np.flatnonzero(changes)
+        bounds = _runs((a[1:] != a[:-1]) | (b[1:] != b[:-1]))
         a, b = a[bounds[:-1]].astype(np.int64), b[bounds[:-1]].astype(np.int64)
         low_a, low_b = int(a.min()), int(b.min())
         span = int(b.max()) - low_b + 1

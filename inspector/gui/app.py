@@ -27,7 +27,7 @@ def show(opened: Opened, view: View, review: Path | None, block: bool) -> Window
         apply_theme(str(preferences().value("theme", THEMES[0])))
         sys.excepthook = _show_crash
     # Workers make many short NumPy calls, and after each would wait 5 ms for a busy UI thread.
-    sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
+    sys.setswitchinterval(min(sys.getswitchinterval(), 0.0001))
     window = Window(opened, view, review)
     _windows.append(window)
     window.closed.connect(lambda: _windows.remove(window))

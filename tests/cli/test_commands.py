@@ -267,10 +267,12 @@ def test_scoring_loads_no_qt_and_miou_no_numba(folder):
     assert out.splitlines()[-1] == "set()"
 
 
-def test_processes_give_the_same_numbers(tmp_path):
-    write_set(tmp_path, map(str, range(32)))
-    done = command("score", tmp_path, "--jobs", 2, "--json")
-    assert json.loads(done.stdout)["summary"] == dict(inspector.evaluate(tmp_path))
+def test_processes_give_the_same_numbers(run, tmp_path, monkeypatch):
+    expected = dict(inspector.evaluate(write_set(tmp_path, map(str, range(32)))))
+    usual = command("score", tmp_path, "--jobs", 2, "--json").stdout
+    monkeypatch.setattr("inspector.cli.workers._start_method", lambda: "spawn")
+    spawned = run("score", tmp_path, "--jobs", 2, "--json")[1]
+    assert json.loads(usual)["summary"] == json.loads(spawned)["summary"] == expected
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -65,6 +65,7 @@ def test_bitmap_acts_as_a_boolean_array(shape):
 def test_counts(dtype, low, high):
     rng = np.random.default_rng(0)
     a, b = rng.choice(rng.integers(low, high, 9), (2, 900, 700)).astype(dtype)
+    a[:800] = np.sort(a[:800])
     assert count_values(a) == dict(zip(*np.unique(a, return_counts=True), strict=True))
     assert count_pairs(a, b) == {
         (i, j): ((a == i) & (b == j)).sum() for i in np.unique(a) for j in np.unique(b)
