@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QCoreApplication, QEventLoop, QSettings
 
 import inspector
 
@@ -15,7 +14,7 @@ with tempfile.TemporaryDirectory() as no_preferences:
     window = inspector.view(block=False)
     window.resize(1400, 760)
     while window.summary is None:
-        QTest.qWait(100)
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     window.wait()
     window.grab().save(str(HERE / "window.png"))
     window.close()
@@ -24,7 +23,7 @@ bridge = {"sample": "1-small-gap", "region": (250, 225, 460, 250)}
 inspector.render(**bridge, layers="pixels", output=HERE / "threshold.webp")
 inspector.render(
     sample="2-false-link",
-    layers="apls",
+    layers="pixels",
     panels=True,
     scale=0.8,
     no_scores=True,

@@ -117,11 +117,12 @@ class SetScores(QObject):
         if self.is_stopped:
             return
         self.is_complete, opened = True, self._session.opened
-        reading = opened.data.reading()
-        if not reading.scores_as(opened.reading):
-            self.reread.emit(
-                f"The other files changed the reading, and all is rescored. Now {reading}."
-            )
+        reading, settings = opened.data.reading(), self._session.view.settings
+        if str(reading) != str(opened.reading):
+            self.reread.emit(f"The other files changed the reading; all is rescored as {reading}.")
+        elif reading.default_focus != opened.reading.default_focus and settings.focus_class is None:
+            name = reading.classes.name(reading.default_focus)
+            self.reread.emit(f"The focus is now on {name}, the whole set's commonest class.")
         if reading != opened.reading and self._session.loading is None:
             self._session.show(self._session.view, reload=True)
         self.changed.emit()

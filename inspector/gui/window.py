@@ -157,7 +157,7 @@ class Window(QMainWindow):
             f"{opened.entry.name}{' (synthetic demo)' * is_demo} – Segmentation inspector"
         )
         self.stage.caption = (
-            f"{demo.lessons()[opened.entry.name]} (Synthetic scene; D for the next.)"
+            f"{demo.lessons()[opened.entry.name]}\nA synthetic scene. D shows the next."
             if is_demo
             else ""
         )

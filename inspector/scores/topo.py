@@ -189,7 +189,7 @@ def layer(case: Case, choice: Choice) -> Layer:
 SCORE = Score(
     "topo",
     "TOPO",
-    "How well what can be reached from each place agrees.",
+    "How well each place’s surroundings agree.",
     tuple(
         Value(name, label, topo, undefined, slow=True, by_protocol=True)
         for name, label, undefined in (

@@ -98,7 +98,7 @@ def layer(case: Case, choice: Choice) -> Layer:
 SCORE = Score(
     "topology",
     "clDice and Betti",
-    "Whether skeletons overlap, and the counts of pieces and holes agree.",
+    "How well skeletons, pieces and holes agree.",
     (
         Value("cldice", "clDice", cldice, "truth and prediction are empty", slow=True),
         Value("betti0_error", "Betti 0 error", betti, slow=True, lower_is_better=True),

@@ -19,6 +19,13 @@ def until(condition):
         time.sleep(0.002)
 
 
+def pause(milliseconds):
+    """QTest.qWait keeps the GIL, and with it the workers would stand still."""
+    end = time.monotonic() + milliseconds / 1000
+    QApplication.processEvents()
+    until(lambda: time.monotonic() >= end)
+
+
 def press(window, *keys):
     for key in keys:
         QTest.keySequence(window.focusWidget() or window, QKeySequence(key))
@@ -30,7 +37,7 @@ def drag(widget, *points, release=True):
     for point in points[1:]:
         QTest.mouseMove(widget, point)
         # pyqtgraph passes on a hundred moves a second at most.
-        QTest.qWait(12)
+        pause(12)
     if release:
         QTest.mouseRelease(widget, LEFT, pos=points[-1])
 

@@ -123,6 +123,7 @@ def test_the_demo_teaches_its_lessons(view):
     window = view()
     assert "synthetic" in window.windowTitle()
     until(lambda: window.summary)
+    assert window.banner.isHidden()
     gap, link, wide, _, several = window.summary.samples
     assert gap.iou > 0.9 > 0.7 > gap.apls
     assert link.iou > 0.9 > 0.85 > link.apls

@@ -174,7 +174,7 @@ def test_a_cell_of_the_matrix_lights_its_pixels_and_the_focus_can_change(view):
     assert "hard" in window.sliders.why_not.text()
     matrix = window.cards.cards["pixels"].matrix
     assert hands.cells(matrix.table)[2] == ["0.500", "·", "600", "1k"]
-    QTest.qWait(20)
+    hands.pause(20)
     hands.click_cell(matrix.table, 2, 2)
     assert colour_at(window, 65, 30) == layers.HIGHLIGHT
     assert colour_at(window, 35, 30) == MISSED

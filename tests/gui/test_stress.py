@@ -86,7 +86,7 @@ def test_random_use(view, tmp_path, seed):
     memory = []
     for step in range(STEPS):
         pick([key] * 12 + [slide, slide, mouse, mouse, mouse, setting, setting, load, row, check])()
-        QTest.qWait(int(pick([0, 0, 0, 2, 10, 10, 40] * 6 + [400])))
+        hands.pause(int(pick([0, 0, 0, 2, 10, 10, 40] * 6 + [400])))
         if step % (STEPS // 3) == STEPS // 3 - 1:
             check()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -69,7 +69,7 @@ def _legend(painter: QPainter, room: QRectF, marks: Sequence[Mark]) -> None:
         for mark, amount in zip(marks, amounts, strict=True)
     )
     height = 17 * len(marks) + 10
-    shrink = min(1, room.height() / height, 0.5 * room.width() / width)
+    shrink = min(1, room.height() / height, 0.4 * room.width() / width)
     painter.save()
     painter.translate(room.left(), room.bottom() - height * shrink)
     painter.scale(shrink, shrink)

@@ -218,7 +218,10 @@ class Card(QWidget):
             "protocol": PROTOCOLS[settings.protocol].title,
             "radius": f"radius {settings.radius} px",
         }
-        notes = [", ".join(named[setting] for setting in self.score.names_settings)]
+        sides = self._session.request.sample.truth, self._session.request.sample.prediction
+        if all(side and side.lines is not None for side in sides):
+            del named["radius"]  # Nothing is traced.
+        notes = [", ".join(named[name] for name in self.score.names_settings if name in named)]
         notes += (
             [f"estimate, ±{numbers.margins[name]:.3f}; exact value on its way"]
             if name in numbers.margins

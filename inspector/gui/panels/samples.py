@@ -100,7 +100,11 @@ class Samples(QWidget):
             return name
         column = self._columns[index - 1]
         if (value := self._value(name, column)) is None:
-            return "…" if not self._problem(name) else "failed" * (index == 1)
+            return (
+                "…"
+                if not self._problem(name)
+                else ("unpaired" if name in self._problems else "failed") * (index == 1)
+            )
         return format_change(value) if column[1] == _CHANGE else format_value(value)
 
     def _colour(self, name: str, index: int) -> QColor | None:
@@ -123,10 +127,15 @@ class Samples(QWidget):
     def _refresh(self) -> None:
         session, data = self._session, self._session.opened.data
         # The two that tell most, side by side where the panel is narrow.
+        first = (
+            "miou"
+            if len(session.opened.reading.classes.ids) > 2 and not self._is_of_roads()
+            else "iou"
+        )
         headlines = list(
             dict.fromkeys(
                 [
-                    "iou",
+                    first,
                     "apls",
                     *(SCORES[key].headline.name for key in session.request.cards),
                     "miou",
@@ -154,6 +163,10 @@ class Samples(QWidget):
         self._show_summary()
         self._plot()
         self._mark_current(reveal=False)
+
+    def _is_of_roads(self) -> bool:
+        reading = self._session.opened.reading
+        return "road" in reading.classes.name(reading.default_focus).lower()
 
     def _show_summary(self) -> None:
         scores, data = self._scores, self._session.opened.data
