@@ -78,7 +78,10 @@ def _row(row: SampleResult) -> dict[str, Any]:
 
 def model_names(inputs: Inputs) -> list[str]:
     """The last part of each prediction's path that tells the two apart."""
-    paths = [source for source in (inputs.prediction, inputs.compare) if source is not None]
+    paths = [
+        inputs.prediction,
+        *[inputs.compare] * (inputs.compare is not None or bool(inputs.pairs)),
+    ]
     parts = [
         [p for p in s.parts if "*" not in p][::-1] if isinstance(s, Path) else [] for s in paths
     ]

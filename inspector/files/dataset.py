@@ -27,6 +27,8 @@ class DataSet:
         self.entries, self.problems, self.total = pairing.entries, pairing.problems, pairing.total
         given = {role for entry in self.entries for role in entry.sources}
         self.sides = tuple(r for r in SIDES if r in given or getattr(inputs, r) is not None)
+        if "compare" in self.sides and "prediction" not in self.sides:
+            raise InputError("--compare is a second prediction; give the first with --prediction.")
         self.loader = Loader(inputs, self.sides, read_classes(inputs.classes))
         self._seen = {role: Evidence() for role in self.sides}
         self._surveyed: set[str] = set()
