@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inspector.analysis import batch
-from inspector.analysis.commands import is_review, resolve
 from inspector.analysis.features import sample_failures
 from inspector.analysis.figure_options import FigureOptions
+from inspector.analysis.resolving import is_review, resolve
 from inspector.analysis.results import Result, require_prediction, score_set
 from inspector.analysis.sweep import Sweep, sweep_set
 from inspector.analysis.sweep import thresholds as default_thresholds

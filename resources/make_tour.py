@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from inspector.analysis import failures
-from inspector.analysis.commands import resolve
+from inspector.analysis.resolving import resolve
 from inspector.core.case import Case
 from inspector.core.layers import Choice
 from inspector.core.view import View

@@ -131,17 +131,14 @@ def run(
         done[outcome.name] = outcome
         if progress:
             progress(count % len(data.entries) + 1, len(data.entries))
-    ordered = [done[entry.name] for entry in data.entries]
+    values, problems = gather(data, done)
+    if not values and (error := done[data.entries[0].name].error):
+        raise error
+    data.check_classes(settings, data.reading(), is_final=True)
+    return values, problems
+
+
+def gather(data: DataSet, done: dict[str, Outcome[T]]) -> tuple[dict[str, T], list[Problem]]:
+    ordered = [done[entry.name] for entry in data.entries if entry.name in done]
     values = {o.name: o.value for o in ordered if o.value is not None}
-    if not values and ordered[0].error:
-        raise ordered[0].error
-    check_classes(settings, data.reading())
     return values, data.problems + [Problem(o.name, str(o.error)) for o in ordered if o.error]
-
-
-def check_classes(settings: Settings, reading: Reading) -> None:
-    """Refuses a class that the whole set does not have."""
-    classes = reading.classes
-    for wanted in (settings.focus_class, *(settings.mean_over or ())):
-        if wanted is not None and classes.find(wanted) not in classes.ids:
-            raise classes.unknown(wanted)

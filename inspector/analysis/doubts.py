@@ -42,6 +42,7 @@ _FAN = (0, -0.25, 0.25, -0.5, 0.5)
 @dataclass(frozen=True)
 class Doubt:
     sample: str
+    class_id: int
     kind: str
     place: Point
     # How far it reaches from its place, in pixels.
@@ -79,6 +80,10 @@ def _each_place_once(found: list[Doubt]) -> list[Doubt]:
     return kept
 
 
+def _doubt(case: Case, kind: str, place: Point, reach: float, strength: float, text: str) -> Doubt:
+    return Doubt(case.sample.name, masks.focus(case), kind, place, reach, strength, text)
+
+
 def _saturating(amount: float, half_at: float) -> float:
     return float(amount / (amount + half_at))
 
@@ -111,9 +116,7 @@ def _stretches(case: Case, role: masks.Role) -> Iterator[Run]:
 def _along(case: Case, run: Run, kind: str, strength: float, text: str) -> Doubt:
     reach = float(np.hypot(*(run.xy - run.middle).T).max())
     length = run.length(masks.pixel_size(case))
-    return Doubt(
-        case.sample.name, kind, run.middle, reach, strength, text.format(f"{length:.0f} m")
-    )
+    return _doubt(case, kind, run.middle, reach, strength, text.format(f"{length:.0f} m"))
 
 
 def _unlabelled(case: Case) -> Iterator[Doubt]:
@@ -195,7 +198,7 @@ def _short_stop(case: Case, start: Array, end: Array, strength: float) -> Doubt:
         confidence = float(np.median(_confidence(case, *between)))
         strength += (1 - strength) * 0.8 * confidence
         text += " The model joins them." * (confidence > 0.5)
-    return Doubt(case.sample.name, "stops short", (x, y), gap / 2, strength, text)
+    return _doubt(case, "stops short", (x, y), gap / 2, strength, text)
 
 
 def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
@@ -219,7 +222,7 @@ def _specks(case: Case) -> Iterator[Doubt]:
         for i in np.flatnonzero(is_whole & (area <= most))[:_MOST_OF_A_KIND]:
             x, y = centres[i].tolist()
             text = f"A {kind} of {area[i]} px in the label."
-            yield Doubt(case.sample.name, kind, (x, y), 5, strength, text)
+            yield _doubt(case, kind, (x, y), 5, strength, text)
 
 
 def _regions(case: Case) -> Iterator[Doubt]:
@@ -236,7 +239,7 @@ def _regions(case: Case) -> Iterator[Doubt]:
                 verb = "is sure of" if role is PREDICTION else "sees nothing in"
                 text = f"The model {verb} {area:,} px, against the label."
                 (x, y), strength = centres[i].tolist(), _saturating(math.sqrt(area) * sureness, 30)
-                yield Doubt(case.sample.name, kind, (x, y), max(across, down) / 2, strength, text)
+                yield _doubt(case, kind, (x, y), max(across, down) / 2, strength, text)
 
 
 def _shift(case: Case) -> Iterator[Doubt]:
@@ -261,4 +264,4 @@ def _shift(case: Case) -> Iterator[Doubt]:
         by = " and ".join(f"{abs(n)} px {a if n > 0 else b}" for n, a, b in ways if n)
         text = f"The whole label sits {by.replace(' of and', ' and')} the prediction."
         place = width / 2, height / 2
-        yield Doubt(case.sample.name, "shifted", place, max(place), _saturating(gain, 0.04), text)
+        yield _doubt(case, "shifted", place, max(place), _saturating(gain, 0.04), text)

@@ -129,7 +129,11 @@ def mend(case: Case, failure: Failure) -> tuple[Patch, ...]:
     box, run = failure.box, failure.run
     if run is None:
         assert failure.region is not None
-        return (Patch(box[0].start, box[1].start, failure.region, failure.role is TRUTH),)
+        return (
+            Patch(
+                box[0].start, box[1].start, failure.region, failure.role is TRUTH, masks.focus(case)
+            ),
+        )
     margin = 24
     while True:
         box = box_around(run.rows, run.columns, 2 * margin, case.sample.shape)
@@ -150,7 +154,9 @@ def mend(case: Case, failure: Failure) -> tuple[Patch, ...]:
         margin *= 2
     changes = ((nearest & truth & ~prediction, True), (nearest & prediction & ~truth, False))
     return tuple(
-        Patch(box[0].start, box[1].start, *change) for change in changes if change[0].any()
+        Patch(box[0].start, box[1].start, *change, masks.focus(case))
+        for change in changes
+        if change[0].any()
     )
 
 

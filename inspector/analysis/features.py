@@ -79,6 +79,7 @@ def failure_features(case: Case, failures: Sequence[Failure]) -> list[Feature]:
                 "closes_at_threshold": failure.closing_threshold,
                 "closes_at_radius": failure.closing_radius,
                 **_position(failure.place, lonlat_of(failure.place, georeference)),
+                "threshold": case.settings.threshold,
                 "protocol": case.settings.protocol,
                 **(
                     {"edited": True}
@@ -105,7 +106,13 @@ def sample_failures(kind: str, case: Case) -> list[Feature]:
 def verdict_features(verdicts: Sequence[Verdict]) -> list[Feature]:
     return [
         Feature(
-            {"sample": v.sample, "kind": v.kind, "verdict": v.verdict, "note": v.note}
+            {
+                "sample": v.sample,
+                "class": v.class_id,
+                "kind": v.kind,
+                "verdict": v.verdict,
+                "note": v.note,
+            }
             | _position(v.place, v.lonlat),
             {"type": "Point", "coordinates": v.lonlat or on_map(np.array([v.place]), None)[0]},
         )

@@ -8,14 +8,15 @@ from functools import reduce
 from operator import or_
 
 from inspector.analysis.extra_layers import EXTRA_LAYERS
-from inspector.analysis.results import second_case
+from inspector.analysis.results import Result, sample_result, second_case, summarise
 from inspector.core.case import Cache, Case
 from inspector.core.errors import InputError, Unscorable
 from inspector.core.layers import Choice, Layer, Quantity
 from inspector.core.options import to_list
 from inspector.core.sample import Patch, Sample
 from inspector.core.view import View
-from inspector.scores import SCORES
+from inspector.files.reading import Reading
+from inspector.scores import SCORES, names_of
 from inspector.scores.measuring import Numbers, measure
 
 # Each is computed on a thread of its own, so that the quicker never wait for the slower.
@@ -85,6 +86,13 @@ class Request:
             cases["second"] = second_case(first, self.caches["second"])
         return cases
 
+    def result(self, reading: Reading, checkpoint: Callable[[], None] = lambda: None) -> Result:
+        """The exact scores of the cards. After the window has settled, all of it is cached."""
+        names, cases = names_of(SCORES[key] for key in self.cards), self.cases(checkpoint)
+        second = measure(cases["second"], names) if "second" in cases else None
+        row = sample_result(cases["first"], measure(cases["first"], names), second)
+        return summarise([row], names, self.view.settings, reading, 1, (), self.is_edited)
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:
@@ -150,6 +158,9 @@ class Frame:
 
     def add(self, piece: Piece) -> None:
         self._pieces[piece.key, piece.pace] = piece
+
+    def is_stale(self, request: Request, key: str | None = None) -> bool:
+        return any(piece.request is not request for piece in self.pieces(key))
 
     def drop_older(self, request: Request) -> None:
         self._pieces = {k: piece for k, piece in self._pieces.items() if piece.request is request}

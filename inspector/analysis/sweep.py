@@ -71,6 +71,8 @@ def sweep_set(
     progress: batch.Progress | None = None,
 ) -> Sweep:
     require_prediction(data)
+    if "compare" in data.sides:
+        raise InputError("A sweep is of one prediction; leave out --compare, and run it for each.")
     at = sorted({settings.changed(threshold=threshold).threshold for threshold in at})
     rows, problems = batch.run(
         data, settings, partial(_sweep_sample, names, at), executor, progress

@@ -32,9 +32,9 @@ def _add_declared(parser: argparse.ArgumentParser, title: str, declared: Any) ->
 
 
 def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
-    from inspector.analysis.commands import ViewOptions
     from inspector.analysis.failures import KINDS
     from inspector.analysis.figure_options import FigureOptions
+    from inspector.analysis.resolving import ViewOptions
     from inspector.analysis.sweep import DEFAULT_STEP
     from inspector.core.settings import Settings
     from inspector.files.inputs import Inputs

@@ -9,8 +9,8 @@ from typing import Any
 
 from inspector import api
 from inspector.analysis import batch, features, reports
-from inspector.analysis.commands import resolve
 from inspector.analysis.figure_options import STILLS, FigureOptions
+from inspector.analysis.resolving import resolve
 from inspector.analysis.results import score_set
 from inspector.analysis.sweep import sweep_set, thresholds
 from inspector.cli.tables import printable, score_text, sweep_text
@@ -29,10 +29,12 @@ def _report(problems: Sequence[Problem]) -> int:
     return 1 if problems else 0
 
 
-def _check_outputs(data: DataSet, *targets: tuple[Path | None, Sequence[str]]) -> None:
+def _check_outputs(
+    source: str | None, data: DataSet, *targets: tuple[Path | None, Sequence[str]]
+) -> None:
     for path, suffixes in targets:
         if path is not None:
-            check_output(path, suffixes, data.paths())
+            check_output(path, suffixes, {*data.paths(), Path(source or ".")})
 
 
 def view(source: str | None, **options: Any) -> int:
@@ -57,19 +59,23 @@ def score(
 ) -> int:
     names, (inputs, shown) = select(scores), resolve(source, options)
     data = DataSet(inputs)
-    _check_outputs(data, (output, reports.SCORE_FORMATS), (failures, features.FEATURE_FORMATS))
+    _check_outputs(
+        source, data, (output, reports.SCORE_FORMATS), (failures, features.FEATURE_FORMATS)
+    )
     with workers(jobs, len(data.entries)) as pool, progress_bar(len(data.entries)) as progress:
         result = score_set(data, shown.settings, names, pool, progress)
+        problems = dict.fromkeys(result.problems)
         if failures:
             work = partial(features.sample_failures, failure_kind)
-            found = batch.run(data, shown.settings, work, pool, progress)[0].values()
+            found, more = batch.run(data, shown.settings, work, pool, progress)
+            problems |= dict.fromkeys(more)
             features.write_features(
-                failures, [f for sample in found for f in sample], shown.settings
+                failures, [f for own in found.values() for f in own], shown.settings
             )
     if output:
         reports.write_scores(output, result, reports.model_names(inputs))
     print(to_json(reports.document(result)).rstrip() if as_json else score_text(result, inputs))
-    return _report(result.problems)
+    return _report(list(problems))
 
 
 def sweep(
@@ -84,7 +90,7 @@ def sweep(
 ) -> int:
     names, (inputs, shown) = select(scores), resolve(source, options)
     data = DataSet(inputs)
-    _check_outputs(data, (output, (".csv", ".json")), (plot, STILLS))
+    _check_outputs(source, data, (output, (".csv", ".json")), (plot, STILLS))
     if plot:
         start_for_drawing(window_may_follow=False)
     with workers(jobs, len(data.entries)) as pool, progress_bar(len(data.entries)) as progress:

@@ -40,11 +40,12 @@ class Cache:
 
 
 class _Reader:
-    def __init__(self, group: str, source: object, reads: Reads) -> None:
-        self._group, self._source, self._reads = group, source, reads
+    def __init__(self, case: Case, group: str) -> None:
+        self._case, self._group = case, group
 
     def __getattr__(self, name: str) -> Any:
-        value = self._reads[self._group, name] = getattr(self._source, name)
+        value = getattr(getattr(self._case, self._group), name)
+        self._case._note({(self._group, name): value})
         return value
 
 
@@ -69,47 +70,55 @@ class Case:
         self._cache = cache or Cache()
         self._done: dict[Hashable, tuple[Reads, Any]] = {}
         self.checkpoint = checkpoint
-        # What the running step has read so far; outside any step, all that was ever read.
-        self.reads: Reads = {}
+        # What the running step has read so far.
+        self._reads: Reads = {}
+        self._used: set[str] = set()
 
     @property
     def sample(self) -> Sample:
-        return cast(Sample, _Reader("_sample", self._sample, self.reads))
+        return cast(Sample, _Reader(self, "_sample"))
 
     @property
     def settings(self) -> Settings:
-        return cast(Settings, _Reader("_settings", self._settings, self.reads))
+        return cast(Settings, _Reader(self, "_settings"))
 
     @property
     def is_live(self) -> bool:
         # Noted only when true, so that an exact result serves a live case too.
-        return self._mode.live and _Reader("_mode", self._mode, self.reads).live
+        return self._mode.live and _Reader(self, "_mode").live
 
     def has_read(self, name: str) -> bool:
-        return any(field == name for _, field in self.reads)
+        """Whether this case or any variant of it has used a setting or a part of the sample."""
+        return name in self._used
 
     def variant(self, cache: Cache | None = None, **changes: Any) -> Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
         parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
         sample, settings = replace(self._sample, **parts), self._settings.changed(**changes)
         cache = cache or Cache(self._cache)
-        return Case(sample, settings, cache, self.checkpoint, self._mode.live)
+        variant = Case(sample, settings, cache, self.checkpoint, self._mode.live)
+        variant._used = self._used
+        return variant
 
     def _result(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         key = function, arguments
         entry = self._done.get(key) or next(filter(self._fits, self._cache.candidates(key)), None)
         if entry is None:
             self.checkpoint()
-            outer, self.reads = self.reads, {}
+            outer, self._reads = self._reads, {}
             try:
-                entry = self.reads, function(self, *arguments)
+                entry = self._reads, function(self, *arguments)
             finally:
-                outer.update(self.reads)
-                self.reads = outer
+                outer.update(self._reads)
+                self._reads = outer
             self._cache.entries[key] = entry
         self._done[key] = entry
-        self.reads.update(entry[0])
+        self._note(entry[0])
         return entry[1]
+
+    def _note(self, reads: Reads) -> None:
+        self._reads.update(reads)
+        self._used.update(name for _, name in reads)
 
     def _fits(self, entry: tuple[Reads, Any]) -> bool:
         return all(

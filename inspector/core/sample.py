@@ -71,12 +71,13 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """An edit: the pixels of `region`, its corner at (top, left), join or leave the focus class."""
+    """An edit: the pixels of `region`, its corner at (top, left), join or leave a class."""
 
     top: int
     left: int
     region: Array
     adds: bool
+    class_id: int
 
     @property
     def box(self) -> Box:

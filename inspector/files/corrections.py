@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -29,29 +30,51 @@ def save_corrected(
     data: DataSet, edits: dict[str, tuple[Patch, ...]], settings: Settings, folder: Path
 ) -> list[Path]:
     """Writes the truth of each edited sample into `folder`, and returns the new files."""
+    entries = {entry.name: entry for entry in data.entries}
+    for name in (name for name in edits if edits[name] and name not in entries):
+        raise InputError(f"Sample {name} has edits but is not in the open set; open it with that.")
     # Only the whole set tells how a class is written that one file lacks.
     data.survey(data.entries)
-    edited = (entry for entry in data.entries if edits.get(entry.name))
-    return [_save(data, entry, edits[entry.name], settings, folder) for entry in edited]
+    targets = {name: _target(data, entries[name], folder) for name in edits if edits[name]}
+    if len(set(targets.values())) < len(targets):
+        raise InputError(f"Two of the edited samples would be the same file in {folder}.")
+    for name, target in targets.items():
+        _save(data, entries[name], edits[name], settings, target)
+    return list(targets.values())
+
+
+def _target(data: DataSet, entry: Entry, folder: Path) -> Path:
+    """Subfolders are kept, as files in different ones may have the same name."""
+    source, content = entry.sources["truth"], data.read(entry).contents.get("truth")
+    if not isinstance(source, Path) or content is None:
+        raise InputError(
+            f"The truth of {entry.name} is no raster file, so has no encoding to keep."
+        )
+    root = os.path.commonpath(
+        [
+            str(e.sources["truth"].absolute().parent)
+            for e in data.entries
+            if isinstance(e.sources["truth"], Path)
+        ]
+    )
+    if folder.exists() and folder.samefile(root):
+        raise InputError(f"{folder} holds the originals; choose another folder.")
+    target = folder / source.absolute().relative_to(root)
+    if content.raster.lossy and not content.raster.georeference:
+        target = target.with_suffix(".png")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{target.parent} cannot be made: {error.strerror}.") from None
+    check_output(target, [target.suffix.lower()], data.paths() if target.exists() else ())
+    return target
 
 
 def _save(
-    data: DataSet, entry: Entry, edits: tuple[Patch, ...], settings: Settings, folder: Path
-) -> Path:
-    source, loaded = entry.sources["truth"], data.read(entry)
-    if not isinstance(source, Path) or "truth" not in loaded.contents:
-        raise InputError(
-            f"The truth of {entry.name} is not a raster file, so has no encoding to keep."
-        )
-    if folder.exists() and folder.samefile(source.parent):
-        raise InputError(f"{folder} holds the originals; choose another folder.")
-    raster, reading = loaded.contents["truth"].raster, data.reading()
-    target = (
-        folder
-        / (source.with_suffix(".png") if raster.lossy and not raster.georeference else source).name
-    )
-    check_output(target, [target.suffix.lower()], data.paths())
-
+    data: DataSet, entry: Entry, edits: tuple[Patch, ...], settings: Settings, target: Path
+) -> None:
+    source, loaded, reading = entry.sources["truth"], data.read(entry), data.reading()
+    raster = loaded.contents["truth"].raster
     case = Case(data.loader.assemble(loaded, reading, settings.pixel_size), settings)
     old, new = labels(case, TRUTH), labels(case.variant(truth_edits=edits), TRUTH)
     real = np.ones(old.shape, bool) if (area := scored(case)) is None else area.array()
@@ -69,7 +92,6 @@ def _save(
         _write_array(source, target, planes)
     else:
         _write_picture(source, target, raster, planes)
-    return target
 
 
 def _commonest(pixels: Array) -> Array:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.sample import Sample
+from inspector.core.settings import Settings
 from inspector.files.classes import read_classes
 from inspector.files.evidence import Evidence
-from inspector.files.inputs import Inputs
+from inspector.files.inputs import ROLES, Inputs
+from inspector.files.listing import paths_of
 from inspector.files.loading import Loaded, Loader
 from inspector.files.pairing import Entry, pair
 from inspector.files.reading import SIDES, Reading, decide
@@ -83,9 +86,19 @@ class DataSet:
         reading = self.reading(checkpoint)
         return self.loader.assemble(loaded, reading, pixel_size), reading
 
+    def check_classes(self, settings: Settings, reading: Reading, is_final: bool = False) -> None:
+        """Refuses a class that the set lacks. An id may yet turn up in files not read so far."""
+        classes, is_surveyed = reading.classes, is_final or len(self._surveyed) == len(self.entries)
+        for wanted in (settings.focus_class, *(settings.mean_over or ())):
+            if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
+                raise classes.unknown(wanted)
+
     def paths(self) -> set[Path]:
-        """Every file that is read, so that none is ever written."""
+        """Every file that was named or listed, paired or not, so that none is ever written."""
         sources = [s for entry in self.entries for s in entry.sources.values()]
         sources += [self.inputs.pairs, self.inputs.ids, self.inputs.classes]
+        for given in (getattr(self.inputs, role) for role in ROLES):
+            with suppress(InputError):
+                sources += paths_of(given) if isinstance(given, Path | tuple) else []
         paths = (getattr(source, "path", source) for source in sources)
         return {path for path in paths if isinstance(path, Path)}

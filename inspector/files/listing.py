@@ -35,7 +35,7 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
     return _data_files([path for path in paths if not os.path.isdir(path)])
 
 
-def _paths(source: Path | tuple[Path, ...]) -> list[Path]:
+def paths_of(source: Path | tuple[Path, ...]) -> list[Path]:
     if isinstance(source, tuple):
         found, fault = _data_files(list(map(str, source))), "holds no masks, pictures or graphs"
     elif os.path.isfile(source):
@@ -60,7 +60,7 @@ def samples_of(source: Any) -> tuple[dict[str, Any], bool]:
     if isinstance(source, dict):
         named = source
     elif isinstance(source, Path | tuple):
-        paths = _paths(source)
+        paths = paths_of(source)
         named = _named(paths)
         if paths == [source] and len(named) == 1:
             return named, True

@@ -23,6 +23,12 @@ class Opened:
     photo: Photo | None
     reading: Reading
     notices: tuple[str, ...]
+    pixel_size: tuple[float, float] | None
+
+    def suits(self, settings: Settings) -> bool:
+        """Two graphs in map coordinates are laid on a grid of the pixel size as they are read."""
+        is_on_own_grid = self.sample.truth.is_graph_only and self.sample.georeference is not None
+        return not is_on_own_grid or settings.pixel_size == self.pixel_size
 
 
 def open_sample(
@@ -38,7 +44,7 @@ def open_sample(
             if len(data.entries) == 1:
                 raise
             notices += (str(error),)
-    return Opened(data, entry, sample, photo, reading, notices)
+    return Opened(data, entry, sample, photo, reading, notices, settings.pixel_size)
 
 
 def open_set(
@@ -59,7 +65,6 @@ def open_set(
             if isinstance(error, AmbiguousInput) and len(errors) > 3:
                 break
             continue
-        for wanted in (settings.focus_class, *(settings.mean_over or ())):
-            opened.reading.classes.find(wanted or 0)
+        data.check_classes(settings, opened.reading)
         return opened
     raise errors[0]

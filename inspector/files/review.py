@@ -31,6 +31,7 @@ VERDICTS = ("label wrong", "model wrong", "unsure")
 @dataclass(frozen=True)
 class Verdict:
     sample: str
+    class_id: int
     kind: str
     place: Point
     verdict: str
@@ -84,7 +85,18 @@ def _absolute(value: Any, folder: Path) -> Any:
 
 def _dump_patch(patch: Patch) -> dict[str, Any]:
     bits = base64.b64encode(zlib.compress(np.packbits(patch.region).tobytes())).decode()
-    return {"box": (patch.top, patch.left, *patch.region.shape), "adds": patch.adds, "bits": bits}
+    return {
+        "box": (patch.top, patch.left, *patch.region.shape),
+        "adds": patch.adds,
+        "class_id": patch.class_id,
+        "bits": bits,
+    }
+
+
+def _class(stored: dict[str, Any]) -> int:
+    if not isinstance(stored["class_id"], int) or abs(stored["class_id"]) >= 2**31:
+        raise ValueError(f"{stored['class_id']!r} is no class")
+    return stored["class_id"]
 
 
 def _load_patch(stored: dict[str, Any]) -> Patch:
@@ -95,11 +107,15 @@ def _load_patch(stored: dict[str, Any]) -> Patch:
     size = -(-height * width // 8)
     data = zlib.decompressobj().decompress(base64.b64decode(stored["bits"]), size)
     bits = np.unpackbits(np.frombuffer(data, np.uint8, size), count=height * width)
-    return Patch(top, left, bits.view(bool).reshape(height, width), bool(stored["adds"]))
+    return Patch(
+        top, left, bits.view(bool).reshape(height, width), bool(stored["adds"]), _class(stored)
+    )
 
 
 def same_patch(a: Patch, b: Patch) -> bool:
-    return (a.box, a.adds) == (b.box, b.adds) and np.array_equal(a.region, b.region)
+    return (a.box, a.adds, a.class_id) == (b.box, b.adds, b.class_id) and np.array_equal(
+        a.region, b.region
+    )
 
 
 def _dump_view(view: View) -> dict[str, Any]:
@@ -148,6 +164,7 @@ def _load_view(stored: dict[str, Any]) -> View:
 def _load_verdict(stored: dict[str, Any]) -> Verdict:
     return Verdict(
         _text(stored["sample"]),
+        _class(stored),
         _text(stored["kind"]),
         _numbers(stored["place"], 2),
         _text(stored["verdict"], *VERDICTS),

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from inspector.core.view import View
 from inspector.files.opening import Opened
-from inspector.gui.sources import preferences
+from inspector.gui.preferences import preferences
 from inspector.gui.theme import THEMES, apply_theme
 from inspector.gui.window import Window
 

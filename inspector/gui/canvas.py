@@ -196,7 +196,9 @@ class Stage(QWidget):
 
     def refresh(self) -> None:
         session = self.session
-        shown = scenes(session.opened, session.request, session.frame, session.look)
+        pending = session.is_overdue and session.frame.is_stale(session.request)
+        look = replace(session.look, pending=pending)
+        shown = scenes(session.opened, session.request, session.frame, look)
         if len(shown) == 1 and not shown[0].caption:
             shown[0] = replace(shown[0], caption=self.caption)
         while len(self.canvases) < len(shown):

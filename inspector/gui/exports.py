@@ -19,10 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.analysis import features, reports
-from inspector.analysis.commands import view_command
 from inspector.analysis.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.analysis.frames import Request
-from inspector.analysis.results import Result, score_sample, summarise
+from inspector.analysis.quoting import view_command
 from inspector.core.errors import InputError
 from inspector.core.options import options_of
 from inspector.files.corrections import save_corrected
@@ -151,36 +150,28 @@ class Exports(QObject):
         )
 
     def scores(self) -> None:
-        opened, request, names = (
-            self._session.opened,
-            self._session.request,
-            self._session.value_names,
-        )
+        opened, request, summary = self._session.opened, self._session.request, self._scores.summary
         if "prediction" not in opened.data.sides:
             raise InputError("There are no scores without a prediction.")
         if self._scores.is_wanted and not self._scores.is_complete:
             raise InputError("The set is not yet scored at these settings; export when it is.")
-        summary, models = self._scores.summary, reports.model_names(opened.data.inputs)
 
-        def result(checkpoint: Checkpoint) -> Result:
-            row = score_sample(names, request.cases(checkpoint)["first"])
-            return summarise(
-                [row], names, request.view.settings, opened.reading, 1, (), request.is_edited
-            )
+        def write(path: Path, checkpoint: Checkpoint) -> None:
+            result = summary or request.result(opened.reading, checkpoint)
+            reports.write_scores(path, result, reports.model_names(opened.data.inputs))
 
-        self._write(
-            "scores",
-            reports.SCORE_FORMATS,
-            lambda path, check: reports.write_scores(path, summary or result(check), models),
-        )
+        self._write("scores", reports.SCORE_FORMATS, write)
 
     def failures(self, kind: str) -> None:
         request = self._session.request
+        model = reports.model_names(self._session.opened.data.inputs)[request.shown == "second"]
 
         def write(path: Path, checkpoint: Checkpoint) -> None:
             found = features.sample_failures(
                 kind, request.cases(checkpoint)[request.shown].variant()
             )
+            for feature in found if request.sample.second else ():
+                feature.properties["model"] = model
             features.write_features(path, found, request.view.settings)
 
         self._write("failures", features.FEATURE_FORMATS, write)

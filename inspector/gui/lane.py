@@ -83,11 +83,6 @@ class Lane(QObject):
                 task.cancelled = True
             self._waiting = self._newest = None
 
-    def finish(self) -> None:
-        """Waits for the work in hand and the work that is waiting."""
-        with self._changed:
-            self._changed.wait_for(lambda: not (self._running or self._waiting))
-
     def close(self) -> None:
         self.cancel()
         with self._changed:
@@ -119,9 +114,7 @@ class Lane(QObject):
             if self._running is None:
                 return
             self._do(self._running)
-            with self._changed:
-                self._running = None
-                self._changed.notify_all()
+            self._running = None
 
     def _do(self, task: _Task) -> None:
         task.started = time.monotonic()

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QMenu, QMessageBox, QToolBar
 from inspector.analysis.failures import KINDS
 from inspector.core.version import __version__
 from inspector.gui.panels.review import KEYS
-from inspector.gui.sources import preferences, recent
+from inspector.gui.preferences import preferences, recent
 from inspector.gui.theme import THEMES, apply_theme
 from inspector.gui.widgets import button, row
 from inspector.scores import SCORES
@@ -110,7 +110,7 @@ class Menus:
         add("Open review…", "", w.sources.ask_review)
         menu = self.recent = self._menu.addMenu("Open recent")
         menu.aboutToShow.connect(partial(self._list_recent, menu))
-        add("Reload", "F5", w.session.reopen)
+        add("Reload", "F5", w.session.navigator.reopen)
         self._menu.addSeparator()
         add("Export figure…", "Ctrl+E", w.exports.figure, "Export")
         add("Export scores…", "", w.exports.scores)

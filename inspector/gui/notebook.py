@@ -15,6 +15,7 @@ from inspector.core.errors import InputError
 from inspector.core.sample import Patch
 from inspector.files.review import Review, change_review, read_review, same_patch, stored_inputs
 from inspector.files.writing import check_output
+from inspector.gui.preferences import preferences
 from inspector.gui.session import Session, single_shot
 
 
@@ -38,7 +39,7 @@ class Notebook(QObject):
         self._labels: object = None
         self.path, self.review = Path(), Review()
         self._undo: list[Callable[[Review], Review]] = []
-        self._is_own_folder = self._is_in_use = False
+        self._default, self._is_in_use = Path(), False
         self._save_soon = single_shot(self, 800, self.save_position)
         session.data_changed.connect(self._follow)
         session.request_changed.connect(lambda: self._is_in_use and self._save_soon.start())
@@ -50,12 +51,19 @@ class Notebook(QObject):
         paths = stored.get("pairs") or stored.get("truth")
         if (labels := paths or id(inputs.truth)) != self._labels:
             self._labels = labels
-            self.attach(_default_path(paths), is_own_folder=True)
+            self._default = _default_path(paths)
+            self.attach(self._moved_to() or self._default)
+            self._is_in_use = False
 
-    def attach(self, path: Path, is_own_folder: bool = False) -> None:
+    def _moved_to(self) -> Path | None:
+        """Where Save review as has put this set's review, if it is still there."""
+        moved = Path(str(preferences().value(f"moved/{self._default.stem}", "")))
+        return moved if moved.is_file() else None
+
+    def attach(self, path: Path) -> None:
         self._save_soon.stop()
         self.path, self.review, self._undo = path.absolute(), Review(), []
-        self._is_own_folder, self._is_in_use = is_own_folder, not is_own_folder
+        self._is_in_use = True
         try:
             self.review = read_review(path) if path.exists() else Review()
         except InputError as error:
@@ -79,7 +87,7 @@ class Notebook(QObject):
     def _write(self, path: Path, change: Callable[[Review], Review]) -> Review:
         view, inputs = self._session.view, stored_inputs(self._session.opened.data.inputs)
         position = {"inputs": inputs, "settings": view.settings, "sample": view.sample}
-        if self._is_own_folder:
+        if path == self._default:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
@@ -122,5 +130,6 @@ class Notebook(QObject):
         if path.exists() and path.absolute() != self.path:
             raise InputError(f"{path} exists and may hold other work; choose a new name.")
         self.review = self._write(path, lambda review: review)
-        self.path, self._is_own_folder, self._is_in_use = path.absolute(), False, True
+        self.path, self._is_in_use = path.absolute(), True
+        preferences().setValue(f"moved/{self._default.stem}", str(self.path))
         self.changed.emit()

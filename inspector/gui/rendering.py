@@ -59,7 +59,7 @@ def render_set(
     for name, path in targets.items():
         check_output(path, STILLS + ANIMATIONS, data.paths())
         opened = open_sample(data, entries[name], view.settings)
-        batch.check_classes(view.settings, opened.reading)
+        data.check_classes(view.settings, opened.reading)
         shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
         write_figure(path, opened, Request(opened.sample, shown, cards_for(shown)), options)
     return list(targets.values()), problems

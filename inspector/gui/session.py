@@ -11,15 +11,14 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.analysis.frames import PACES, Frame, Piece, Request, cards_for, new_caches, pieces
-from inspector.analysis.results import Result, sample_result, summarise
 from inspector.core.errors import Cancelled, InputError
 from inspector.core.layers import Choice
 from inspector.core.sample import Patch
-from inspector.core.view import Region, View
-from inspector.files.inputs import Inputs
-from inspector.files.opening import Opened, open_sample, open_set
+from inspector.core.view import View
+from inspector.files.opening import Opened
 from inspector.gui.drawing.scene import Look
 from inspector.gui.lane import Checkpoint, Lane
+from inspector.gui.navigator import Navigator
 from inspector.scores import SCORES, names_of
 
 
@@ -54,12 +53,10 @@ class Session(QObject):
         # Background work goes on only while the sliders rest.
         self.calm = threading.Event()
         self.label_edits: Callable[[str], tuple[Patch, ...]] = lambda name: ()
-        self._edits_by_sample: dict[str, tuple[Patch, ...]] = {}
         self._undo: dict[str, list[tuple[Patch, ...]]] = {}
         self._lanes = {pace: Lane(self, patience=1.5) for pace in PACES}
-        self._loader = Lane(self)
-        self.loading: str | None = None
-        for lane in (*self._lanes.values(), self._loader):
+        self.navigator = Navigator(self)
+        for lane in (*self._lanes.values(), self.navigator.lane):
             lane.idle.connect(self._check_settled)
         self._show_soon = single_shot(self, 0, self.frame_changed.emit)
         self._overdue_soon = single_shot(self, 120, self._become_overdue)
@@ -71,7 +68,7 @@ class Session(QObject):
 
     @property
     def is_settled(self) -> bool:
-        return not (self._loader.busy or any(lane.busy for lane in self._lanes.values()))
+        return not (self.navigator.lane.busy or any(lane.busy for lane in self._lanes.values()))
 
     @property
     def value_names(self) -> tuple[str, ...]:
@@ -81,76 +78,7 @@ class Session(QObject):
         """Starts on what the session was made with, once all the parts are listening."""
         self.adopt(self.opened, self.view, is_first=True)
 
-    def open(self, inputs: Inputs, view: View, then: Callable[[], None] = lambda: None) -> None:
-        """If it fails, what is shown stays."""
-
-        def retry(options: dict[str, Any]) -> None:
-            self.open(replace(inputs, **options), view, then)
-
-        def deliver(opened: Opened) -> None:
-            self.adopt(opened, view)
-            then()
-
-        self._load(
-            "", lambda check: open_set(inputs, view.settings, view.sample, check), deliver, retry
-        )
-
-    def reopen(self, **changes: Any) -> None:
-        view = replace(self.view, region=None)
-        self.open(replace(self.opened.data.inputs, **changes), view)
-
-    def show(self, view: View, reload: bool = False) -> None:
-        """Goes to a view of any sample of the open set."""
-        data = self.opened.data
-        entry = next((e for e in data.entries if e.name == view.sample), None)
-        if entry is None:
-            self.report(f"There is no sample {view.sample!r} in this set.")
-        elif entry is self.opened.entry and not reload:
-            self._loader.cancel()
-            self.loading = None
-            self._compute(view)
-            self.region_wanted.emit(view.region)
-        else:
-            before = self.view
-
-            def deliver(opened: Opened) -> None:
-                # What the user changed while the sample was loading stands.
-                since = {
-                    n: v
-                    for n in ("settings", "layers", "layout")
-                    if (v := getattr(self.view, n)) != getattr(before, n)
-                }
-                self.adopt(opened, replace(view, **since), refit=not reload)
-
-            work = partial(open_sample, data, entry, view.settings)
-            self._load(entry.name, work, deliver, lambda options: self.reopen(**options))
-
-    def go_to(self, name: str, region: Region | None = None) -> None:
-        """Another sample, with the same layers and settings, and its own what-if edits."""
-        view = replace(self.view, sample=name, region=region)
-        if name != self.view.sample:
-            modes = {key: Choice(choice.mode) for key, choice in view.choices.items()}
-            view = replace(
-                view, edits=self._edits_by_sample.get(name, ()), choices=modes, caption=""
-            )
-        self.show(view)
-
-    def _load(
-        self,
-        name: str,
-        work: Callable[[Checkpoint], Opened],
-        deliver: Callable[[Opened], None],
-        retry: Any,
-    ) -> None:
-        def fail(error: InputError) -> None:
-            self.loading = None
-            self.failed.emit(error, retry)
-
-        self.loading = name
-        self._loader.submit(lambda checkpoint: [work(checkpoint)], deliver, fail)
-        self._overdue_soon.start()
-
-    def adopt(self, opened: Opened, view: View, refit: bool = True, is_first: bool = False) -> None:
+    def adopt(self, opened: Opened, view: View, is_first: bool = False) -> None:
         is_new_set = is_first or opened.data is not self.opened.data
         is_same_place = (opened.entry.name, opened.sample.shape) == (
             self.view.sample,
@@ -159,33 +87,25 @@ class Session(QObject):
         for lane in self._lanes.values():
             lane.cancel()
         if is_new_set:
-            self._edits_by_sample, self._undo = {}, {}
-        self.opened, self.frame, self.loading = opened, Frame(), None
+            self._undo = {}
+        self.opened, self.frame = opened, Frame()
         self.request = Request(opened.sample, self.view, (), new_caches())
-        self._compute(replace(view, sample=opened.entry.name), announce=False)
+        self.take(replace(view, sample=opened.entry.name), announce=False)
         if is_new_set:
             self.data_changed.emit()
         self.sample_changed.emit()
         self.request_changed.emit()
-        if (view.region and refit) or not is_same_place:
+        if view.region or not is_same_place:
             self.region_wanted.emit(view.region)
         self.frame_changed.emit()
 
     def change(self, **changes: Any) -> None:
-        self._compute(replace(self.view, **changes))
+        self.take(replace(self.view, **changes))
 
     def set(self, **settings: Any) -> None:
-        old, new, sample = (
-            self.view.settings,
-            self.view.settings.changed(**settings),
-            self.opened.sample,
-        )
-        for wanted in (new.focus_class, *(new.mean_over or ())):
-            sample.classes.find(wanted or 0)
-        self.change(settings=new)
-        # Two graphs in map coordinates are laid on a grid of that pixel size as they are read.
-        if new.pixel_size != old.pixel_size and sample.truth.is_graph_only and sample.georeference:
-            self.show(replace(self.view, region=None), reload=True)
+        changed = self.view.settings.changed(**settings)
+        self.opened.data.check_classes(changed, self.opened.reading)
+        self.change(settings=changed)
 
     def choose(self, key: str, **changes: Any) -> None:
         """Picks something within a layer, which is switched on for it."""
@@ -215,7 +135,7 @@ class Session(QObject):
         self.look = replace(self.look, **changes)
         self.look_changed.emit()
 
-    def _compute(self, view: View, announce: bool = True) -> None:
+    def take(self, view: View, announce: bool = True) -> None:
         cards = cards_for(view, self.optional)
         height, width = self.opened.sample.shape
 
@@ -223,7 +143,6 @@ class Session(QObject):
             return tuple(p for p in edits if p.box[0].stop <= height and p.box[1].stop <= width)
 
         view = replace(view, edits=fitting(view.edits))
-        self._edits_by_sample[view.sample] = view.edits
         truth_edits = fitting(self.label_edits(view.sample))
         self.request = replace(self.request, view=view, cards=cards, truth_edits=truth_edits)
         self.calm.clear()
@@ -236,10 +155,13 @@ class Session(QObject):
                     self._receive,
                     self._fail,
                 )
-        if not self._overdue_soon.isActive():
-            self._overdue_soon.start()
+        self.expect_delay()
         if announce:
             self.request_changed.emit()
+
+    def expect_delay(self) -> None:
+        if not self._overdue_soon.isActive():
+            self._overdue_soon.start()
 
     def _fail(self, error: InputError) -> None:
         self.failed.emit(error, None)
@@ -267,15 +189,6 @@ class Session(QObject):
             self._calm_soon.start()
             self.frame_changed.emit()
             self.settled.emit()
-
-    def result(self) -> Result:
-        """The shown sample's scores. Meaningful once settled."""
-        request, names = self.request, self.value_names
-        second = self.frame.numbers("second") if request.sample.second else None
-        row = sample_result(request.cases()["first"], self.frame.numbers("first"), second)
-        return summarise(
-            [row], names, self.view.settings, self.opened.reading, 1, (), request.is_edited
-        )
 
 
 def _work(

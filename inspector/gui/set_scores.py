@@ -9,14 +9,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.analysis.batch import Outcome, outcomes
+from inspector.analysis.batch import Outcome, gather, outcomes
 from inspector.analysis.results import Result, SampleResult, score_sample, summarise
 from inspector.core.errors import InputError
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
-from inspector.files.pairing import Problem
 from inspector.gui.lane import Checkpoint, Lane, in_batches
 from inspector.gui.session import Session, single_shot
+
+# More outcomes, or None at the end; and now and then the summary so far.
+News = tuple[list[Outcome[SampleResult]] | None, Result | None]
 
 
 @dataclass(frozen=True)
@@ -26,18 +28,15 @@ class _Subject:
     names: tuple[str, ...]
 
 
-def _score(
-    subject: _Subject, checkpoint: Checkpoint
-) -> Iterator[tuple[list[Outcome[SampleResult]], Result | None]]:
+def _score(subject: _Subject, checkpoint: Checkpoint) -> Iterator[News]:
     data, due = subject.data, 0.0
     done: dict[str, Outcome[SampleResult]] = {}
 
     def summary() -> Result:
-        ordered = [done[entry.name] for entry in data.entries if entry.name in done]
-        rows = [outcome.value for outcome in ordered if outcome.value is not None]
-        problems = data.problems + [Problem(o.name, str(o.error)) for o in ordered if o.error]
+        rows, problems = gather(data, done)
+        reading = data.reading(checkpoint)
         return summarise(
-            rows, subject.names, subject.settings, data.reading(checkpoint), data.total, problems
+            list(rows.values()), subject.names, subject.settings, reading, data.total, problems
         )
 
     work = partial(score_sample, subject.names)
@@ -47,7 +46,7 @@ def _score(
         yield batch, summary() if is_due else None
         # Summing up ten thousand rows takes a while; it gets a tenth of the time at most.
         due = started + 10 * (time.monotonic() - started) if is_due else due
-    yield [], summary()
+    yield None, summary()
 
 
 class SetScores(QObject):
@@ -60,7 +59,6 @@ class SetScores(QObject):
         self._session = session
         self._subject: _Subject | None = None
         self.lane = Lane(self, calm=session.calm)
-        self.lane.idle.connect(self._finish)
         self.outcomes: dict[str, Outcome[SampleResult]] = {}
         # The rows that are of the current settings; the others look pending.
         self.fresh: set[str] = set()
@@ -71,12 +69,15 @@ class SetScores(QObject):
 
     @property
     def is_wanted(self) -> bool:
-        data = self._session.opened.data
-        return data.total > 1 and "prediction" in data.sides
+        """Labels alone have no scores, but their reading too must be that of the whole set."""
+        return self._session.opened.data.total > 1
 
     def _follow(self) -> None:
         session, old = self._session, self._subject
-        self._subject = _Subject(session.opened.data, session.view.settings, session.value_names)
+        data = session.opened.data
+        self._subject = _Subject(data, session.view.settings, session.value_names)
+        if "prediction" not in data.sides:
+            self._subject = _Subject(data, Settings(), ())
         if self._subject == old:
             return
         self.lane.cancel()
@@ -103,19 +104,20 @@ class SetScores(QObject):
         self.is_stopped = True
         self.changed.emit()
 
-    def _add(self, news: tuple[list[Outcome[SampleResult]], Result | None]) -> None:
-        self.outcomes |= {outcome.name: outcome for outcome in news[0]}
-        self.fresh |= {outcome.name for outcome in news[0]}
-        self.summary = self.summary if news[1] is None else news[1]
+    def _add(self, news: News) -> None:
+        batch, summary = news
+        self.outcomes |= {outcome.name: outcome for outcome in batch or ()}
+        self.fresh |= {outcome.name for outcome in batch or ()}
+        self.summary = self.summary if summary is None else summary
+        if batch is None:
+            self._finish()
         self.changed.emit()
 
     def _fail(self, error: InputError) -> None:
         self.stop()
-        self._session.failed.emit(error, lambda options: self._session.reopen(**options))
+        self._session.failed.emit(error, lambda options: self._session.navigator.reopen(**options))
 
     def _finish(self) -> None:
-        if self.is_stopped:
-            return
         self.is_complete, opened = True, self._session.opened
         reading, settings = opened.data.reading(), self._session.view.settings
         if str(reading) != str(opened.reading):
@@ -123,6 +125,5 @@ class SetScores(QObject):
         elif reading.default_focus != opened.reading.default_focus and settings.focus_class is None:
             name = reading.classes.name(reading.default_focus)
             self.reread.emit(f"The focus is now on {name}, the whole set's commonest class.")
-        if reading != opened.reading and self._session.loading is None:
-            self._session.show(self._session.view, reload=True)
-        self.changed.emit()
+        if reading != opened.reading:
+            self._session.navigator.reload()

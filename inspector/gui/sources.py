@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.analysis.commands import is_review, resolve
+from inspector.analysis.resolving import is_review, resolve
 from inspector.core.view import View
 from inspector.files.demo import DEMO_OPTIONS
 from inspector.files.inputs import Inputs
@@ -19,29 +18,8 @@ from inspector.files.layouts import find_roles, role_of
 from inspector.files.review import stored_inputs
 from inspector.gui.notebook import Notebook
 from inspector.gui.open_dialog import OpenDialog
+from inspector.gui.preferences import remember
 from inspector.gui.session import Session
-
-_MOST_RECENT = 10
-
-
-def preferences() -> QSettings:
-    return QSettings(
-        QSettings.Format.IniFormat, QSettings.Scope.UserScope, "segmentation-inspector", "window"
-    )
-
-
-def recent() -> list[dict[str, Any]]:
-    """Each has the options of `Inputs`, or `review` with a path."""
-    try:
-        return list(json.loads(str(preferences().value("recent", "[]"))))
-    except ValueError:
-        return []
-
-
-def _remember(entry: dict[str, Any]) -> None:
-    entry = json.loads(json.dumps(entry, default=str))
-    others = [other for other in recent() if other != entry]
-    preferences().setValue("recent", json.dumps([entry, *others][:_MOST_RECENT]))
 
 
 class Sources(QObject):
@@ -61,7 +39,7 @@ class Sources(QObject):
     def _note_recent(self) -> None:
         stored = stored_inputs(self._session.opened.data.inputs)
         if not self.is_demo and {"truth", "pairs"} & stored.keys():
-            _remember(stored)
+            remember(stored)
 
     def _fresh_view(self, inputs: Inputs) -> View:
         """The same layers and sliders; what belonged to other labels is left behind."""
@@ -77,17 +55,17 @@ class Sources(QObject):
         if "review" in options:
             self.open_review(Path(options["review"]))
         else:
-            self._session.open(inputs := Inputs(**options), self._fresh_view(inputs))
+            self._session.navigator.open(inputs := Inputs(**options), self._fresh_view(inputs))
 
     def open_demo(self, then: Callable[[], None] = lambda: None) -> None:
-        self._session.open(*resolve(None, {}, demo=True), then)
+        self._session.navigator.open(*resolve(None, {}, demo=True), then)
 
     def open_review(self, path: Path) -> None:
-        self._session.open(*resolve(path, {}), lambda: self.resume(path))
+        self._session.navigator.open(*resolve(path, {}), lambda: self.resume(path))
 
     def resume(self, path: Path) -> None:
         self._notebook.attach(path)
-        _remember({"review": path.absolute()})
+        remember({"review": path.absolute()})
         self.review_opened.emit()
 
     def _current(self) -> dict[str, Any]:
@@ -107,7 +85,7 @@ class Sources(QObject):
             assert dialog.inputs is not None
             view = self._fresh_view(dialog.inputs)
             settings = view.settings.changed(line_width=dialog.settings.line_width)
-            self._session.open(dialog.inputs, replace(view, settings=settings))
+            self._session.navigator.open(dialog.inputs, replace(view, settings=settings))
 
         dialog.accepted.connect(accept)
         dialog.open()

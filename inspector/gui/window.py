@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from inspector.core.layers import Choice
 from inspector.core.view import View
 from inspector.files import demo
 from inspector.files.inputs import split_options
-from inspector.files.opening import Opened
+from inspector.files.opening import Opened, open_set
 from inspector.files.review import read_review
 from inspector.gui.canvas import Stage
 from inspector.gui.docks import Docks
@@ -33,9 +34,10 @@ from inspector.gui.panels.review import ReviewQueue
 from inspector.gui.panels.samples import Samples
 from inspector.gui.panels.views import Views
 from inspector.gui.picking import Picking
+from inspector.gui.preferences import preferences
 from inspector.gui.session import Session
 from inspector.gui.set_scores import SetScores
-from inspector.gui.sources import Sources, preferences
+from inspector.gui.sources import Sources
 from inspector.gui.widgets import column
 from inspector.scores import SCORES
 
@@ -51,6 +53,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(demo.RESOURCES / "icon.svg")))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.is_presenting = self._is_closed = self._owes_settled = False
+        self._closes_after_export = False
         self._notices: tuple[str, ...] = ()
         optional = str(preferences().value("more_scores", "")).split()
         session = self.session = Session(self, opened, view, tuple(optional))
@@ -89,6 +92,7 @@ class Window(QMainWindow):
         self.stage.hovered.connect(self.status.describe)
         self.set_scores.reread.connect(self.banner.say)
         self.sources.review_opened.connect(self._show_review)
+        self.exports.lane.idle.connect(self._follow_export)
         self.docks.changed.connect(self._follow_docks)
         session.data_changed.connect(self._follow_data)
         session.sample_changed.connect(self._follow_sample)
@@ -103,9 +107,17 @@ class Window(QMainWindow):
     def set(self, **options: Any) -> None:
         """Changes settings as if their controls were moved. Options of the files reopen them."""
         inputs, settings = split_options(options)
-        self.session.set(**settings)
-        if inputs:
-            self.session.reopen(**inputs)
+        session = self.session
+        if not inputs:
+            session.set(**settings)
+            return
+        view = replace(
+            session.view, settings=session.view.settings.changed(**settings), edits=(), region=None
+        )
+        # At once, so that a bad file is the caller's error and no later score is of the old one.
+        opened = open_set(replace(session.opened.data.inputs, **inputs), view.settings, view.sample)
+        session.navigator.cancel()
+        session.adopt(opened, view)
 
     def wait(self) -> None:
         """Returns once the window has settled."""
@@ -116,7 +128,7 @@ class Window(QMainWindow):
     def scores(self) -> Result:
         """The shown sample's scores, as from `evaluate`. It waits rather than give old ones."""
         self.wait()
-        return self.session.result()
+        return self.session.request.result(self.session.opened.reading)
 
     @property
     def summary(self) -> Result | None:
@@ -275,14 +287,22 @@ class Window(QMainWindow):
         saved.setValue("state", self.saveState())
         saved.setValue("opacity", self.settings.opacity.value())
 
+    def _follow_export(self) -> None:
+        closes, self._closes_after_export = self._closes_after_export, False
+        if closes and not self.banner.is_error:
+            self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._is_closed:
+        if self.exports.lane.busy and not self._closes_after_export:
+            self._closes_after_export = True
+            self.banner.say("The window closes when the export is written. Close again to drop it.")
+            event.ignore()
+        elif not self._is_closed:
             self._is_closed = True
             if not self.is_presenting:
                 self._save_layout()
             self.notebook.save_position()
             self.hide()
-            self.exports.lane.finish()
             lanes = self.findChildren(Lane)
             for lane in lanes:
                 lane.close()

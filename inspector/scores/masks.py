@@ -135,7 +135,18 @@ def _unedited(case: Case, role: Role) -> Bitmap:
 @step
 def mask(case: Case, role: Role) -> Bitmap:
     """The focus class's pixels, edits included and void cleared."""
-    return without_void(case, patched(_unedited(case, role), edits(case, role)))
+    pixels, patches = _unedited(case, role), edits(case, role)
+    if not patches:
+        return without_void(case, pixels)
+    wanted = focus(case)
+    pixels = patched(pixels, tuple(patch for patch in patches if patch.class_id == wanted))
+    if others := [patch for patch in patches if patch.class_id != wanted]:
+        # Painting another class takes pixels from this one, and erasing it may give some.
+        now = Bitmap.where(labels(case, role), lambda ids: ids == wanted)
+        before = Bitmap.where(_unedited_labels(case, role), lambda ids: ids == wanted)
+        painted = patched(Bitmap.empty(pixels.shape), tuple(p for p in others if p.adds))
+        pixels = pixels - (painted - now) | (now - before)
+    return without_void(case, pixels)
 
 
 @step
@@ -144,26 +155,31 @@ def covered_by(case: Case, role: Role) -> Bitmap:
 
 
 @step
+def _unedited_labels(case: Case, role: Role) -> Array:
+    given = side(case, role)
+    if given.labels is not None:
+        return given.labels
+    front = given.ids[0] if given.ids else focus(case)
+    ids = np.where(foreground(case, role).array(), front, case.sample.classes.background)
+    return ids.astype(np.min_scalar_type(front))
+
+
+@step
 def labels(case: Case, role: Role) -> Array:
     """Class ids for every pixel, edits included."""
-    given, classes = side(case, role), case.sample.classes
-    ids = given.labels
-    if ids is None:
-        front = given.ids[0] if given.ids else focus(case)
-        ids = np.where(foreground(case, role).array(), front, classes.background)
-        ids = ids.astype(np.min_scalar_type(front))
-    if not edits(case, role):
+    ids, classes, patches = _unedited_labels(case, role), case.sample.classes, edits(case, role)
+    if not patches:
         return ids
-    wanted = focus(case)
-    ids = ids.astype(np.promote_types(ids.dtype, np.min_scalar_type(max(wanted, *classes.ids))))
-    fallback = next((i for i in classes.ids if i != wanted), 0)
-    for patch in edits(case, role):
-        part = ids[patch.box]
+    highest = max(*classes.ids, *(patch.class_id for patch in patches))
+    ids = ids.astype(np.promote_types(ids.dtype, np.min_scalar_type(highest)))
+    for patch in patches:
+        part, own = ids[patch.box], patch.class_id
         if patch.adds:
-            part[patch.region & ~np.isin(part, list(classes.void) * (role is TRUTH))] = wanted
+            part[patch.region & ~np.isin(part, list(classes.void) * (role is TRUTH))] = own
             continue
         # An erased pixel of the prediction is taken to become what it really is.
         real = labels(case, TRUTH)[patch.box] if role is PREDICTION else part
-        instead = np.where(np.isin(real, [wanted, *classes.void]), fallback, real)
-        np.copyto(part, instead, "unsafe", where=patch.region & (part == wanted))
+        fallback = next((i for i in classes.ids if i != own), 0)
+        instead = np.where(np.isin(real, [own, *classes.void]), fallback, real)
+        np.copyto(part, instead, "unsafe", where=patch.region & (part == own))
     return ids

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
+from inspector.analysis import batch
 from inspector.analysis.doubts import doubts
+from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
+from inspector.files.inputs import Inputs
 from tests.scenes import case_of, two_towns
 
 TOWNS = two_towns()[0]
@@ -54,3 +58,13 @@ def test_a_second_annotator_can_stand_in_and_the_sliders_move_no_place():
     label = changed((110, 130), (224, 297), False)
     assert found(label, TOWNS) == [("unlabelled", (260, 120))]
     assert doubts(case_of(label, SURE, threshold=0.99, radius=9)) == doubts(case_of(label, SURE))
+
+
+def test_the_queue_is_of_the_whole_sets_focus_class():
+    first, other = np.zeros((2, 60, 120), np.uint8)
+    first[10:30, 10:30], first[45, 20], first[45, 90] = 1, 1, 2
+    other[5:55, 5:100] = 2
+    # The first look at a set takes every other one of these, and sees mostly class 1.
+    labels = {f"{i:02}": other if i % 2 else first for i in range(12)}
+    queue = batch.run(DataSet(Inputs(labels)), Settings(), doubts)[0]
+    assert [(doubt.class_id, doubt.place) for doubt in queue["00"]] == [(2, (90.5, 45.5))]

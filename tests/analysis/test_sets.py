@@ -7,7 +7,8 @@ from distributed import Client
 
 import inspector
 from inspector.analysis.bootstrap import intervals
-from inspector.analysis.commands import resolve, view_command
+from inspector.analysis.quoting import view_command
+from inspector.analysis.resolving import resolve
 from inspector.cli.arguments import parse
 from inspector.core.layers import Choice
 from inspector.core.settings import Settings

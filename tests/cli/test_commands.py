@@ -15,6 +15,7 @@ from PIL import Image
 import inspector
 from inspector.cli import main
 from inspector.core.layers import FOUND, MISSED
+from inspector.files.review import Review, write_review
 from tests.conftest import ROOT
 from tests.scenes import command, two_towns, write_set
 
@@ -309,3 +310,13 @@ def test_ctrl_c_leaves_no_file_and_no_process(tmp_path):
         raise EOFError
     assert b"Traceback" not in shown
     assert sorted(path.name for path in tmp_path.iterdir()) == ["prediction", "truth"]
+
+
+def test_neither_a_review_nor_an_unpaired_file_is_written_over(run, folder, qapp):
+    review, unpaired = folder / "review.json", folder / "truth/b.png"
+    write_review(review, Review({role: folder / role for role in ("truth", "prediction")}))
+    (folder / "prediction/b.png").unlink()
+    before = review.read_bytes(), unpaired.read_bytes()
+    assert "never overwritten" in run("score", review, "--output", review)[2]
+    assert "never overwritten" in run("render", folder, "--sample", "c", "--output", unpaired)[2]
+    assert (review.read_bytes(), unpaired.read_bytes()) == before

@@ -43,7 +43,7 @@ def test_cached_results_equal_fresh_ones_after_any_changes(seed):
             settings = settings.changed(**{name: CHANGES[name][rng.integers(len(CHANGES[name]))]})
         else:
             patch = Patch(
-                *rng.integers(0, 100, 2).tolist(), np.ones((20, 40), bool), rng.random() < 0.5
+                *rng.integers(0, 100, 2).tolist(), np.ones((20, 40), bool), rng.random() < 0.5, 1
             )
             sample = replace(sample, **{name: (patch,)[: rng.integers(2)]})
         names = rng.choice(select("all"), 8).tolist()

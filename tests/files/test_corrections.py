@@ -12,15 +12,17 @@ from inspector.files.inputs import Inputs
 
 ROAD = np.zeros((32, 48), np.uint8)
 ROAD[8:16] = 1
-EDITS = Patch(20, 4, np.ones((4, 20), bool), True), Patch(0, 30, np.ones((32, 4), bool), False)
+STROKES = (20, 4, np.ones((4, 20), bool), True), (0, 30, np.ones((32, 4), bool), False)
 FIXED = ROAD.copy()
 FIXED[20:24, 4:24], FIXED[:, 30:34] = 1, 0
 
 
-def corrected(source, settings=None, **options):
+def corrected(source, class_id=1, **options):
     (folder := source.parent / "out").mkdir()
     data = DataSet(Inputs(source, **options))
-    [path] = save_corrected(data, {data.entries[0].name: EDITS}, settings or Settings(), folder)
+    edits = tuple(Patch(*stroke, class_id) for stroke in STROKES)
+    # The strokes keep their class, whichever is in focus by now.
+    [path] = save_corrected(data, {data.entries[0].name: edits}, Settings(focus_class=0), folder)
     return path
 
 
@@ -51,7 +53,7 @@ def test_palette_and_void_are_kept(tmp_path, suffix):
     picture = Image.fromarray(ids)
     picture.putpalette([band for i in range(256) for band in voc_colour(i)])
     picture.save(tmp_path / f"a.{suffix}", optimize=False)
-    saved = Image.open(corrected(tmp_path / f"a.{suffix}", Settings(focus_class=15)))
+    saved = Image.open(corrected(tmp_path / f"a.{suffix}", 15))
     assert np.array_equal(saved, expected)
     assert saved.getpalette() == picture.getpalette()
 
@@ -90,3 +92,14 @@ def test_an_empty_tile_gets_the_value_that_its_set_uses(tmp_path):
     for name, mask in (("a", ROAD * 0), ("b", ROAD)):
         Image.fromarray(mask).save(folder / f"{name}.png")
     assert np.asarray(Image.open(corrected(folder))).max() == 1
+
+
+def test_files_of_one_name_in_two_folders_stay_apart(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        Image.fromarray(ROAD).save(tmp_path / name / "m.png")
+    data = DataSet(Inputs({name: tmp_path / name / "m.png" for name in "ab"}))
+    edits = {name: (Patch(*stroke, 1),) for name, stroke in zip("ab", STROKES, strict=True)}
+    paths = save_corrected(data, edits, Settings(), tmp_path / "out")
+    assert paths == [tmp_path / "out/a/m.png", tmp_path / "out/b/m.png"]
+    assert [np.asarray(Image.open(path)).sum() for path in paths] == [384 + 80, 384 - 32]

@@ -28,7 +28,7 @@ def test_a_file_of_the_first_version_opens_whole(tmp_path):
             (0.3, 0.5),
         )
         assert review.verdicts == (
-            Verdict("a", "speck", (6.5, 7.5), "label wrong", "=路", (3.0, 0.5)),
+            Verdict("a", 2, "speck", (6.5, 7.5), "label wrong", "=路", (3.0, 0.5)),
         )
         [patch], [view] = review.label_edits["a"], review.views
         assert (patch.top, patch.left, patch.adds, patch.region.tolist()) == (
@@ -37,6 +37,7 @@ def test_a_file_of_the_first_version_opens_whole(tmp_path):
             False,
             np.eye(3, dtype=bool).tolist(),
         )
+        assert patch.class_id == 2
         assert (view.caption, view.region, view.layers, view.settings.radius) == (
             "Look",
             (1, 2, 30, 40),

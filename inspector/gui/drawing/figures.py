@@ -144,6 +144,7 @@ def figure_of(
         "layers": request.layers,
         "region": region,
         "edited": request.is_edited,
+        "model": request.shown,
     }
     rows = -(-len(pictures) // columns)
     return Figure(
@@ -188,7 +189,9 @@ def _sweep(
     opened: Opened, request: Request, options: FigureOptions, checkpoint: Callable[[], None]
 ) -> Iterator[Figure]:
     name, view = options.animate, request.view
-    prediction = request.sample.prediction
+    is_second = request.shown == "second"
+    prediction = request.sample.second if is_second else request.sample.prediction
+    setting = "compare_threshold" if is_second and name == "threshold" else name
     if name == "threshold" and (prediction is None or prediction.probability is None):
         raise InputError(
             "The prediction is hard, so a threshold changes nothing; animate the radius."
@@ -196,7 +199,7 @@ def _sweep(
     for value in [n / 20 for n in range(2, 19)] if name == "threshold" else range(15):
         text = f"threshold {value:.2f}" if name == "threshold" else f"radius {value} px"
         caption = "\n".join(filter(None, [view.caption, text]))
-        shown = replace(view, settings=view.settings.changed(**{name: value}), caption=caption)
+        shown = replace(view, settings=view.settings.changed(**{setting: value}), caption=caption)
         figure = figure_of(opened, replace(request, view=shown), options, checkpoint)
         yield replace(
             figure, metadata=figure.metadata | {"animated": name, "settings": asdict(view.settings)}

@@ -24,7 +24,7 @@ def paint_furniture(
     if scene.title:
         room.setTop(chip(painter, room, scene.title, 13, centred=False))
     if scene.scores:
-        room.setTop(_scores(painter, room, scene.scores))
+        room.setTop(_scores(painter, room, scene))
     if scene.caption:
         room.setTop(chip(painter, room, scene.caption, 14))
     if scene.warning:
@@ -44,7 +44,8 @@ def paint_furniture(
         _legend(painter, room, marks)
 
 
-def _scores(painter: QPainter, room: QRectF, scores: Sequence[tuple[str, str, bool]]) -> float:
+def _scores(painter: QPainter, room: QRectF, scene: Scene) -> float:
+    scores, ink = scene.scores, FAINT_INK.darker(130) if scene.look.pending else INK
     widths = [max(width_of(name, 12), width_of(value, 22, True)) + 24 for name, value, _ in scores]
     shrink = min(1, room.width() / sum(widths))
     painter.save()
@@ -53,7 +54,7 @@ def _scores(painter: QPainter, room: QRectF, scores: Sequence[tuple[str, str, bo
     plate(painter, QRectF(0, 0, sum(widths), 52))
     for (name, value, is_on), width in zip(scores, widths, strict=True):
         write(painter, (width - width_of(name, 12)) / 2, 14, name, 12, INK if is_on else FAINT_INK)
-        write(painter, (width - width_of(value, 22, True)) / 2, 35, value, 22, bold=True)
+        write(painter, (width - width_of(value, 22, True)) / 2, 35, value, 22, ink, bold=True)
         painter.translate(width, 0)
     painter.restore()
     return room.top() + 52 * shrink + 6

@@ -31,6 +31,8 @@ class Look:
     bare: bool = False
     # The size of lines and text; larger for a talk.
     size: float = 1.0
+    # The numbers are of older settings.
+    pending: bool = False
     # A place to draw the eye to, and its radius in pixels.
     ring: tuple[Point, float] | None = None
 
@@ -106,7 +108,8 @@ def scenes(opened: Opened, request: Request, frame: Frame, look: Look) -> list[S
     for key in keys:
         scene = _scene(opened, request, frame, replace(look, scores=False), which, (key,))
         name = SCORES[key].headline.name
-        title = f"{label(name, request.view.settings)}  {shown_value(frame.numbers(which), name)}"
+        value = "…" if look.pending else shown_value(frame.numbers(which), name)
+        title = f"{label(name, request.view.settings)}  {value}"
         found.append(
             replace(
                 scene,

@@ -17,11 +17,11 @@ from inspector.gui.lane import Lane
 from inspector.gui.notebook import Notebook
 from inspector.gui.session import Session
 from inspector.gui.widgets import button, combo, label, row
-from inspector.scores.masks import PREDICTION, TRUTH
+from inspector.scores.masks import PREDICTION, TRUTH, focus
 
 
 def stroke_patch(
-    points: list[Point], width: float, adds: bool, shape: tuple[int, int]
+    points: list[Point], width: float, adds: bool, class_id: int, shape: tuple[int, int]
 ) -> Patch | None:
     xy = np.array(points + points[-1:])
     rows, columns = box_around(xy[:, 1], xy[:, 0], int(width), shape)
@@ -29,7 +29,7 @@ def stroke_patch(
     if min(size) <= 0:
         return None
     region = bands(polyline_segments(xy - (columns.start, rows.start)), width, size)
-    return Patch(rows.start, columns.start, region, adds)
+    return Patch(rows.start, columns.start, region, adds, class_id)
 
 
 class Brush(QWidget):
@@ -39,6 +39,8 @@ class Brush(QWidget):
         super().__init__()
         self._session, self._stage, self._notebook = session, stage, notebook
         self.is_active = self.is_reviewing = False
+        # The stroke in hand: its sample, its points, and the edits that were there before.
+        self._painted = ""
         self._points: list[Point] = []
         self._before: tuple[Patch, ...] = ()
         self._label_stroke: tuple[Patch, ...] = ()
@@ -73,7 +75,8 @@ class Brush(QWidget):
     def _label_edits(self, sample: str) -> tuple[Patch, ...]:
         """They count only while the review is open, so that no score is quietly of other labels."""
         saved = self._notebook.review.label_edits.get(sample, ())
-        return saved + self._label_stroke if self.is_reviewing else ()
+        in_hand = self._label_stroke if sample == self._painted else ()
+        return saved + in_hand if self.is_reviewing else ()
 
     def _follow_labels(self) -> None:
         if self._label_edits(self._session.view.sample) != self._session.request.truth_edits:
@@ -83,7 +86,7 @@ class Brush(QWidget):
         self.is_active = on
         if on:
             self._compiler.submit(
-                lambda _: [stroke_patch([(0, 0)], 1, True, (1, 1))], lambda _: None
+                lambda _: [stroke_patch([(0, 0)], 1, True, 1, (1, 1))], lambda _: None
             )
         self._show()
 
@@ -119,13 +122,14 @@ class Brush(QWidget):
 
     def _paint(self, point: Point) -> None:
         session, is_new = self._session, not self._points
-        self._before = session.view.edits if is_new else self._before
+        if is_new:
+            self._before, self._painted = session.view.edits, session.view.sample
         self._points.append(point)
+        if self._painted != session.view.sample:
+            return  # The picture changed under the brush; the stroke ends where it was.
+        class_id, adds = focus(session.request.cases()["first"]), self.mode.currentIndex() == 0
         patch = stroke_patch(
-            self._points,
-            self.size_box.value(),
-            self.mode.currentIndex() == 0,
-            session.opened.sample.shape,
+            self._points, self.size_box.value(), adds, class_id, session.opened.sample.shape
         )
         stroke = (patch,) if patch else ()
         if self.is_reviewing:
@@ -137,7 +141,7 @@ class Brush(QWidget):
     def _lift(self) -> None:
         strokes, self._points, self._label_stroke = self._label_stroke, [], ()
         for patch in strokes:
-            self._notebook.add_label_edit(self._session.view.sample, patch)
+            self._notebook.add_label_edit(self._painted, patch)
             self._follow_labels()
 
     def undo(self) -> None:

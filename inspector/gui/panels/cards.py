@@ -182,7 +182,7 @@ class Card(QWidget):
         session, key, name = self._session, self.score.key, self.score.headline.name
         pieces, request = session.frame.pieces(key), session.request
         numbers = session.frame.numbers(request.shown, key)
-        is_pending = session.is_overdue and any(piece.request is not request for piece in pieces)
+        is_pending = session.is_overdue and session.frame.is_stale(request, key)
         self.headline.setText(shown_value(numbers, name).lstrip("≈"))
         self.headline.setForegroundRole(
             FAINT if is_pending or name in numbers.margins else QPalette.ColorRole.Text

@@ -110,7 +110,7 @@ class Status(QStatusBar):
             if self._has_settled
             else "Computing… The first launch compiles its kernels."
         )
-        self.doing.setText("Loading…" if session.loading is not None else doing)
+        self.doing.setText("Loading…" if session.navigator.loading is not None else doing)
         self.doing.setVisible(session.is_overdue)
         self.busy.setVisible(session.is_overdue)
         self.reading.setText(str(session.opened.reading))

@@ -44,7 +44,11 @@ def _check(
 
 
 def _is_about(verdict: Verdict, doubt: Doubt) -> bool:
-    is_same_kind = (verdict.sample, verdict.kind) == (doubt.sample, doubt.kind)
+    is_same_kind = (verdict.sample, verdict.class_id, verdict.kind) == (
+        doubt.sample,
+        doubt.class_id,
+        doubt.kind,
+    )
     return is_same_kind and math.dist(verdict.place, doubt.place) <= _SAME_PLACE
 
 
@@ -142,13 +146,13 @@ class ReviewQueue(QWidget):
         return self.palette().color(FAINT) if doubt in self._verdicts and not index else None
 
     def _show(self) -> None:
-        if not self.isVisible():
-            return
         before, review = self._verdicts, self._notebook.review
         self._verdicts = {
             d: v for v in review.verdicts for d in self._found.get(v.sample, ()) if _is_about(v, d)
         }
         self.table.rows.show(self.queue, ["Place", "Verdict"])
+        if not self.isVisible():
+            return
         self.progress.setVisible(self.lane.busy)
         left = len(self.queue) - len(self._verdicts)
         text = f"{left:,} of {len(self.queue):,} places left, likeliest first."
@@ -195,7 +199,7 @@ class ReviewQueue(QWidget):
         self.table.mark(self.queue.index(doubt), reveal=True)
         self.details.setText(doubt.text)
         self.note.setText(self._verdicts[doubt].note if doubt in self._verdicts else "")
-        self._session.go_to(
+        self._session.navigator.go_to(
             doubt.sample,
             None if doubt.kind == "shifted" else region_around(doubt.place, doubt.reach),
         )
@@ -214,7 +218,9 @@ class ReviewQueue(QWidget):
             self._go(doubt)  # A verdict is only for a place that is on show.
             return
         lonlat = lonlat_of(doubt.place, sample.georeference)
-        new = Verdict(doubt.sample, doubt.kind, doubt.place, verdict, self.note.text(), lonlat)
+        new = Verdict(
+            doubt.sample, doubt.class_id, doubt.kind, doubt.place, verdict, self.note.text(), lonlat
+        )
         undo = partial(_with_verdict, doubt, self._verdicts.get(doubt))
         if self._notebook.change(partial(_with_verdict, doubt, new), undo):
             self._advance()

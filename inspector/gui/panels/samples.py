@@ -113,14 +113,14 @@ class Samples(QWidget):
         return self.palette().color(FAINT) if index and name not in self._scores.fresh else None
 
     def _open(self, name: str) -> None:
-        self._session.go_to(name) if name not in self._problems else self._session.report(
+        self._session.navigator.go_to(name) if name not in self._problems else self._session.report(
             self._problems[name]
         )
 
     def step(self, by: int) -> None:
         """To the next or previous sample, in the table's order."""
         names = [name for name in self.table.rows.items if not self._problem(name)]
-        current = self._session.loading or self._session.view.sample
+        current = self._session.navigator.loading or self._session.view.sample
         if names:
             self._open(names[(names.index(current) + by) % len(names) if current in names else 0])
 
@@ -173,12 +173,12 @@ class Samples(QWidget):
         is_running = scores.is_wanted and not scores.is_complete
         for widget in (self.progress, self.stop):
             widget.setVisible(is_running)
-        self._scatter.setVisible(scores.is_wanted)
+        self._scatter.setVisible(scores.is_wanted and "prediction" in data.sides)
         self.progress.setRange(0, len(data.entries))
         self.progress.setValue(len(scores.fresh))
         self.stop.setText("Score all" if scores.is_stopped else "Cancel")
         summary = scores.summary
-        if summary is None:
+        if not summary:
             self.summary.setText(f"{len(data.entries):,} of {data.total:,} samples")
             return
         lines = {}
@@ -228,7 +228,10 @@ class Samples(QWidget):
         self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.06)
 
     def _mark_current(self, reveal: bool = True) -> None:
-        name, rows = self._session.loading or self._session.view.sample, self.table.rows.items
+        name, rows = (
+            self._session.navigator.loading or self._session.view.sample,
+            self.table.rows.items,
+        )
         self.table.mark(rows.index(name) if name in rows else None, reveal)
         at = [self._dots.index(name)] if name in self._dots else []
         self._current.setData(

@@ -91,7 +91,7 @@ class Views(QWidget):
                 view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}, {keys})"
             )
         self._session.dress(ring=None)
-        self._session.show(view)
+        self._session.navigator.show(view)
         self._show()
 
     def step(self, by: int) -> None:

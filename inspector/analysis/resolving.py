@@ -1,10 +1,8 @@
-"""A view as the options of a command, and back."""
+"""From the options of a command or a call to what is to be opened and shown."""
 
 import json
 import os
-import re
-import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,6 @@ from inspector.analysis.frames import LAYERS, layer_names
 from inspector.core.errors import InputError
 from inspector.core.options import (
     choice,
-    flag,
     option,
     options_of,
     parse_fields,
@@ -24,7 +21,7 @@ from inspector.core.view import LAYOUTS, View
 from inspector.files.demo import DEMO_OPTIONS
 from inspector.files.inputs import Inputs, split_options
 from inspector.files.layouts import find_roles
-from inspector.files.review import load_choices, read_review, stored_inputs
+from inspector.files.review import load_choices, read_review
 from inspector.scores import SCORES
 
 
@@ -86,38 +83,3 @@ def resolve(
     inputs, changes = split_options(options)
     given = {name: value for name, value in vars(shown).items() if value is not None}
     return Inputs(**inputs), View(settings=settings.changed(**changes), **given)
-
-
-def view_command(inputs: Inputs, view: View, windows: bool = os.name == "nt") -> str:
-    """The command line that shows this view: for a POSIX shell, or on Windows for PowerShell."""
-    usual = Settings(protocol=view.settings.protocol)
-    options = stored_inputs(inputs)
-    options |= {n: v for n, v in asdict(view.settings).items() if v != getattr(usual, n)}
-    options |= {"protocol": usual.protocol} if usual != Settings() else {}
-    options |= {
-        n: v for n in options_of(ViewOptions) if (v := getattr(view, n)) != getattr(View(), n)
-    }
-    words = ["inspector", "view"]
-    declared = options_of(Inputs) | options_of(Settings) | options_of(ViewOptions)
-    for name, value in options.items():
-        if name == "choices":
-            value = json.dumps({key: asdict(picked) for key, picked in value.items()})
-        elif name == "region":
-            value = [round(number, 1) for number in value]
-        if value is True:
-            words.append(flag(name))
-        elif isinstance(value, list | tuple) and declared[name].words:
-            words += [flag(name), *map(str, value)]
-        else:
-            text = (
-                (",".join(map(str, value)) or "none")
-                if isinstance(value, list | tuple)
-                else str(value)
-            )
-            words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
-    if not windows:
-        return shlex.join(words)
-    quoted = ("'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'" for word in words)
-    return " ".join(
-        w if re.fullmatch(r"[\w-]+", w) else q for w, q in zip(words, quoted, strict=True)
-    )
