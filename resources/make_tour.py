@@ -56,12 +56,7 @@ def main() -> None:
             "The opposite fault: a farm track becomes a short cut that does not exist.",
             choices=routes((400, 560), (560, 560)),
         ),
-        view(
-            WIDE,
-            "pixels",
-            "Too wide and shifted: IoU is poor, yet the network is sound.",
-            layout="four",
-        ),
+        view(WIDE, "pixels", "Too wide and shifted: IoU is poor, yet the network is sound."),
         view(
             LABEL,
             "pixels",

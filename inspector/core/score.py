@@ -28,6 +28,8 @@ class Value:
     pooled: bool = False
     # It needs the prediction's skeleton or more, so the quick values do not wait for it.
     slow: bool = False
+    # How a share can come to exceed 1, where it can.
+    above_one: str = ""
     is_count: bool = False
     lower_is_better: bool = False
     # It depends on the protocol, which is then named wherever the number appears.

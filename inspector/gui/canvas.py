@@ -53,7 +53,8 @@ class Canvas(pg.GraphicsView):
         session = self._stage.session
         size = round(self.width() * ratio), round(self.height() * ratio)
         shape, unit = session.opened.sample.shape, ratio * session.look.size
-        return Viewport.showing(shape, self._stage.region or (0, 0, *shape[::-1]), *size, unit)
+        view = Viewport.showing(shape, self._stage.region or (0, 0, *shape[::-1]), *size, unit)
+        return replace(view, boldness=1.5 if session.look.size > 1 else 1)
 
     def to_sample(self, position: QPointF) -> Point:
         view = self.view()

@@ -235,10 +235,9 @@ class Window(QMainWindow):
             widget.setVisible(not on)
         self.docks.put_away(on)
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-        self.sliders.enlarge(1.5 if on else 1)
-        self.session.dress(
-            scores=on, size=max(1.4, self.screen().size().height() / 520) if on else 1.0
-        )
+        size = max(1.4, self.screen().size().height() / 520) if on else 1.0
+        self.sliders.enlarge(size)
+        self.session.dress(scores=on, size=size)
         self.stage.setFocus()
 
     def escape(self) -> None:

@@ -153,7 +153,15 @@ SCORE = Score(
     "Connectivity",
     "How many segments are covered whole.",
     (
-        Value("connectivity", "connectivity", tally, _BOTH_EMPTY, pooled=True, slow=True),
+        Value(
+            "connectivity",
+            "connectivity",
+            tally,
+            _BOTH_EMPTY,
+            pooled=True,
+            slow=True,
+            above_one="over 1: the predicted centreline is shorter",
+        ),
         Value("connectivity_ceiling", "ceiling", ceiling, _EMPTY, pooled=True, slow=True),
         Value("connected_share", "connected share", tally, _EMPTY, pooled=True, slow=True),
     ),

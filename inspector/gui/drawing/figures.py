@@ -27,7 +27,7 @@ _GUTTER = 6
 _LONGER_SIDE = 800
 _MOST_PIXELS = 250_000_000
 # Photos and areas inside vector files get this many pixels for each point.
-_VECTOR_DETAIL = 3
+_VECTOR_DETAIL = 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,7 +89,7 @@ def paint_strokes(painter: QPainter, found: Sequence[Stroke], view: Viewport, ve
 def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
     # Marks shrink a little as the view widens, so that they do not bury the picture.
     zoom = view.scale / view.unit
-    size = view.unit * min(1.5, max(0.4, zoom**0.35))
+    size = view.unit * view.boldness * min(1.5, max(0.4, zoom**0.35))
     if isinstance(mark, Centreline) and not _as_pixels(view, vector):
         width = max(mark.width * size, min(view.scale, mark.width * 2 * view.unit), 1)
         yield Stroke(_centreline_segments(mark.mask, view, vector), width, mark.colour)

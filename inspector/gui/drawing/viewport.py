@@ -28,6 +28,8 @@ class Viewport:
     height: int
     # Device pixels for each point of line width and text size.
     unit: float = 1.0
+    # Lines are this much wider still, for the back row.
+    boldness: float = 1.0
 
     @classmethod
     def showing(

@@ -227,6 +227,7 @@ class Card(QWidget):
             if name in numbers.margins
             else []
         )
+        notes += [self.score.headline.above_one] * (numbers.get(name, 0) > 1)
         notes += [f"n/a: {reason}" for reason in dict.fromkeys(numbers.reasons.values())]
         self.painted.setToolTip("\n".join(notes[1:]))
         return tuple(filter(None, notes))
