@@ -79,7 +79,11 @@ class Canvas(pg.GraphicsView):
         if scene is None or scene.shape != view.shape or not (view.width and view.height):
             self._wanted = self._rendered = None
             self.lane.cancel()
-        elif before != (scene, view):
+        elif before and before[1] == view and scene.has_picture_of(before[0]):
+            self._wanted = scene, view
+            if scene != before[0]:
+                self.viewport().update()
+        else:
             self._wanted = scene, view
             self.lane.submit(
                 lambda _: [(scene, view, self._picture.image(scene, view))], self._take
@@ -105,6 +109,7 @@ class Canvas(pg.GraphicsView):
                 return
             # Until the new view is rendered, the last one is moved and scaled into its place.
             scene, old, image = self._rendered
+            scene = self.shown if self.shown and self.shown.has_picture_of(scene) else scene
             x, y = view.to_device(np.array([[old.left, old.top]]))[0]
             factor = view.scale / old.scale
             painter.drawImage(QRectF(x, y, old.width * factor, old.height * factor), image)

@@ -74,16 +74,11 @@ def paint_areas(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector
         )
 
 
-def paint_strokes(painter: QPainter, found: Sequence[Stroke], view: Viewport, vector: bool) -> None:
-    found = [each for each in found if len(each.segments)]
-    if vector:
-        for each in found:
-            _paint_vectors(painter, each, view)
-    elif found:
-        canvas = np.zeros((view.height, view.width), np.uint32)
-        for each in found:
-            stroke(canvas, each.segments, each.width, _argb(each.colour), each.hole)
-        draw_pixels(painter, 0, 0, canvas, QImage.Format.Format_ARGB32_Premultiplied)
+def rasterise(found: Sequence[Stroke], view: Viewport) -> Array:
+    canvas = np.zeros((view.height, view.width), np.uint32)
+    for each in found:
+        stroke(canvas, each.segments, each.width, _argb(each.colour), each.hole)
+    return canvas
 
 
 def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
@@ -129,7 +124,7 @@ def _with_room(xy: Array, view: Viewport) -> Array:
 
 def _centreline_segments(mask: Bitmap, view: Viewport, vector: bool) -> Array:
     """Links between the visible pixels, at the level where a pixel is about one of the device's."""
-    level = 0 if vector else max(0, math.ceil(-math.log2(view.scale / 0.8)))
+    level = 0 if vector else max(0, math.ceil(-math.log2(view.scale / 0.9)))
     mask, cell = mask.reduced(level), 2**level
     top, first = max(0, int(view.top / cell) - 2), max(0, int(view.left / cell) - 2) // 64
     bottom = max(top, int((view.top + view.height / view.scale) / cell) + 3)
@@ -143,7 +138,7 @@ def _centreline_segments(mask: Bitmap, view: Viewport, vector: bool) -> Array:
     return xy.take(np.concatenate([line.links.ravel(), alone.repeat(2)]), axis=0).reshape(-1, 4)
 
 
-def _paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
+def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
     ends = each.segments.reshape(-1, 2, 2)
     seen = (
         (ends.max(axis=1) > -each.width)

@@ -1,6 +1,7 @@
 """Painting one picture in device pixels: the photo with its layers, then what lies over it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
@@ -32,21 +33,32 @@ class Picture:
 
     def paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool = False) -> None:
         shown = [] if scene.look.bare else [mark for layer in scene.layers for mark in layer.marks]
+        # NumPy, OpenCV and the kernels all free the GIL, so the two halves take one core each.
+        with ThreadPoolExecutor(1) as helper:
+            rasters = helper.submit(self._paint_rasters, painter, scene, shown, view, vector)
+            self._strokes = {
+                (mark, view): self._strokes.get((mark, view))
+                or list(marks.strokes(mark, view, vector))
+                for mark in shown
+            }
+            strokes = [each for own in self._strokes.values() for each in own if len(each.segments)]
+            pixels = marks.rasterise(strokes, view) if strokes and not vector else None
+        rasters.result()
+        if pixels is not None:
+            marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+        for each in strokes if vector else ():
+            marks.paint_vectors(painter, each, view)
+        painter.setOpacity(1)
+
+    def _paint_rasters(
+        self, painter: QPainter, scene: Scene, shown: Sequence[Mark], view: Viewport, vector: bool
+    ) -> None:
         painter.fillRect(QRect(0, 0, view.width, view.height), BACKDROP)
-        painter.save()
         if not view.is_empty:
             painter.drawImage(*view.covered[:2], self._ground_of(scene, shown, view))
-            painter.setOpacity(scene.look.opacity)
-            marks.paint_areas(painter, shown, view, vector)
         painter.setOpacity(scene.look.opacity)
-        self._strokes = {
-            (mark, view): self._strokes.get((mark, view)) or list(marks.strokes(mark, view, vector))
-            for mark in shown
-        }
-        marks.paint_strokes(
-            painter, [s for own in self._strokes.values() for s in own], view, vector
-        )
-        painter.restore()
+        if not view.is_empty:
+            marks.paint_areas(painter, shown, view, vector)
 
     def _ground_of(self, scene: Scene, shown: Sequence[Mark], view: Viewport) -> QImage:
         shadings = [mark for mark in shown if isinstance(mark, Shading)]

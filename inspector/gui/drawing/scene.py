@@ -55,6 +55,11 @@ class Scene:
     # Which prediction it shows: first or second.
     which: str = "first"
 
+    def has_picture_of(self, other: Scene) -> bool:
+        """Whether the two differ only in what lies over the photo and the layers."""
+        a, b = ((s.photo, s.layers, s.look.opacity, s.look.bare) for s in (self, other))
+        return a == b
+
 
 def shown_value(numbers: Numbers, name: str) -> str:
     return (
