@@ -21,6 +21,7 @@ from inspector.scores.apls.measure import is_large
 from inspector.scores.masks import PREDICTION, TRUTH, Role, covered_by, mask
 from inspector.scores.measuring import measure
 from inspector.scores.networks import centreline, pixel_graph, routes, skeleton
+from inspector.scores.weighted_roc import weights
 
 KINDS = ("auto", "network", "regions")
 NETWORK_GAINS, REGION_GAINS = ("apls", "connectivity", "iou"), ("iou", "miou")
@@ -63,6 +64,13 @@ def is_network(case: Case) -> bool:
     graph, area = pixel_graph(case, role), mask(case, role).count
     if not len(graph) or area > 0.4 * masks.scored_count(case):
         return False
+    if role is TRUTH:
+        # A blob with ragged edges has a long centreline too, but is both wide and large.
+        # A band's pixels lie a quarter of its width deep on average.
+        inside = weights(case).inside
+        width = 4 * (inside.top - inside.total / area) + 2
+        if width / min(case.sample.shape) * area / masks.scored_count(case) > 0.03:
+            return False
     lengths = np.bincount(pieces(graph.node_count, graph.ends)[graph.ends[:, 0]], graph.lengths)
     return bool((lengths**2).sum() > 6 * area)
 

@@ -46,8 +46,8 @@ def lonlat_of(place: Point, georeference: Georeference | None) -> Point | None:
 
 def _position(place: Point, lonlat: Point | None) -> dict[str, float]:
     return {
-        "x": place[0],
-        "y": place[1],
+        "x": round(place[0], 2),
+        "y": round(place[1], 2),
         **({"lon": lonlat[0], "lat": lonlat[1]} if lonlat else {}),
     }
 

@@ -10,7 +10,7 @@ from inspector.analysis.bootstrap import RESAMPLES, intervals
 from inspector.analysis.results import Result, SampleResult
 from inspector.analysis.sweep import Sweep
 from inspector.core.score import format_change, format_value
-from inspector.core.settings import PROTOCOLS, Settings
+from inspector.core.settings import Settings
 from inspector.core.version import __version__
 from inspector.files.inputs import Inputs
 from inspector.files.writing import to_json, write_csv, write_text
@@ -23,7 +23,7 @@ SCORE_FORMATS = (".csv", ".json", ".md", ".tex")
 def label(name: str, settings: Settings) -> str:
     """A score's label, with the protocol where the number depends on it."""
     value = VALUES[name]
-    return value.label + f" ({PROTOCOLS[settings.protocol].title})" * value.by_protocol
+    return f"{value.label} ({title})" if (title := value.protocol(settings)) else value.label
 
 
 def used_settings(result: Result) -> dict[str, Any]:
@@ -119,9 +119,12 @@ def paper_names(names: Iterable[str]) -> list[str]:
 def _paper_table(result: Result, models: Sequence[str], is_tex: bool) -> str:
     names, settings = paper_names(result), result.settings
     rows = [["Model", *(label(name, settings) for name in names)]]
+    focus = f"Two-class scores are of {result.classes.name(result.focus_class)}. " * (
+        len(result.classes.ids) > 2
+    )
     for model, numbers in zip(models, (result, result.compared), strict=False):
         rows += [[model, *(format_value(numbers[name]) for name in names)]] if numbers else []
-    note = (
+    note = focus.replace("\n", " ") + (
         f"{len(result.samples)} of {result.total} samples; threshold {settings.threshold:g}, "
         f"radius {settings.radius} px, tolerance {settings.tolerance} px; "
         f"segmentation-inspector {__version__}."

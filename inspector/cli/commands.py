@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,16 +11,21 @@ from typing import Any
 from inspector import api
 from inspector.analysis import batch, features, reports
 from inspector.analysis.figure_options import STILLS, FigureOptions
-from inspector.analysis.resolving import resolve
+from inspector.analysis.resolving import is_review, resolve
 from inspector.analysis.results import score_set
 from inspector.analysis.sweep import sweep_set, thresholds
 from inspector.cli.tables import printable, score_text, sweep_text
 from inspector.cli.workers import progress_bar, workers
+from inspector.core.errors import AmbiguousInput
 from inspector.core.options import options_of
+from inspector.core.view import View
 from inspector.files.dataset import DataSet
+from inspector.files.inputs import Inputs
+from inspector.files.opening import open_set
 from inspector.files.pairing import Problem
+from inspector.files.review import read_review
 from inspector.files.writing import check_output, to_json
-from inspector.gui.display import start_for_drawing
+from inspector.gui.display import NoDisplay, require_display, start_for_drawing
 from inspector.scores import select
 
 
@@ -37,11 +43,28 @@ def _check_outputs(
             check_output(path, suffixes, {*data.paths(), Path(source or ".")})
 
 
+def _view_after_asking(question: AmbiguousInput, inputs: Inputs, shown: View) -> None:
+    try:
+        require_display()
+    except NoDisplay:
+        raise question from None
+    from inspector.gui import app
+
+    print(f"inspector: {question}", file=sys.stderr)
+    if answered := app.ask(inputs, shown.settings):
+        app.show(open_set(answered, shown.settings, shown.sample), shown, None, block=True)
+
+
 def view(source: str | None, **options: Any) -> int:
     # Qt's event loop would hold on to a KeyboardInterrupt. All work is already on the disk.
     usual = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         api.view(source, **options)
+    except AmbiguousInput as question:
+        # What a file means is asked on the spot. A wrong size is more often a wrong file.
+        if not question.choices or any("resize" in choice for choice in question.choices.values()):
+            raise
+        _view_after_asking(question, *resolve(source, options))
     finally:
         signal.signal(signal.SIGINT, usual)
     return 0
@@ -72,6 +95,11 @@ def score(
             features.write_features(
                 failures, [f for own in found.values() for f in own], shown.settings
             )
+    if is_review(source) and read_review(Path(str(source))).label_edits:
+        note = (
+            "The review's label edits are not applied; save the corrected labels and score those."
+        )
+        result = replace(result, notices=(*result.notices, note))
     if output:
         reports.write_scores(output, result, reports.model_names(inputs))
     print(to_json(reports.document(result)).rstrip() if as_json else score_text(result, inputs))

@@ -7,7 +7,6 @@ from inspector.analysis.reports import model_names, paper_names, used_settings
 from inspector.analysis.results import Result
 from inspector.analysis.sweep import Sweep
 from inspector.core.score import format_change, format_value
-from inspector.core.settings import PROTOCOLS, Settings
 from inspector.files.inputs import Inputs
 from inspector.scores import VALUES
 
@@ -30,10 +29,6 @@ def _table(rows: Sequence[Sequence[str]], has_notes: bool = False) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _protocol(name: str, settings: Settings) -> str:
-    return PROTOCOLS[settings.protocol].title * VALUES[name].by_protocol
-
-
 def score_text(result: Result, inputs: Inputs) -> str:
     second, ranges, scored = result.compared, intervals(result), len(result.samples)
     head = ["score", *([*model_names(inputs), "change"] if second else ["value"])]
@@ -43,7 +38,12 @@ def score_text(result: Result, inputs: Inputs) -> str:
         cells += [format_value(second[name]), format_change(second[name] - value)] if second else []
         cells += [" to ".join(map(format_change, ranges.get(name, ())))] * bool(ranges)
         fewer = f"{result.counts[name]} of {scored} samples" * (0 < result.counts[name] < scored)
-        notes = _protocol(name, result.settings), fewer, result.reasons.get(name, "")
+        notes = (
+            VALUES[name].protocol(result.settings),
+            fewer,
+            VALUES[name].above_one * (value > 1),
+            result.reasons.get(name, ""),
+        )
         rows.append([*cells, "; ".join(filter(None, notes))])
     used = used_settings(result)
     size = used["pixel_size"]
@@ -103,7 +103,7 @@ def sweep_text(sweep: Sweep) -> str:
     for name in names:
         if peak := sweep.best.get(name):
             best.append(
-                [name, format_value(peak[1]), f"{peak[0]:g}", _protocol(name, sweep.settings)]
+                [name, format_value(peak[1]), f"{peak[0]:g}", VALUES[name].protocol(sweep.settings)]
             )
     count = f"{sweep.scored} of {sweep.total} samples"
     return "\n\n".join([_table(rows), _table(best, has_notes=True), count])

@@ -9,6 +9,7 @@ from typing import Any
 
 from inspector.core.case import Case
 from inspector.core.layers import Choice, Layer, Point, Quantity
+from inspector.core.settings import PROTOCOLS, Protocol, Settings
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,11 @@ class Value:
     above_one: str = ""
     is_count: bool = False
     lower_is_better: bool = False
-    # It depends on the protocol, which is then named wherever the number appears.
-    by_protocol: bool = False
+    # If it depends on the protocol: what to call that, wherever the number appears.
+    protocol_title: Callable[[Protocol], str] = lambda protocol: ""
+
+    def protocol(self, settings: Settings) -> str:
+        return self.protocol_title(PROTOCOLS[settings.protocol])
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,8 @@ class Score:
     hint: str = ""
     # Clicks that are worth seeing, best first.
     examples: Callable[[Case, Choice], list[tuple[Point, ...]]] | None = None
-    # Settings that the card names beside the numbers.
-    names_settings: tuple[str, ...] = ()
+    # The radius moves it so much that the card names it.
+    names_radius: bool = False
     # Off until asked for.
     optional: bool = False
 

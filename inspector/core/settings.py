@@ -25,6 +25,11 @@ class Protocol:
     harmonic: bool
     topo_reach: float
 
+    @property
+    def topo_title(self) -> str:
+        """SpaceNet has no TOPO of its own, and borrows that of the city tiles."""
+        return self.title if self.square else PROTOCOLS["sat2graph"].title
+
 
 PROTOCOLS = {
     "spacenet": Protocol("SpaceNet", 50, 4, 0.75, 0.001, None, 0, False, True, 1000 / 3),

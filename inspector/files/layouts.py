@@ -2,6 +2,7 @@
 
 import glob
 import os
+import string
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
@@ -101,5 +102,7 @@ def _pattern(folder: Path, paths: list[Path]) -> Path | tuple[Path, ...]:
     if len(paths) == 1:
         return paths[0]
     start, end = shared_ends([path.name for path in paths])
+    # Ids that happen to begin alike are no part of the pattern.
+    start = start.rstrip(string.digits)
     fits = sorted(folder.glob(f"{glob.escape(start)}*{glob.escape(end)}")) == paths
     return folder / f"{start}*{end}" if fits else tuple(paths)

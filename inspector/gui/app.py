@@ -11,8 +11,12 @@ from types import TracebackType
 from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from inspector.core.settings import Settings
 from inspector.core.view import View
+from inspector.files.inputs import Inputs
 from inspector.files.opening import Opened
+from inspector.files.review import stored_inputs
+from inspector.gui.open_dialog import OpenDialog
 from inspector.gui.preferences import preferences
 from inspector.gui.theme import THEMES, apply_theme
 from inspector.gui.window import Window
@@ -21,11 +25,22 @@ from inspector.gui.window import Window
 _windows: list[Window] = []
 
 
-def show(opened: Opened, view: View, review: Path | None, block: bool) -> Window:
+def _start() -> None:
     if QApplication.instance() is None:
         QApplication(["segmentation-inspector"])
         apply_theme(str(preferences().value("theme", THEMES[0])))
         sys.excepthook = _show_crash
+
+
+def ask(inputs: Inputs, settings: Settings) -> Inputs | None:
+    """The open dialog by itself, for files that could mean several things."""
+    _start()
+    dialog = OpenDialog(None, stored_inputs(inputs), settings)
+    return dialog.inputs if dialog.exec() else None
+
+
+def show(opened: Opened, view: View, review: Path | None, block: bool) -> Window:
+    _start()
     # Workers make many short NumPy calls, and after each would wait 5 ms for a busy UI thread.
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.0001))
     window = Window(opened, view, review)

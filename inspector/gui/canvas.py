@@ -250,5 +250,5 @@ class Stage(QWidget):
 
 def region_around(place: Point, reach: float) -> Region:
     """A place with enough of its surroundings to judge it by."""
-    half = max(70.0, 1.7 * reach + 30)
+    half = max(70.0, 1.15 * reach + 45)
     return place[0] - half, place[1] - half, 2 * half, 2 * half

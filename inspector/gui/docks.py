@@ -56,7 +56,8 @@ class Docks(QObject):
 
     def widen(self) -> None:
         """Makes room for a table with three columns of numbers."""
-        width = max(self._left.width(), self.tabs.fontMetrics().horizontalAdvance("0") * 41)
+        now = self._left.width() if self._window.isVisible() else 0
+        width = max(now, self.tabs.fontMetrics().horizontalAdvance("0") * 41)
         self._window.resizeDocks([self._left], [width], Qt.Orientation.Horizontal)
 
     def put_away(self, away: bool) -> None:

@@ -58,21 +58,11 @@ class FigureDialog(QDialog):
 
 class Exports(QObject):
     def __init__(
-        self,
-        session: Session,
-        stage: Stage,
-        scores: SetScores,
-        notebook: Notebook,
-        say: Callable[[str], None],
+        self, session: Session, stage: Stage, scores: SetScores, notebook: Notebook
     ) -> None:
         super().__init__(session)
-        self._session, self._stage, self._scores, self._notebook, self._say = (
-            session,
-            stage,
-            scores,
-            notebook,
-            say,
-        )
+        self._session, self._stage, self._scores, self._notebook = session, stage, scores, notebook
+        self._say = session.remarked.emit
         self.lane = Lane(self)
         self._options, self._folder = FigureOptions(), Path.cwd()
 

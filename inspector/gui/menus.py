@@ -185,7 +185,10 @@ class Menus:
         self.add(
             text,
             key,
-            lambda on: session.change(layout=layout if on else "single"),
+            lambda on: session.change(
+                layout=layout if on else "single",
+                layers=tuple(k for k in session.view.layers if k != "changes") or ("pixels",),
+            ),
             name,
             lambda: session.view.layout == layout,
             when,
@@ -214,7 +217,9 @@ class Menus:
             self._layer(score.title, str(digit) * (digit < 10), key, self._has_prediction)
         self._layer("Truth alone", "", "truth")
         self._layer("Prediction alone", "", "prediction", self._has_prediction)
-        self.add("No layers", "0", lambda: session.change(layers=(), layout="single"))
+        self.add(
+            "No layers", "0", lambda: session.change(layers=(), layout="single", explained=None)
+        )
         self._menu.addSeparator()
         self.add(
             "Explain the score",

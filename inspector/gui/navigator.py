@@ -56,6 +56,8 @@ class Navigator(QObject):
         """Goes to a view of any sample of the open set."""
         if self.loading == "":
             return
+        if (own := self._edits.get(view.sample, ())) != view.edits:
+            self._session.keep_for_undo(view.sample, own)
         if view.sample != self._session.view.sample:
             self._load_sample(view)
             return

@@ -43,7 +43,7 @@ def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list
 
 
 class OpenDialog(QDialog):
-    def __init__(self, parent: QWidget, given: dict[str, Any], settings: Settings) -> None:
+    def __init__(self, parent: QWidget | None, given: dict[str, Any], settings: Settings) -> None:
         super().__init__(parent)
         self.setWindowTitle("Open")
         self._settings, self._roles = settings, ["truth"]

@@ -62,7 +62,7 @@ class Picking(QObject):
         if request.sample is not self._session.request.sample:
             return
         if not examples:
-            self._session.report("No pair of control nodes has a long detour here.")
+            self._session.remarked.emit("No pair of control nodes has a long detour here.")
             return
         following = examples.index(self._clicks(key)) + 1 if self._clicks(key) in examples else 0
         self._framing = key
@@ -85,4 +85,4 @@ class Picking(QObject):
                 [extreme(axis) for axis in zip(*points, strict=True)] for extreme in (min, max)
             )
             centre = (low[0] + high[0]) / 2, (low[1] + high[1]) / 2
-            self._stage.show_region(region_around(centre, 0.35 * math.dist(low, high)))
+            self._stage.show_region(region_around(centre, 0.5 * math.dist(low, high)))

@@ -40,6 +40,8 @@ class Session(QObject):
     region_wanted = Signal(object)
     # An InputError, and what to call with the options that the user picks to settle it.
     failed = Signal(object, object)
+    # Something worth a moment's attention.
+    remarked = Signal(str)
 
     def __init__(
         self, parent: QObject, opened: Opened, view: View, optional: tuple[str, ...]
@@ -116,13 +118,19 @@ class Session(QObject):
     def switch_layer(self, key: str, on: bool) -> None:
         others = tuple(other for other in self.view.layers if other != key)
         layout = "single" if self.view.layout == "four" else self.view.layout
-        self.change(layers=others + (key,) * on, layout=layout)
+        explained = self.view.explained
+        if explained and key in SCORES:
+            explained = key if on else None if key == explained else explained
+        self.change(layers=others + (key,) * on, layout=layout, explained=explained)
 
     def edit(self, edits: tuple[Patch, ...], continues: bool = False) -> None:
         """Sets the what-if edits, as one step to undo unless it `continues` the last."""
         if not continues:
-            self._undo.setdefault(self.view.sample, []).append(self.view.edits)
+            self.keep_for_undo(self.view.sample, self.view.edits)
         self.change(edits=edits, flipped=False)
+
+    def keep_for_undo(self, sample: str, edits: tuple[Patch, ...]) -> None:
+        self._undo.setdefault(sample, []).append(edits)
 
     def undo_edit(self) -> None:
         steps = self._undo.get(self.view.sample)

@@ -59,12 +59,13 @@ class Window(QMainWindow):
         session = self.session = Session(self, opened, view, tuple(optional))
         self.banner, self.stage, self.status = Banner(), Stage(session), Status(session)
         session.failed.connect(self.banner.say)
+        session.remarked.connect(self.banner.remark)
         self.notebook, self.set_scores = Notebook(session), SetScores(session)
         self.sources, self.picking = (
             Sources(self, session, self.notebook),
             Picking(session, self.stage),
         )
-        self.exports = Exports(session, self.stage, self.set_scores, self.notebook, self.banner.say)
+        self.exports = Exports(session, self.stage, self.set_scores, self.notebook)
         self.brush = Brush(session, self.stage, self.notebook)
         self.sliders = Sliders(session, self.stage.setFocus)
         self.cards, self.settings = Cards(session), MoreSettings(session, self.stage.setFocus)
@@ -231,6 +232,7 @@ class Window(QMainWindow):
         self.is_presenting = on
         if on:
             self._save_layout()
+            self.banner.hide()
         for widget in (self.menuBar(), self.menus.toolbar, self.status):
             widget.setVisible(not on)
         self.docks.put_away(on)

@@ -191,7 +191,7 @@ SCORE = Score(
     "TOPO",
     "How well each place’s surroundings agree.",
     tuple(
-        Value(name, label, topo, undefined, slow=True, by_protocol=True)
+        Value(name, label, topo, undefined, slow=True, protocol_title=lambda p: p.topo_title)
         for name, label, undefined in (
             ("topo_f1", "TOPO F1", "the truth has no edge long enough for a seed"),
             ("topo_precision", "TOPO precision", "no seed has a landing"),
@@ -202,6 +202,6 @@ SCORE = Score(
     slow_layer=True,
     clicks=1,
     hint="Click a seed to see its holes and marbles.",
-    names_settings=("protocol", "radius"),
+    names_radius=True,
     optional=True,
 )

@@ -107,3 +107,11 @@ def test_a_graph_prediction_is_listed_by_length_without_gains():
     assert [(row["kind"], row["length_m"], "apls_gain" in row) for row in listed] == [
         ("gap", 36, False)
     ]
+
+
+def test_a_ragged_blob_with_holes_is_no_network():
+    y, x = np.mgrid[-100:100, -100:100]
+    leaf = np.hypot(x, y) < 68 + 5 * np.sin(25 * np.arctan2(y, x))
+    leaf &= np.hypot(x % 40 - 20, y % 40 - 20) > 4
+    assert not failures.is_network(case_of(leaf, leaf))
+    assert failures.is_network(case_of(*two_towns()))

@@ -131,7 +131,7 @@ def test_tables_for_papers(run, folder, tmp_path):
             tmp_path / f"t.{suffix}",
         )
     lines = (tmp_path / "t.md").read_text().splitlines()
-    assert lines[0] == "| Model | IoU | TOPO F1 (SpaceNet) |"
+    assert lines[0] == "| Model | IoU | TOPO F1 (Sat2Graph-style, city) |"
     assert lines[2].startswith(f"| prediction | {inspector.evaluate(folder).iou:.3f} |")
     assert [line.split(" | ")[0] for line in lines[3:6]] == [
         r"| u\_net\|2",

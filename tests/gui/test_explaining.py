@@ -159,6 +159,8 @@ def test_saved_views_come_back_whole_and_play_sweeps(view):
     until(lambda: window.session.view.settings.threshold > 0.32)
     press(window, "Space", "PgDown")
     assert (window.scores, window.session.view.layers) == (saved, ("apls",))
+    press(window, "Ctrl+Z")
+    assert not window.scores.edited
     assert window.stage.region[3] == pytest.approx(80, abs=10)
 
 

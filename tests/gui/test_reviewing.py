@@ -42,17 +42,19 @@ def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, 
     assert window.review.current.kind == "stops short"
     window.review.note.setFocus()
     QTest.keyClicks(window.review.note, "=lum, x\r")
-    press(window, "L", "M", "U", "Ctrl+Z")
+    press(window, "L", "M", "U", "U", "Ctrl+Z")
     window.set(threshold=0.9, radius=7)
     assert [row[1] for row in hands.cells(window.review.table)] == [
         "label wrong",
-        "model wrong",
+        "unsure",
         "",
         "",
         "",
         "",
     ]
     assert window.review.current == window.review.queue[2]
+    hands.click_cell(window.review.table, 1, 0)
+    QTest.keyClicks(window.review.note, "later\r")
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "v.csv"), "")
     )
@@ -61,7 +63,7 @@ def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, 
     rows = list(csv.DictReader((tmp_path / "v.csv").read_text().splitlines()))
     assert [(row["sample"], row["verdict"], row["note"]) for row in rows] == [
         ("a", "label wrong", "'=lum, x"),
-        ("b", "model wrong", ""),
+        ("b", "unsure", "later"),
     ]
     window.close()
     assert reviewing(view(truth=labels)).review.status.text().startswith("4 of 6")
@@ -102,7 +104,7 @@ window.docks.switch("Review", True)
 reviewing(window)
 window.brush.activate(True)
 hands.click(window, 231, 120)
-for verdict in ("label wrong", "unsure", "model wrong") * 1000:
+for verdict in ("label wrong", "unsure") * 1000:
     window.review.judge(verdict)
     window.wait()
     print(len(window.notebook.review.verdicts), flush=True)
@@ -134,11 +136,11 @@ def test_a_verdict_that_cannot_be_saved_is_not_confirmed(view, labels, monkeypat
     place = window.review.current
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fail)
-        press(window, "M")
+        press(window, "U")
     assert "Not saved" in window.banner.question.text.text()
     assert (window.review.current, window.review.status.text()[:6]) == (place, "5 of 6")
     assert len(read_review(window.notebook.path).verdicts) == 1
-    press(window, "M")
+    press(window, "U")
     assert len(read_review(window.notebook.path).verdicts) == 2
 
 

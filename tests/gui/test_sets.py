@@ -54,7 +54,7 @@ def test_scoring_can_be_cancelled_and_a_bad_file_costs_its_row(view, tmp_path):
     window.samples.stop.click()
     until(lambda: window.summary)
     assert cells(window.samples.table)[0][:2] == ["a", "failed"]
-    assert window.samples.summary.text().startswith("2 of 3 samples, 1 not scored")
+    assert window.samples.summary.text().startswith("2 of 3 samples, 1 left out")
 
 
 def test_names_stay_text(view):

@@ -37,7 +37,8 @@ def paint_furniture(
         # They name each colour with its count, and so take the legend's place.
         paint_formulas(painter, room, scene.formulas)
         return
-    marks = [mark for layer in scene.layers for mark in layer.marks if mark.label]
+    # Of two layers that draw the same thing, the upper one has its line in the legend.
+    marks = list({m.label: m for layer in scene.layers for m in layer.marks if m.label}.values())
     if scene.look.scale_bar:
         _scale_bar(painter, room, scene, zoom)
     if scene.look.legend and marks and room.height() > 20:
@@ -70,7 +71,7 @@ def _legend(painter: QPainter, room: QRectF, marks: Sequence[Mark]) -> None:
         for mark, amount in zip(marks, amounts, strict=True)
     )
     height = 17 * len(marks) + 10
-    shrink = min(1, room.height() / height, 0.4 * room.width() / width)
+    shrink = min(1, 0.5 * room.height() / height, 0.4 * room.width() / width)
     painter.save()
     painter.translate(room.left(), room.bottom() - height * shrink)
     painter.scale(shrink, shrink)

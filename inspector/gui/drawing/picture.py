@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inspector.core.layers import HIGHLIGHT, Mark, Shading
@@ -91,11 +91,14 @@ def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if scene.look.ring:
-        place, radius = scene.look.ring
+        place, radius, line = scene.look.ring
         radius = radius * view.scale + 14 * view.unit
         painter.setPen(QPen(QColor(*HIGHLIGHT), 2.5 * view.unit))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(*view.to_device(np.array([place]))[0]), radius, radius)
+        if line:
+            painter.setPen(QPen(QColor(*HIGHLIGHT), line.width * view.unit))
+            painter.drawLines([QLineF(*ends) for ends in view.to_device(line.segments).tolist()])
     painter.scale(view.unit, view.unit)
     paint_furniture(
         painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit

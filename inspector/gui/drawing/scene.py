@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from inspector.analysis.frames import Frame, Request
 from inspector.analysis.reports import label, model_names
-from inspector.core.layers import Formula, Layer, Point
+from inspector.core.layers import Formula, Layer, Lines, Point
 from inspector.core.score import format_change, format_value
 from inspector.files.opening import Opened
 from inspector.files.photos import Photo
@@ -17,6 +18,14 @@ from inspector.scores.measuring import Numbers
 PANELS = ("truth", "prediction", "pixels")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
 _DEPTH = {"wroc": -3, "truth": -2, "prediction": -2, "topology": -1, "changes": 0, "pixels": -1}
+
+
+class Ring(NamedTuple):
+    """A place to draw the eye to, and the very line in it that is meant."""
+
+    place: Point
+    radius: float
+    line: Lines | None = None
 
 
 @dataclass(frozen=True)
@@ -33,8 +42,7 @@ class Look:
     size: float = 1.0
     # The numbers are of older settings.
     pending: bool = False
-    # A place to draw the eye to, and its radius in pixels.
-    ring: tuple[Point, float] | None = None
+    ring: Ring | None = None
 
 
 @dataclass(frozen=True)
@@ -75,15 +83,16 @@ def _scene(
     view, sample = request.view, request.sample
     found = (frame.layer(which, key) for key in sorted(keys, key=lambda key: _DEPTH.get(key, 1)))
     numbers, real, scores = frame.numbers(which), frame.numbers("real"), []
-    for key in request.cards if look.scores and sample.prediction else ():
-        name = SCORES[key].headline.name
+    headlines = [(key, SCORES[key].headline.name) for key in request.cards]
+    if (confusion := numbers.confusion) and len(confusion.by_class) > 2:
+        headlines.insert(0, ("pixels", "miou"))
+    for key, name in headlines if look.scores and sample.prediction else ():
         text = shown_value(numbers, name)
         if which == "first" and name in real and request.is_edited:
             text += f" ({format_change(numbers[name] - real[name])})"
         scores.append((label(name, view.settings), text, key in keys))
-    edited = ["prediction"] * bool(view.edits and which == "first") + ["labels"] * bool(
-        request.truth_edits
-    )
+    warnings = ["What if: prediction edited"] * bool(view.edits and which == "first")
+    warnings += ["Labels corrected"] * bool(request.truth_edits)
     explained = frame.layer(which, view.explained) if view.explained else None
     return Scene(
         sample.shape,
@@ -92,7 +101,7 @@ def _scene(
         look,
         model_names(opened.data.inputs)[which == "second"] if sample.second else "",
         view.caption,
-        f"What if: {' and '.join(edited)} edited" if edited else "",
+        " · ".join(warnings),
         tuple(scores),
         explained.formulas if explained else (),
         pixel_size(request.cases()["first"])[0],
@@ -120,6 +129,7 @@ def scenes(opened: Opened, request: Request, frame: Frame, look: Look) -> list[S
                 scene,
                 title=" · ".join(filter(None, [scene.title, title])),
                 caption="" if found else scene.caption,
+                warning="" if found else scene.warning,
                 formulas=scene.formulas if key == request.view.explained else (),
             )
         )

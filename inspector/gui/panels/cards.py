@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from inspector.core.layers import Choice, Quantity
 from inspector.core.score import Score, Value, format_change, format_value
-from inspector.core.settings import PROTOCOLS
 from inspector.gui.drawing.scene import shown_value
 from inspector.gui.panels.charts import Matrix, RocPlot
 from inspector.gui.session import Session
@@ -213,23 +212,20 @@ class Card(QWidget):
         return (("", *titles, "change"), *(_compared(value, pair) for value in values))
 
     def _notes(self, numbers: Numbers) -> tuple[str, ...]:
-        settings, name = self._session.view.settings, self.score.headline.name
-        named = {
-            "protocol": PROTOCOLS[settings.protocol].title,
-            "radius": f"radius {settings.radius} px",
+        sample, settings = self._session.request.sample, self._session.view.settings
+        value, name = self.score.headline, self.score.headline.name
+        is_traced = not all(s and s.lines is not None for s in (sample.truth, sample.prediction))
+        radius = f"radius {settings.radius} px" * (self.score.names_radius and is_traced)
+        reasons = {
+            v.label: numbers.reasons[v.name] for v in self.score.values if v.name in numbers.reasons
         }
-        sides = self._session.request.sample.truth, self._session.request.sample.prediction
-        if all(side and side.lines is not None for side in sides):
-            del named["radius"]  # Nothing is traced.
-        notes = [", ".join(named[name] for name in self.score.names_settings if name in named)]
-        notes += (
-            [f"estimate, ±{numbers.margins[name]:.3f}; exact value on its way"]
-            if name in numbers.margins
-            else []
+        self.painted.setToolTip("\n".join(f"{label}: {why}" for label, why in reasons.items()))
+        notes = (
+            ", ".join(filter(None, [value.protocol(settings), radius])),
+            f"estimate, ±{numbers.margins[name]:.3f}" if name in numbers.margins else "",
+            value.above_one * (numbers.get(name, 0) > 1),
+            f"n/a: {next(iter(reasons.values()))}" if reasons else "",
         )
-        notes += [self.score.headline.above_one] * (numbers.get(name, 0) > 1)
-        notes += [f"n/a: {reason}" for reason in dict.fromkeys(numbers.reasons.values())]
-        self.painted.setToolTip("\n".join(notes[1:]))
         return tuple(filter(None, notes))
 
     def _show_charts(self, numbers: Numbers) -> None:

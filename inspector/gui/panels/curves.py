@@ -43,7 +43,7 @@ class Curves(QWidget):
         self.lane = Lane(self, calm=session.calm)
         self.points: dict[float, Numbers] = {}
         self._names: list[str] = []
-        self.plot = quiet_plot(120)
+        self.plot = quiet_plot(160)
         self.plot.hideAxis("left")
         self.plot.hideAxis("bottom")
         self.plot.getPlotItem().layout.setContentsMargins(0, 0, 0, 0)
@@ -52,9 +52,9 @@ class Curves(QWidget):
         for level in (0, 0.5, 1):
             self.plot.addLine(y=level, pen=pg.mkPen(AXIS, width=0.4))
             self.plot.addItem(
-                tick := pg.TextItem(f"{level:g}", AXIS, anchor=(0, float(level == 0)))
+                tick := pg.TextItem(f"{level:g}", AXIS, anchor=(1, float(level == 0)))
             )
-            tick.setPos(0, level)
+            tick.setPos(1, level)
         self._lines = [
             self.plot.plot(pen=pg.mkPen(colour, width=1.6), connect="finite")
             for colour in CURVE_COLOURS

@@ -13,9 +13,11 @@ from inspector.analysis import failures
 from inspector.analysis.failures import Failure
 from inspector.analysis.frames import Request
 from inspector.core.errors import InputError, Unscorable
+from inspector.core.layers import HIGHLIGHT, Lines
 from inspector.core.sample import Patch
 from inspector.core.score import format_change
 from inspector.gui.canvas import region_around
+from inspector.gui.drawing.scene import Ring
 from inspector.gui.lane import Checkpoint, Lane, in_batches
 from inspector.gui.session import Session, single_shot
 from inspector.gui.widgets import Rows, Table, button, column, combo, label, row, thin_progress_bar
@@ -175,7 +177,8 @@ class Failures(QWidget):
         centre = (columns.start + columns.stop) / 2, (rows.start + rows.stop) / 2
         reach = abs(complex(columns.stop - columns.start, rows.stop - rows.start)) / 2
         self._session.region_wanted.emit(region_around(centre, reach))
-        self._session.dress(ring=(centre, reach))
+        line = Lines("", HIGHLIGHT, failure.run.segments, 2) if failure.run else None
+        self._session.dress(ring=Ring(centre, reach, line if reach > 12 else None))
         self._describe()
 
     def _describe(self) -> None:

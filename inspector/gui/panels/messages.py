@@ -14,7 +14,7 @@ from inspector.core import layers
 from inspector.core.errors import InputError
 from inspector.core.layers import Point
 from inspector.gui.canvas import Canvas
-from inspector.gui.session import Session
+from inspector.gui.session import Session, single_shot
 from inspector.gui.widgets import (
     FAINT,
     Line,
@@ -65,7 +65,13 @@ class Banner(QWidget):
         close.clicked.connect(self.hide)
         self.setLayout(layout := row((self.question, 1), close))
         layout.setContentsMargins(12, 3, 4, 3)
+        self._fade_soon = single_shot(self, 6000, self.hide)
         self.hide()
+
+    def remark(self, message: str) -> None:
+        """It goes away by itself."""
+        self.say(message)
+        self._fade_soon.start()
 
     def say(self, message: str | InputError, retry: Retry | None = None) -> None:
         def settle(options: dict[str, Any]) -> None:
@@ -73,6 +79,7 @@ class Banner(QWidget):
             if retry:
                 retry(options)
 
+        self._fade_soon.stop()
         self.is_error = isinstance(message, InputError)
         self.question.ask(message, settle if retry else None)
         self.setVisible(bool(message))

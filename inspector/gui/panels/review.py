@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -17,6 +18,7 @@ from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.review import VERDICTS, Review, Verdict
 from inspector.gui.canvas import region_around
+from inspector.gui.drawing.scene import Ring
 from inspector.gui.lane import Checkpoint, Lane, in_batches
 from inspector.gui.notebook import Notebook
 from inspector.gui.session import Session
@@ -69,11 +71,13 @@ class ReviewQueue(QWidget):
         self.queue: list[Doubt] = []
         self.current: Doubt | None = None
         self.table = Table(Rows(self._cell, self._colour), self._go, narrow=92)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.status, self.details, self.saved_to = label(wrap=True), label(wrap=True), Line()
         self.details.setMinimumHeight(2 * self.fontMetrics().height())
         self.saved_to.setForegroundRole(FAINT)
         self.progress = thin_progress_bar()
         self.note = QLineEdit(placeholderText="Note (optional), then Enter")
+        self.note.editingFinished.connect(self._keep_note)
         self.note.returnPressed.connect(self.table.setFocus)
         self.buttons = {
             v: button(f"{v.capitalize()} ({key})", partial(self.judge, v))
@@ -139,7 +143,7 @@ class ReviewQueue(QWidget):
 
     def _cell(self, doubt: Doubt, index: int) -> str:
         if index == 0:
-            return f"{doubt.kind} · {doubt.sample}"
+            return f"{doubt.kind} in {doubt.sample}"
         return self._verdicts[doubt].verdict if doubt in self._verdicts else ""
 
     def _colour(self, doubt: Doubt, index: int) -> QColor | None:
@@ -178,8 +182,12 @@ class ReviewQueue(QWidget):
         elif self.current is None and self.queue and (not self.lane.busy or len(self._found) >= 20):
             self._advance()
         self.table.mark(self.queue.index(self.current) if self.current in self.queue else None)
-        for each in self.buttons.values():
-            each.setEnabled(self.current is not None)
+        for verdict, each in self.buttons.items():
+            each.setEnabled(self._can_say(verdict))
+
+    def _can_say(self, verdict: str) -> bool:
+        has_model = self._session.opened.sample.prediction is not None
+        return self.current is not None and (has_model or verdict != "model wrong")
 
     def _advance(self) -> None:
         start = self.queue.index(self.current) + 1 if self.current in self.queue else 0
@@ -208,11 +216,20 @@ class ReviewQueue(QWidget):
     def _ring(self) -> None:
         if self.isVisible() and (doubt := self.current):
             is_here = doubt.sample == self._session.view.sample and doubt.kind != "shifted"
-            self._session.dress(ring=(doubt.place, doubt.reach) if is_here else None)
+            self._session.dress(ring=Ring(doubt.place, doubt.reach) if is_here else None)
+
+    def _keep_note(self) -> None:
+        """A note on a place that has its verdict is saved by itself."""
+        doubt, note = self.current, self.note.text()
+        if doubt and (old := self._verdicts.get(doubt)) and old.note != note:
+            change, undo = (
+                partial(_with_verdict, doubt, v) for v in (replace(old, note=note), old)
+            )
+            self._notebook.change(change, undo)
 
     def judge(self, verdict: str) -> None:
         doubt, sample = self.current, self._session.opened.sample
-        if doubt is None or not self.isVisible():
+        if doubt is None or not (self.isVisible() and self._can_say(verdict)):
             return
         if doubt.sample != sample.name:
             self._go(doubt)  # A verdict is only for a place that is on show.

@@ -46,7 +46,11 @@ class Samples(QWidget):
         self._problems: dict[str, str] = {}
         self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.filter.textChanged.connect(self._refresh)
-        self.table = Table(Rows(self._cell, self._colour), self._open, narrow=50)
+        self.table = Table(
+            Rows(self._cell, self._colour),
+            self._open,
+            narrow=self.fontMetrics().horizontalAdvance("+0.000") + 12,
+        )
         header = self.table.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
@@ -103,7 +107,7 @@ class Samples(QWidget):
             return (
                 "…"
                 if not self._problem(name)
-                else ("unpaired" if name in self._problems else "failed") * (index == 1)
+                else ("alone" if name in self._problems else "failed") * (index == 1)
             )
         return format_change(value) if column[1] == _CHANGE else format_value(value)
 
@@ -189,7 +193,7 @@ class Samples(QWidget):
                 summary.counts[name] < len(summary.samples)
             )
         count = f"{len(summary.samples):,} of {summary.total:,} samples"
-        count += f", {len(summary.problems)} not scored" * bool(summary.problems)
+        count += f", {len(summary.problems)} left out" * bool(summary.problems)
         self.summary.setText("\n".join([count, f"{lines['iou']} · {lines['miou']}", lines["apls"]]))
         self.summary.setToolTip(tooltip("\n".join(lines.values())))
         self.summary.setEnabled(scores.is_complete)

@@ -11,7 +11,7 @@ SCORE = Score(
     "APLS",
     "How well the lengths of routes agree.",
     tuple(
-        Value(name, label, apls, _NO_PAIRS, slow=True, by_protocol=True)
+        Value(name, label, apls, _NO_PAIRS, slow=True, protocol_title=lambda p: p.title)
         for name, label in (
             ("apls", "APLS"),
             ("apls_truth_to_prediction", "truth→prediction"),
@@ -25,5 +25,5 @@ SCORE = Score(
     clicks=2,
     hint="Click two control nodes to see their routes, or press R for a long detour.",
     examples=long_detours,
-    names_settings=("protocol", "radius"),
+    names_radius=True,
 )
