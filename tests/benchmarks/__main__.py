@@ -82,7 +82,11 @@ def launched(start_one, repeats=5):
 def report(what, value, target=None, baseline=None, unit="T"):
     ratio = value / (baseline or T)
     amount = f"{value * 1000:,.0f} ms" if unit != "MB" else ""
-    shown = f"T / {1 / ratio:.0f}" if unit == "T" and ratio < 0.2 else f"{ratio:,.2f} {unit}"
+    shown = (
+        f"T / {1 / ratio:.1f}"
+        if unit == "T" and ratio < 0.2
+        else f"{ratio:,.{0 if unit == 'MB' else 2}f} {unit}"
+    )
     goal = (
         ""
         if not target

@@ -79,7 +79,11 @@ class Failures(QWidget):
         )
         self._start_soon = single_shot(self, 150, self._start)
         self.lane.idle.connect(self._show)
-        session.request_changed.connect(self._follow)
+        # A moment later, so that emptying the table does not hold up the picture.
+        self._follow_soon = single_shot(self, 50, self._follow)
+        session.request_changed.connect(
+            lambda: self._follow_soon.isActive() or self._follow_soon.start()
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow(delay=0)
@@ -204,6 +208,7 @@ class Failures(QWidget):
         self.details.setText(" ".join(lines))
 
     def mend(self) -> None:
+        self._follow()
         request, failure = self._session.request, self.current
         if failure is None or not self.mend_button.isEnabled():
             return
