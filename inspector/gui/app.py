@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import sys
 import traceback
@@ -10,6 +11,7 @@ from types import TracebackType
 
 from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
+from shiboken6 import isValid
 
 from inspector.core.settings import Settings
 from inspector.core.view import View
@@ -23,6 +25,14 @@ from inspector.gui.window import Window
 
 # Windows that nobody else holds on to stay open all the same.
 _windows: list[Window] = []
+
+
+@atexit.register
+def _close_windows() -> None:
+    """A script may end with its window open; the workers must stop before Qt is taken down."""
+    for window in filter(isValid, _windows.copy()):
+        window.exports.lane.cancel()
+        window.close()
 
 
 def _start() -> None:
