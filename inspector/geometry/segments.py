@@ -103,5 +103,5 @@ def _collect(rows: Array, columns: Array, index: Array, graph: Graph, parts: Arr
     # One pixel's step is too coarse a direction, so it is taken over a few.
     ahead, behind = (graph.spread(parts - 1, 1 + shift, parts).xy for shift in (0.15, -0.15))
     index = (np.cumsum(used) - 1)[index]
-    small = (values.astype(np.int32) for values in (rows, columns, index))
-    return Segments(*small, lengths[used], cuts.xy, ahead - behind)  # type: ignore[call-arg]
+    rows, columns, index = (values.astype(np.int32) for values in (rows, columns, index))
+    return Segments(rows, columns, index, lengths[used], cuts.xy, ahead - behind)

@@ -162,10 +162,9 @@ class Menus:
         self._menu.addSeparator()
         self._menu, group = self._menu.addMenu("Theme"), QActionGroup(w)
         for theme in THEMES:
-            is_on = partial(lambda t: preferences().value("theme", THEMES[0]) == t, theme)
             action = add(theme.capitalize(), "", partial(self._set_theme, theme))
             action.setCheckable(True)
-            action.setChecked(is_on())
+            action.setChecked(preferences().value("theme", THEMES[0]) == theme)
             group.addAction(action)
 
     def _set_theme(self, theme: str) -> None:

@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 
@@ -86,13 +87,17 @@ class Notebook(QObject):
 
     def _write(self, path: Path, change: Callable[[Review], Review]) -> Review:
         view, inputs = self._session.view, stored_inputs(self._session.opened.data.inputs)
-        position = {"inputs": inputs, "settings": view.settings, "sample": view.sample}
+        position: dict[str, Any] = {
+            "inputs": inputs,
+            "settings": view.settings,
+            "sample": view.sample,
+        }
         if path == self._default:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise InputError(f"{path.parent} cannot be made: {error.strerror}.") from None
-        return change_review(path, self.review, lambda review: replace(change(review), **position))  # type: ignore[arg-type]
+        return change_review(path, self.review, lambda review: replace(change(review), **position))
 
     def save_position(self) -> None:
         """Settings and the open sample. If this fails, the next verdict will say so."""

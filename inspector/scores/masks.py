@@ -84,12 +84,12 @@ def focus_probability(case: Case) -> Array | None:
 
 @step
 def scored(case: Case) -> Bitmap | None:
-    """The pixels that are not void; None if all are."""
+    """The pixels that are not void; None where nothing is void."""
     valid, labels, void = case.sample.valid, case.sample.truth.labels, case.sample.classes.void
-    for value in void if labels is not None else ():
-        kept = Bitmap.where(labels, lambda ids, value=value: ids != value)  # type: ignore[arg-type,misc]
-        valid = kept if valid is None else valid & kept
-    return valid
+    if labels is None or not void:
+        return valid
+    kept = Bitmap.where(labels, lambda ids: np.all([ids != value for value in void], axis=0))
+    return kept if valid is None else valid & kept
 
 
 def scored_count(case: Case) -> int:

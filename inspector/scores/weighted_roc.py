@@ -117,16 +117,17 @@ def _passing(case: Case) -> Array | None:
 @step
 def rates(case: Case) -> Rates:
     w, probability = weights(case), masks.focus_probability(case)
-    table = _passing(case) if case.is_live and not masks.edits(case, PREDICTION) else None
-    if table is not None and probability is not None and probability.dtype == np.uint8:
-        found, extra = table[
-            :, int(masks.stored_threshold(probability, case.settings.threshold))
-        ].tolist()
+    # 8-bit probabilities have no thresholds but the table's, so a slider needs only a look-up.
+    is_8_bit = probability is not None and probability.dtype == np.uint8
+    table = (
+        _passing(case) if is_8_bit and not masks.edits(case, PREDICTION) and case.is_live else None
+    )
+    if table is not None and probability is not None:
+        level = int(masks.stored_threshold(probability, case.settings.threshold))
+        found, extra = table[:, level].tolist()
     else:
-        found, extra = (
-            w.of(w.inside, hits(case)),
-            w.of(w.outside, mask(case, PREDICTION) - mask(case, TRUTH)),
-        )
+        found = w.of(w.inside, hits(case))
+        extra = w.of(w.outside, mask(case, PREDICTION) - mask(case, TRUTH))
     return Rates(found, w.inside.total, extra, w.outside.total)
 
 

@@ -41,11 +41,14 @@ def _items(formula: Formula) -> list[Item]:
 
 
 def _width(items: Sequence[Item]) -> float:
-    widths = (
-        width_of(first, _SIZE) if isinstance(first, str) else max(_width(first), _width(second)) + 4  # type: ignore[arg-type]
-        for first, second in items
-    )
-    return sum(widths) + _GAP * (len(items) - 1)
+    total: float = _GAP * (len(items) - 1)
+    for item in items:
+        match item:
+            case (str(text), _):
+                total += width_of(text, _SIZE)
+            case (list(above), list(below)):
+                total += max(_width(above), _width(below)) + 4
+    return total
 
 
 def _set(painter: QPainter, x: float, middle: float, items: Sequence[Item]) -> None:
