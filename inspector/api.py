@@ -7,6 +7,7 @@ Bad input raises `InputError`.
 
 from __future__ import annotations
 
+import gc
 import os
 import warnings
 from collections.abc import Iterable, Sequence
@@ -87,6 +88,8 @@ def failures(
 
 def view(source: Source = None, *, block: bool = True, **options: Any) -> Window:
     """Open the window; with no data, on the demo. With `block`, return when it is closed."""
+    # The libraries make a million lasting objects, and the collector would keep going through them.
+    gc.set_threshold(max(gc.get_threshold()[0], 20_000))
     inputs, shown = resolve(source, options, demo=True)
     with ThreadPoolExecutor(1) as reader:
         # The files are decoded while Qt is imported.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from inspector.analysis.frames import PACES, Frame, Piece, Request, cards_for, new_caches, pieces
 from inspector.core.errors import Cancelled, InputError
@@ -62,6 +62,9 @@ class Session(QObject):
             lane.idle.connect(self._check_settled)
         self._show_soon = single_shot(self, 0, self.frame_changed.emit)
         self._overdue_soon = single_shot(self, 120, self._become_overdue)
+        # A mouse reports faster than frames are painted; work for each report would only slow them.
+        self._breather, self._is_owed = single_shot(self, 0, self._submit), False
+        self._breather.setTimerType(Qt.TimerType.PreciseTimer)
         self._calm_soon = single_shot(self, 120, self.calm.set)
 
     @property
@@ -70,7 +73,8 @@ class Session(QObject):
 
     @property
     def is_settled(self) -> bool:
-        return not (self.navigator.lane.busy or any(lane.busy for lane in self._lanes.values()))
+        lanes = (self.navigator.lane, *self._lanes.values())
+        return not (self._is_owed or any(lane.busy for lane in lanes))
 
     @property
     def value_names(self) -> tuple[str, ...]:
@@ -155,21 +159,35 @@ class Session(QObject):
         self.request = replace(self.request, view=view, cards=cards, truth_edits=truth_edits)
         self.calm.clear()
         self._calm_soon.stop()
-        is_first, quick_done = not self.frame.pieces(), threading.Event()
-        for pace, lane in self._lanes.items():
-            if pace != "optional" or any(SCORES[key].optional for key in cards) or lane.busy:
-                lane.submit(
-                    partial(_work, self.request, pace, is_first, quick_done, lane),
-                    self._receive,
-                    self._fail,
-                )
+        self._is_owed = True
+        if not self._breather.isActive():
+            self._breather.start(0)  # Changes made in one go are worked out once.
         self.expect_delay()
         if announce:
             self.request_changed.emit()
 
+    def _submit(self) -> None:
+        if not self._is_owed:
+            return
+        self._is_owed, request = False, self.request
+        is_first, quick_done = not self.frame.pieces(), threading.Event()
+        for pace, lane in self._lanes.items():
+            if (
+                pace != "optional"
+                or any(SCORES[key].optional for key in request.cards)
+                or lane.busy
+            ):
+                work = partial(_work, request, pace, is_first, quick_done, lane)
+                lane.submit(work, self._receive, self._fail)
+        self._breather.start(24)
+
     def expect_delay(self) -> None:
         if not self._overdue_soon.isActive():
             self._overdue_soon.start()
+
+    def rest(self) -> None:
+        """All is painted, so the next change need not wait."""
+        self._breather.stop()
 
     def _fail(self, error: InputError) -> None:
         self.failed.emit(error, None)

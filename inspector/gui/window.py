@@ -148,6 +148,7 @@ class Window(QMainWindow):
 
     def _announce_settled(self) -> None:
         if self.session.is_settled and self.stage.is_rendered:
+            self.session.rest()
             QCoreApplication.sendPostedEvents(self, QEvent.Type.UpdateRequest)
             owed, self._owes_settled = self._owes_settled, False
             if owed:

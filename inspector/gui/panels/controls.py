@@ -202,6 +202,7 @@ class MoreSettings(QWidget):
     def _unfold(self, is_open: bool) -> None:
         self.fold.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
         self._body.setVisible(is_open)
+        self._show()
 
     def _set(self, name: str, value: Any) -> None:
         try:
@@ -211,7 +212,7 @@ class MoreSettings(QWidget):
             self._show()
 
     def _show(self) -> None:
-        for name, editor in self.editors.items():
+        for name, editor in self.editors.items() if self.fold.isChecked() else ():
             value = getattr(self._session.view.settings, name)
             editor.set_value(
                 value[0] if name == "pixel_size" and value and value[0] == value[1] else value
