@@ -16,9 +16,10 @@ from inspector.geometry.drawing import stroke
 from inspector.geometry.tracing import Skeleton
 from inspector.gui.drawing.viewport import Viewport
 
-# Between these many points a pixel, a centreline is a smooth line. Closer, it is the very pixels
-# that are counted; further out, a whole city's lines have no room to be wider than a pixel.
-_LINES_FROM, _PIXELS_FROM = 0.24, 5
+# From this many points a pixel on, a centreline is drawn as the very pixels that are counted.
+_PIXELS_FROM = 5
+# So it is with more of the sample's pixels in view than this: smooth lines would take too long.
+_MOST_IN_VIEW_FOR_LINES = 4_500_000
 _OUTLINE = (16, 18, 22)
 # Areas under lines are drawn this faint, or green lines would vanish on green roads.
 _AREA_ALPHA_UNDER_LINES = 100
@@ -58,7 +59,11 @@ def paint_shading(painter: QPainter, shading: Shading, view: Viewport) -> None:
 
 
 def _as_pixels(view: Viewport, vector: bool) -> bool:
-    return not (vector or _LINES_FROM <= view.scale / view.unit < _PIXELS_FROM)
+    left, top, right, bottom = view.covered
+    in_view = (right - left) * (bottom - top) / view.scale**2
+    return not vector and (
+        view.scale >= _PIXELS_FROM * view.unit or in_view > _MOST_IN_VIEW_FOR_LINES
+    )
 
 
 def paint_areas(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool) -> None:

@@ -124,7 +124,7 @@ class Sliders(QWidget):
         if name == "threshold" and self._session.request.shown == "second":
             name = "compare_threshold"
         if (box := self.dials[name].box).isEnabled():
-            box.stepBy(notches)
+            box.setValue(box.value() + notches * box.singleStep())
 
     def _show(self) -> None:
         for name, dial in self.dials.items():
