@@ -149,6 +149,9 @@ class Window(QMainWindow):
     def _announce_settled(self) -> None:
         if self.session.is_settled and self.stage.is_rendered:
             self.session.rest()
+            # A card that has grown asks for room, and then its panel does.
+            for _ in range(3):
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             QCoreApplication.sendPostedEvents(self, QEvent.Type.UpdateRequest)
             owed, self._owes_settled = self._owes_settled, False
             if owed:

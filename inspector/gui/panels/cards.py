@@ -40,6 +40,8 @@ class Figures:
     rows: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
     is_pending: bool = False
+    # More is on its way, so the card keeps its height rather than jump.
+    is_partial: bool = False
 
 
 class _Painted(QWidget):
@@ -68,7 +70,8 @@ class _Painted(QWidget):
     def _fit(self) -> None:
         f = self.figures
         lines = math.ceil(len(f.rows) / (1 + self._is_abreast())) + len(f.notes)
-        self.setFixedHeight(lines * self._line + (self._line + 8) * bool(f.parts))
+        height = lines * self._line + (self._line + 8) * bool(f.parts)
+        self.setFixedHeight(max(height, self.minimumHeight() * f.is_partial))
 
     def resizeEvent(self, event: object) -> None:
         self._fit()
@@ -188,9 +191,9 @@ class Card(QWidget):
         )
         self._name.setText(self._name.text().rstrip("≈") + "≈" * (name in numbers.margins))
         parts = next((piece.parts for piece in pieces if piece.parts), ())
-        self.painted.show_figures(
-            Figures(parts, self._rows(numbers), self._notes(numbers), is_pending)
-        )
+        is_partial = any(value.name not in numbers for value in self.score.values)
+        figures = Figures(parts, self._rows(numbers), self._notes(numbers), is_pending, is_partial)
+        self.painted.show_figures(figures)
         self._show_charts(numbers)
 
     def _rows(self, numbers: Numbers) -> tuple[tuple[str, ...], ...]:
