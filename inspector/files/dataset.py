@@ -69,7 +69,8 @@ class DataSet:
             waiting, batch = waiting[batch:], 2 * batch
 
     def survey(self, entries: list[Entry], checkpoint: Callable[[], None] = lambda: None) -> None:
-        for entry in entries:
+        """Takes the evidence of those entries that have not given it yet."""
+        for entry in (entry for entry in entries if entry.name not in self._surveyed):
             checkpoint()
             try:
                 self.read(entry)

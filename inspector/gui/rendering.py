@@ -31,7 +31,8 @@ def render_set(
     progress: batch.Progress | None = None,
 ) -> tuple[list[Path], list[Problem]]:
     """The files written, and the samples that could not be ranked."""
-    check_output(output, STILLS + ANIMATIONS, data.paths())
+    protected = data.paths()
+    check_output(output, STILLS + ANIMATIONS, protected)
     entries, problems = {entry.name: entry for entry in data.entries}, []
     if worst is None:
         if view.sample and view.sample not in entries:
@@ -57,7 +58,7 @@ def render_set(
             for rank, row in enumerate(rows[:worst], 1)
         }
     for name, path in targets.items():
-        check_output(path, STILLS + ANIMATIONS, data.paths())
+        check_output(path, STILLS + ANIMATIONS, protected)
         opened = open_sample(data, entries[name], view.settings)
         data.check_classes(view.settings, opened.reading)
         shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
