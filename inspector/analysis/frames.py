@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 
 from inspector.analysis.extra_layers import EXTRA_LAYERS
-from inspector.analysis.results import Result, sample_result, second_case, summarise
+from inspector.analysis.results import Result, score_sample, second_case, summarise
 from inspector.core.case import Cache, Case
 from inspector.core.errors import InputError, Unscorable
 from inspector.core.layers import Choice, Layer, Quantity
@@ -88,9 +88,8 @@ class Request:
 
     def result(self, reading: Reading, checkpoint: Callable[[], None] = lambda: None) -> Result:
         """The exact scores of the cards. After the window has settled, all of it is cached."""
-        names, cases = names_of(SCORES[key] for key in self.cards), self.cases(checkpoint)
-        second = measure(cases["second"], names) if "second" in cases else None
-        row = sample_result(cases["first"], measure(cases["first"], names), second)
+        names = names_of(SCORES[key] for key in self.cards)
+        row = score_sample(names, self.cases(checkpoint)["first"], self.caches["second"])
         return summarise([row], names, self.view.settings, reading, 1, (), self.is_edited)
 
 

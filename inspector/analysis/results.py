@@ -54,17 +54,14 @@ def second_case(case: Case, cache: Cache | None = None) -> Case:
     return case.variant(cache, prediction=second, prediction_edits=(), threshold=threshold)
 
 
-def sample_result(case: Case, numbers: Numbers, compared: Numbers | None) -> SampleResult:
-    numbers = Numbers(notices=case.sample.notices) | numbers
+def score_sample(
+    names: Sequence[str], case: Case, second_cache: Cache | None = None
+) -> SampleResult:
+    numbers = Numbers(notices=case.sample.notices) | measure(case, names)
+    compared = measure(second_case(case, second_cache), names) if case.sample.second else None
     return SampleResult(
         **vars(numbers), name=case.sample.name, pixel_size=pixel_size(case), compared=compared
     )
-
-
-def score_sample(names: Sequence[str], case: Case) -> SampleResult:
-    numbers = measure(case, names)
-    compared = measure(second_case(case), names) if case.sample.second else None
-    return sample_result(case, numbers, compared)
 
 
 def summarise(

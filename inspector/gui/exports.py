@@ -89,7 +89,7 @@ class Exports(QObject):
         self.lane.submit(
             lambda check: [work(check)],
             lambda result: self._say(str(done(result))),
-            lambda e: self._session.failed.emit(e, None),
+            self._session.fail,
         )
 
     def _write(

@@ -68,7 +68,7 @@ class Notebook(QObject):
         try:
             self.review = read_review(path) if path.exists() else Review()
         except InputError as error:
-            self._session.failed.emit(error, None)
+            self._session.fail(error)
         self.changed.emit()
 
     def change(

@@ -141,7 +141,7 @@ class Session(QObject):
         self.change(edits=steps.pop() if steps else self.view.edits[:-1])
 
     def report(self, message: str) -> None:
-        self.failed.emit(InputError(message), None)
+        self.fail(InputError(message))
 
     def dress(self, **changes: Any) -> None:
         self.look = replace(self.look, **changes)
@@ -178,7 +178,7 @@ class Session(QObject):
                 or lane.busy
             ):
                 work = partial(_work, request, pace, is_first, quick_done, lane)
-                lane.submit(work, self._receive, self._fail)
+                lane.submit(work, self._receive, self.fail)
         self._breather.start(24)
 
     def expect_delay(self) -> None:
@@ -189,7 +189,7 @@ class Session(QObject):
         """All is painted, so the next change need not wait."""
         self._breather.stop()
 
-    def _fail(self, error: InputError) -> None:
+    def fail(self, error: InputError) -> None:
         self.failed.emit(error, None)
 
     def _receive(self, batch: list[Piece]) -> None:

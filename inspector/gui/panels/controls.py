@@ -208,7 +208,7 @@ class MoreSettings(QWidget):
         try:
             self._session.set(**{name: value})
         except InputError as error:
-            self._session.failed.emit(error, None)
+            self._session.fail(error)
             self._show()
 
     def _show(self) -> None:

@@ -128,7 +128,7 @@ class ReviewQueue(QWidget):
                 self.lane.submit(
                     partial(_check, data, own),
                     self._add,
-                    lambda e: self._session.failed.emit(e, None),
+                    self._session.fail,
                 )
             self._add([])
 
