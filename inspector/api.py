@@ -16,22 +16,22 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inspector.analysis import batch
-from inspector.analysis.features import sample_failures
-from inspector.analysis.figure_options import FigureOptions
-from inspector.analysis.resolving import is_review, resolve
-from inspector.analysis.results import Result, require_prediction, score_set
-from inspector.analysis.sweep import Sweep, sweep_set
-from inspector.analysis.sweep import thresholds as default_thresholds
 from inspector.core.options import options_of
+from inspector.evaluation import batch
+from inspector.evaluation.summary import Result, require_prediction, score_set
+from inspector.evaluation.sweep import Sweep, sweep_set
+from inspector.evaluation.sweep import thresholds as default_thresholds
+from inspector.export.figure_options import FigureOptions
+from inspector.export.places import sample_failures
 from inspector.files.dataset import DataSet
-from inspector.files.opening import open_set
-from inspector.files.pairing import Problem
-from inspector.gui.display import require_display, start_for_drawing
+from inspector.files.discovery.pairing import Problem
+from inspector.files.shown_sample import open_set
+from inspector.render.application import require_display, start_for_drawing
 from inspector.scores import select
+from inspector.session.startup import is_review, resolve
 
 if TYPE_CHECKING:
-    from inspector.gui.window import Window
+    from inspector.gui.shell.window import Window
 
 __all__ = ["Result", "evaluate", "failures", "render", "sweep", "view"]
 
@@ -96,7 +96,7 @@ def view(source: Source = None, *, block: bool = True, **options: Any) -> Window
         opening = reader.submit(open_set, inputs, shown.settings, shown.sample)
         try:
             require_display()
-            from inspector.gui.app import show
+            from inspector.gui.shell.app import show
         finally:
             opened = opening.result()
     return show(opened, shown, Path(source) if source and is_review(source) else None, block)
@@ -115,7 +115,7 @@ def render(
     figure = FigureOptions(**{n: options.pop(n) for n in options_of(FigureOptions) if n in options})
     inputs, shown = resolve(source, options, demo=True)
     start_for_drawing(window_may_follow=True)
-    from inspector.gui.rendering import render_set
+    from inspector.render.samples import render_set
 
     with ThreadPoolExecutor(batch.core_count()) as threads:
         paths, problems = render_set(

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from inspector.analysis import failures
-from inspector.analysis.resolving import resolve
-from inspector.core.case import Case
+from inspector.core.evaluator import Case
 from inspector.core.layers import Choice
 from inspector.core.view import View
+from inspector.diagnosis import failures
 from inspector.files.demo import TOUR
-from inspector.files.opening import open_set
-from inspector.files.review import Review, stored_inputs, write_review
+from inspector.files.shown_sample import open_set
+from inspector.review.file import Review, stored_inputs, write_review
+from inspector.session.startup import resolve
 
 GAP, LINK, WIDE, LABEL = "1-small-gap", "2-false-link", "3-wide-and-shifted", "4-missing-label"
 

@@ -8,10 +8,10 @@ import networkx as nx
 import numpy as np
 from PIL import Image
 
-from inspector.core.case import Case
+from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
 from inspector.files.inputs import Inputs, split_options
-from inspector.files.opening import open_set
+from inspector.files.shown_sample import open_set
 from tests.conftest import ROOT
 
 

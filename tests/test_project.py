@@ -29,7 +29,7 @@ def copy_of_the_project(folder):
 @pytest.mark.parametrize(
     ("line", "contract"),
     [
-        ("import inspector.files.text", "Imports go only down"),
+        ("import inspector.files.formats.text", "Imports go only down"),
         ("import PySide6", "Only the window imports Qt"),
     ],
 )

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.files.graphs import read_graph, read_table
-from inspector.geometry.drawing import bands
+from inspector.files.formats.graphs import read_graph, read_table
+from inspector.geometry.raster.lines import bands
 from tests.conftest import DATA
 from tests.scenes import network
 

@@ -32,13 +32,13 @@ def _add_declared(parser: argparse.ArgumentParser, title: str, declared: Any) ->
 
 
 def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
-    from inspector.analysis.failures import KINDS
-    from inspector.analysis.figure_options import FigureOptions
-    from inspector.analysis.resolving import ViewOptions
-    from inspector.analysis.sweep import DEFAULT_STEP
     from inspector.core.settings import Settings
+    from inspector.diagnosis.failures import KINDS
+    from inspector.evaluation.sweep import DEFAULT_STEP
+    from inspector.export.figure_options import FigureOptions
     from inspector.files.inputs import Inputs
     from inspector.scores import VALUES
+    from inspector.session.startup import ViewOptions
 
     add = parser.add_argument
     add("source", nargs="?", help="A folder whose parts have the usual names, or a review file.")

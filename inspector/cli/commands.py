@@ -9,24 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from inspector import api
-from inspector.analysis import batch, features, reports
-from inspector.analysis.figure_options import STILLS, FigureOptions
-from inspector.analysis.resolving import is_review, resolve
-from inspector.analysis.results import score_set
-from inspector.analysis.sweep import sweep_set, thresholds
 from inspector.cli.tables import printable, score_text, sweep_text
 from inspector.cli.workers import progress_bar, workers
 from inspector.core.errors import AmbiguousInput
 from inspector.core.options import options_of
 from inspector.core.view import View
+from inspector.evaluation import batch
+from inspector.evaluation.summary import score_set
+from inspector.evaluation.sweep import sweep_set, thresholds
+from inspector.export import places as features
+from inspector.export import scores as reports
+from inspector.export.figure_options import STILLS, FigureOptions
 from inspector.files.dataset import DataSet
+from inspector.files.discovery.pairing import Problem
 from inspector.files.inputs import Inputs
-from inspector.files.opening import open_set
-from inspector.files.pairing import Problem
-from inspector.files.review import read_review
+from inspector.files.shown_sample import open_set
 from inspector.files.writing import check_output, to_json
-from inspector.gui.display import NoDisplay, require_display, start_for_drawing
+from inspector.render.application import NoDisplay, require_display, start_for_drawing
+from inspector.review.file import read_review
 from inspector.scores import select
+from inspector.session.startup import is_review, resolve
 
 
 def _report(problems: Sequence[Problem]) -> int:
@@ -48,7 +50,7 @@ def _view_after_asking(question: AmbiguousInput, inputs: Inputs, shown: View) ->
         require_display()
     except NoDisplay:
         raise question from None
-    from inspector.gui import app
+    from inspector.gui.shell import app
 
     print(f"inspector: {question}", file=sys.stderr)
     if answered := app.ask(inputs, shown.settings):
@@ -126,7 +128,7 @@ def sweep(
     if output:
         reports.write_sweep(output, result)
     if plot:
-        from inspector.gui.drawing.curves import sweep_figure
+        from inspector.render.sweep_plot import sweep_figure
 
         sweep_figure(result).save(plot, 2)
     print(to_json(reports.sweep_document(result)).rstrip() if as_json else sweep_text(result))
@@ -140,7 +142,7 @@ def render(
     inputs, shown = resolve(source, options, demo=True)
     data = DataSet(inputs)
     start_for_drawing(window_may_follow=False)
-    from inspector.gui.rendering import render_set
+    from inspector.render.samples import render_set
 
     samples = len(data.entries) if worst else 1
     with workers(jobs, samples) as pool, progress_bar(samples) as progress:

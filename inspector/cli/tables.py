@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from inspector.analysis.bootstrap import intervals
-from inspector.analysis.reports import model_names, paper_names, used_settings
-from inspector.analysis.results import Result
-from inspector.analysis.sweep import Sweep
-from inspector.core.score import format_change, format_value
+from inspector.core.metric import format_change, format_value
+from inspector.evaluation.comparison import intervals
+from inspector.evaluation.summary import Result
+from inspector.evaluation.sweep import Sweep
+from inspector.export.scores import model_names, paper_names, used_settings
 from inspector.files.inputs import Inputs
 from inspector.scores import VALUES
 

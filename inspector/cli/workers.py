@@ -12,8 +12,8 @@ from contextlib import contextmanager
 import cv2
 import numpy as np
 
-from inspector.analysis.batch import Progress, core_count
 from inspector.core.errors import InputError
+from inspector.evaluation.batch import Progress, core_count
 
 # A process takes a second to start; threads are there at once, and nearly as good when few.
 _SAMPLES_FOR_EACH_PROCESS = 16

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from inspector.core.sample import Colour
 from inspector.geometry import Array
-from inspector.geometry.bitmap import Bitmap
+from inspector.geometry.raster.bitmap import Bitmap
 
 Point = tuple[float, float]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.geometry import Array
-from inspector.geometry.bitmap import Bitmap, Box
+from inspector.geometry.raster.bitmap import Bitmap, Box
 
 Colour = tuple[int, int, int]
 

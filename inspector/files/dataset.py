@@ -10,13 +10,13 @@ from pathlib import Path
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
-from inspector.files.classes import read_classes
-from inspector.files.evidence import Evidence
+from inspector.files.discovery.listing import paths_of
+from inspector.files.discovery.pairing import Entry, pair
+from inspector.files.encoding.evidence import Evidence
+from inspector.files.encoding.inference import SIDES, Reading, decide
+from inspector.files.formats.class_lists import read_classes
 from inspector.files.inputs import ROLES, Inputs
-from inspector.files.listing import paths_of
-from inspector.files.loading import Loaded, Loader
-from inspector.files.pairing import Entry, pair
-from inspector.files.reading import SIDES, Reading, decide
+from inspector.files.loader import Loaded, Loader
 
 _ENOUGH = 64
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from inspector.files.text import read_json
+from inspector.files.formats.text import read_json
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the folder inside the package; a checkout has it beside.

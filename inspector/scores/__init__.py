@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from inspector.core.errors import InputError
+from inspector.core.metric import Score, Value
 from inspector.core.options import to_list
-from inspector.core.score import Score, Value
-from inspector.scores import apls, completeness, connectivity, pixels, topo, topology, weighted_roc
+from inspector.scores import apls, betti, completeness, connectivity, pixels, topo, weighted_roc
 
 _LIST = (
     pixels.SCORE,
@@ -14,7 +14,7 @@ _LIST = (
     apls.SCORE,
     weighted_roc.SCORE,
     topo.SCORE,
-    topology.SCORE,
+    betti.SCORE,
 )
 
 SCORES: dict[str, Score] = {score.key: score for score in _LIST}

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from inspector.core import layers
-from inspector.core.case import Case, step
+from inspector.core.evaluator import Case, step
 from inspector.core.layers import Centreline, Choice, Layer, amounts, share
-from inspector.core.score import Score, Value, ratio
-from inspector.geometry.bitmap import Bitmap
-from inspector.scores.masks import PREDICTION, TRUTH, Role, covered_by
-from inspector.scores.networks import OFF_THE_TRUTH, centreline
+from inspector.core.metric import Score, Value, ratio
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, covered_by
+from inspector.scores.steps.networks import OFF_THE_TRUTH, centreline
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from inspector.core import layers
-from inspector.core.case import Case, step
+from inspector.core.evaluator import Case, step
 from inspector.core.layers import (
     Centreline,
     Choice,
@@ -19,13 +19,13 @@ from inspector.core.layers import (
     Ticks,
     share,
 )
+from inspector.core.metric import Score, Value, ratio
 from inspector.core.sample import Colour
-from inspector.core.score import Score, Value, ratio
 from inspector.geometry import Array
-from inspector.geometry.segments import Segments, cut_graph, cut_skeleton, stored_edges
-from inspector.scores import masks
-from inspector.scores.masks import PREDICTION, TRUTH, Role
-from inspector.scores.networks import (
+from inspector.geometry.network.segments import Segments, cut_graph, cut_skeleton, stored_edges
+from inspector.scores.steps import masks
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role
+from inspector.scores.steps.networks import (
     OFF_THE_TRUTH,
     centreline,
     drawn_lines,

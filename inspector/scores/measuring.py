@@ -9,8 +9,8 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-from inspector.core.case import Case
 from inspector.core.errors import Unscorable
+from inspector.core.evaluator import Case
 from inspector.scores import VALUES, pixels
 
 

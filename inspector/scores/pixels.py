@@ -10,15 +10,24 @@ from functools import cached_property
 import numpy as np
 
 from inspector.core import layers
-from inspector.core.case import Case, step
+from inspector.core.evaluator import Case, step
 from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
+from inspector.core.metric import Score, Value, ratio
 from inspector.core.sample import REST, Colour
-from inspector.core.score import Score, Value, ratio
 from inspector.geometry import Array
-from inspector.geometry.bitmap import Bitmap
-from inspector.geometry.counting import count_pairs
-from inspector.scores import masks
-from inspector.scores.masks import PREDICTION, TRUTH, Role, covered_by, focus, labels, mask, side
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.counting import count_pairs
+from inspector.scores.steps import masks
+from inspector.scores.steps.masks import (
+    PREDICTION,
+    TRUTH,
+    Role,
+    covered_by,
+    focus,
+    labels,
+    mask,
+    side,
+)
 
 
 @dataclass(frozen=True)

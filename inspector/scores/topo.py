@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from inspector.core import layers, limits
-from inspector.core.case import Case, step
 from inspector.core.errors import Unscorable
+from inspector.core.evaluator import Case, step
 from inspector.core.layers import Choice, Dots, Formula, Fraction, Layer, Lines, Mark, Quantity
-from inspector.core.score import Score, Value, harmonic_mean, ratio
+from inspector.core.metric import Score, Value, harmonic_mean, ratio
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
-from inspector.geometry.graph import EPSILON, Places
-from inspector.geometry.matching import match
-from inspector.geometry.routes import LANES
-from inspector.geometry.snapping import snap
-from inspector.scores.masks import PREDICTION, TRUTH, Role, pixel_size
-from inspector.scores.networks import nearest, pixel_graph, routes
+from inspector.geometry.network.graph import EPSILON, Places
+from inspector.geometry.network.matching import match
+from inspector.geometry.network.routes import LANES
+from inspector.geometry.network.snapping import snap
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, pixel_size
+from inspector.scores.steps.networks import nearest, pixel_graph, routes
 
 # The evaluator's nominal 5, 10, 20 and 50 m are really 10/9 as long.
 _SAMPLE_SPACING, _FIT, _SEEDS_APART, _SEED_SPACING = (m * 10 / 9 for m in (5, 10, 20, 50))

@@ -7,15 +7,15 @@ import cv2
 import numpy as np
 
 from inspector.core import layers
-from inspector.core.case import Case, step
+from inspector.core.evaluator import Case, step
 from inspector.core.layers import Choice, Curve, Formula, Fraction, Layer, Point, Quantity, Shading
-from inspector.core.score import Score, Value, ratio
+from inspector.core.metric import Score, Value, ratio
 from inspector.geometry import Array
-from inspector.geometry.bitmap import Bitmap, strips
-from inspector.geometry.counting import weigh
-from inspector.scores import masks
-from inspector.scores.masks import PREDICTION, TRUTH, mask
+from inspector.geometry.raster.bitmap import Bitmap, strips
+from inspector.geometry.raster.counting import weigh
 from inspector.scores.pixels import hits
+from inspector.scores.steps import masks
+from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 
 # Red, green, blue and alpha, from the lowest weight to the highest.
 _SHADES = ((8, 6, 20, 200), (44, 26, 88, 200), (128, 70, 180, 210), (244, 214, 255, 235))

@@ -19,7 +19,7 @@ import numpy as np
 from PIL import Image
 from skimage.morphology import dilation, disk, thin
 
-from inspector.core.case import Case
+from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs

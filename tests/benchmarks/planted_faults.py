@@ -15,14 +15,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inspector.analysis import batch
-from inspector.analysis.doubts import doubts
 from inspector.core.settings import Settings
+from inspector.diagnosis.label_checks import doubts
+from inspector.evaluation import batch
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
-from inspector.geometry.bitmap import Bitmap
-from inspector.geometry.thinning import thin
-from inspector.geometry.tracing import Skeleton, trace
+from inspector.geometry.network.tracing import Skeleton, trace
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.thinning import thin
 
 FIRST, NEAR, ROAD_WIDTH = 60, 20, 7
 

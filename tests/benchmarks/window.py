@@ -30,7 +30,7 @@ def pause(seconds):
 
 def on_paint(callback):
     """Calls back after each picture is painted."""
-    from inspector.gui import canvas
+    from inspector.gui.canvas import canvas
 
     paint = canvas.paint_over
 

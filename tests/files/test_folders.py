@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from inspector.files.layouts import find_roles
+from inspector.files.discovery.roles import find_roles
 from tests.files.helpers import (
     GUESS,
     GUESSED,

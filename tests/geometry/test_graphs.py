@@ -3,12 +3,12 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from inspector.geometry.bitmap import Bitmap
-from inspector.geometry.graph import Graph
-from inspector.geometry.matching import match
-from inspector.geometry.paths import route_segments
-from inspector.geometry.routes import Routes
-from inspector.geometry.tracing import Skeleton, trace
+from inspector.geometry.network.graph import Graph
+from inspector.geometry.network.matching import match
+from inspector.geometry.network.paths import route_segments
+from inspector.geometry.network.routes import Routes
+from inspector.geometry.network.tracing import Skeleton, trace
+from inspector.geometry.raster.bitmap import Bitmap
 from tests import reference
 
 

@@ -3,10 +3,10 @@ import pytest
 from scipy import ndimage
 from skimage import morphology
 
-from inspector.geometry.bitmap import Bitmap
-from inspector.geometry.counting import count_pairs, count_values, weigh
-from inspector.geometry.drawing import bands, parts_within, stroke
-from inspector.geometry.thinning import thin
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.counting import count_pairs, count_values, weigh
+from inspector.geometry.raster.lines import bands, parts_within, stroke
+from inspector.geometry.raster.thinning import thin
 
 SHAPES = [(1, 1), (1, 70), (70, 1), (33, 63), (40, 64), (21, 65), (90, 200)]
 

@@ -31,4 +31,4 @@ def view(qtbot, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def reviews_in_a_scratch_folder(monkeypatch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reviews")
-    monkeypatch.setattr("inspector.gui.notebook.own_folder", lambda: folder)
+    monkeypatch.setattr("inspector.session.review_store.own_folder", lambda: folder)

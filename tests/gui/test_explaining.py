@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import inspector
 from inspector.core import layers
 from inspector.files.demo import TOUR
-from inspector.files.review import read_review
+from inspector.review.file import read_review
 from tests.gui import hands
 from tests.gui.hands import colour_at, headline, plain, press, until
 from tests.scenes import two_towns
@@ -168,7 +168,7 @@ def test_exports_are_exact_and_say_when_they_are_edited(view, tmp_path, monkeypa
     window = view(**PAIR)
     press(window, "B")
     hands.click(window, 260, 120)
-    monkeypatch.setattr("inspector.gui.exports.FigureDialog.exec", lambda self: True)
+    monkeypatch.setattr("inspector.gui.shell.exports.FigureDialog.exec", lambda self: True)
     for action, name in (
         ("Export scores…", "s.json"),
         ("Export", "f.png"),

@@ -9,8 +9,9 @@ from PySide6.QtTest import QTest
 import inspector
 from inspector.core import layers
 from inspector.core.layers import EXTRA, FOUND, MISSED
-from inspector.gui.widgets import FAINT
-from inspector.scores import SCORES, networks
+from inspector.gui.widgets.basic import FAINT
+from inspector.scores import SCORES
+from inspector.scores.steps import networks
 from tests.gui import hands
 from tests.gui.hands import colour_at, has_colour_near, headline, plain, press, until
 from tests.scenes import roads, two_towns

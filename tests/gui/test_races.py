@@ -77,7 +77,7 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
 def test_a_set_whose_scoring_crashed_has_no_summary(view, qtbot, tmp_path, monkeypatch):
     window = view(write_set(tmp_path, "ab"))
     until(lambda: window.summary)
-    monkeypatch.setattr("inspector.gui.set_scores.score_sample", lambda *_: 1 / 0)
+    monkeypatch.setattr("inspector.session.set_scores.score_sample", lambda *_: 1 / 0)
     with qtbot.captureExceptions() as errors:
         window.set(threshold=0.9)
         until(lambda: errors)
@@ -90,7 +90,7 @@ def test_closing_waits_for_an_export_and_stays_if_it_fails(view, tmp_path, monke
         raise InputError("The disk is full.")
 
     window, gate = view(truth=TRUTH, prediction=SOFT), threading.Event()
-    monkeypatch.setattr("inspector.analysis.reports.write_scores", fail)
+    monkeypatch.setattr("inspector.export.scores.write_scores", fail)
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "s.csv"), "")
     )

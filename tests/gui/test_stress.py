@@ -11,8 +11,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
-from inspector.analysis.frames import Frame, new_caches
-from inspector.gui.app import _show_crash
+from inspector.gui.shell.app import _show_crash
+from inspector.session.view_results import Frame, new_caches
 from tests.gui import hands
 from tests.scenes import write_set
 

@@ -8,12 +8,12 @@ import pytest
 
 import inspector
 from inspector.core import layers
-from inspector.core.case import Case
+from inspector.core.evaluator import Case
 from inspector.core.layers import Choice
 from inspector.scores import SCORES
 from inspector.scores.apls import measure as apls
-from inspector.scores.masks import PREDICTION, TRUTH
 from inspector.scores.measuring import measure
+from inspector.scores.steps.masks import PREDICTION, TRUTH
 from tests.scenes import case_of, network, roads, two_towns
 
 

@@ -12,14 +12,14 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPa
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from inspector.core.layers import Choice, Quantity
-from inspector.core.score import Score, Value, format_change, format_value
-from inspector.gui.drawing.scene import shown_value
+from inspector.core.metric import Score, Value, format_change, format_value
 from inspector.gui.panels.charts import Matrix, RocPlot
-from inspector.gui.session import Session
-from inspector.gui.theme import ACCENT
-from inspector.gui.widgets import FAINT, RIGHT, column, combo, label, row, tool_button
+from inspector.gui.widgets.basic import FAINT, RIGHT, column, combo, label, row, tool_button
+from inspector.gui.widgets.theme import ACCENT
+from inspector.render.scene import shown_value
 from inspector.scores import SCORES
 from inspector.scores.measuring import Numbers
+from inspector.session.state import Session
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 
 from inspector.core import layers
 from inspector.core.layers import Curve
+from inspector.core.metric import format_value
 from inspector.core.sample import Classes
-from inspector.core.score import format_value
-from inspector.gui.session import Session
-from inspector.gui.theme import ACCENT, AXIS, quiet_plot
-from inspector.gui.widgets import Index, Role, column, combo, label, row, tooltip
-from inspector.scores.masks import focus
+from inspector.gui.widgets.basic import Index, Role, column, combo, label, row, tooltip
+from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
 from inspector.scores.pixels import Confusion
+from inspector.scores.steps.masks import focus
+from inspector.session.state import Session
 
 
 class RocPlot(QWidget):

@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
 from inspector.core.errors import InputError
 from inspector.core.options import Option, options_of
 from inspector.core.settings import Settings
-from inspector.gui.editors import add_editors, number_box
 from inspector.gui.panels.curves import Curves
-from inspector.gui.session import Session, single_shot
-from inspector.gui.widgets import column, label, row, tool_button, tooltip
+from inspector.gui.widgets.basic import column, label, row, tool_button, tooltip
+from inspector.gui.widgets.editors import add_editors, number_box
+from inspector.session.state import Session, single_shot
 
 _OPTIONS = options_of(Settings)
 _WIDEST_SLIDER_RADIUS = 30

@@ -13,16 +13,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QSlider, QStyle, QWidget
 
-from inspector.analysis import sweep
-from inspector.analysis.frames import Request
-from inspector.core.score import format_value
-from inspector.gui.drawing.curves import CURVE_COLOURS
-from inspector.gui.lane import Checkpoint, Lane, in_batches
-from inspector.gui.session import Session
-from inspector.gui.theme import AXIS, quiet_plot
-from inspector.gui.widgets import column
+from inspector.core.metric import format_value
+from inspector.evaluation import sweep
+from inspector.gui.widgets.basic import column
+from inspector.gui.widgets.theme import AXIS, quiet_plot
+from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.render.sweep_plot import CURVE_COLOURS
 from inspector.scores import SCORES, VALUES
 from inspector.scores.measuring import Numbers, measure
+from inspector.session.state import Session
+from inspector.session.view_results import Request
 
 
 def _points(

@@ -9,19 +9,28 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis import failures
-from inspector.analysis.failures import Failure
-from inspector.analysis.frames import Request
 from inspector.core.errors import InputError, Unscorable
 from inspector.core.layers import HIGHLIGHT, Lines
+from inspector.core.metric import format_change
 from inspector.core.sample import Patch
-from inspector.core.score import format_change
-from inspector.gui.canvas import region_around
-from inspector.gui.drawing.scene import Ring
-from inspector.gui.lane import Checkpoint, Lane, in_batches
-from inspector.gui.session import Session, single_shot
-from inspector.gui.widgets import Rows, Table, button, column, combo, label, row, thin_progress_bar
+from inspector.diagnosis import failures
+from inspector.diagnosis.failures import Failure
+from inspector.gui.canvas.canvas import region_around
+from inspector.gui.widgets.basic import (
+    Rows,
+    Table,
+    button,
+    column,
+    combo,
+    label,
+    row,
+    thin_progress_bar,
+)
+from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.render.scene import Ring
 from inspector.scores import VALUES
+from inspector.session.state import Session, single_shot
+from inspector.session.view_results import Request
 
 _KINDS = ("Automatic", "Along centrelines", "Error regions")
 _SHORT = {"connectivity": "conn."}

@@ -13,9 +13,8 @@ from PySide6.QtWidgets import QPushButton, QStatusBar, QWidget
 from inspector.core import layers
 from inspector.core.errors import InputError
 from inspector.core.layers import Point
-from inspector.gui.canvas import Canvas
-from inspector.gui.session import Session, single_shot
-from inspector.gui.widgets import (
+from inspector.gui.canvas.canvas import Canvas
+from inspector.gui.widgets.basic import (
     FAINT,
     Line,
     button,
@@ -25,7 +24,8 @@ from inspector.gui.widgets import (
     thin_progress_bar,
     tool_button,
 )
-from inspector.scores import masks
+from inspector.scores.steps import masks
+from inspector.session.state import Session, single_shot
 
 Retry = Callable[[dict[str, Any]], None]
 

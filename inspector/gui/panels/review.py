@@ -11,18 +11,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from inspector.analysis.batch import Outcome, outcomes
-from inspector.analysis.doubts import Doubt, doubts
-from inspector.analysis.features import lonlat_of
 from inspector.core.settings import Settings
+from inspector.diagnosis.label_checks import Doubt, doubts
+from inspector.evaluation.batch import Outcome, outcomes
+from inspector.export.places import lonlat_of
 from inspector.files.dataset import DataSet
-from inspector.files.review import VERDICTS, Review, Verdict
-from inspector.gui.canvas import region_around
-from inspector.gui.drawing.scene import Ring
-from inspector.gui.lane import Checkpoint, Lane, in_batches
-from inspector.gui.notebook import Notebook
-from inspector.gui.session import Session
-from inspector.gui.widgets import (
+from inspector.gui.canvas.canvas import region_around
+from inspector.gui.widgets.basic import (
     FAINT,
     Line,
     Rows,
@@ -33,6 +28,11 @@ from inspector.gui.widgets import (
     row,
     thin_progress_bar,
 )
+from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.render.scene import Ring
+from inspector.review.file import VERDICTS, Review, Verdict
+from inspector.session.review_store import Notebook
+from inspector.session.state import Session
 
 KEYS = dict(zip(VERDICTS, "LMU", strict=True))
 # A verdict still holds for a place that another prediction has moved by a few pixels.

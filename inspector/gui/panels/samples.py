@@ -11,13 +11,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from inspector.analysis.reports import label as value_label
 from inspector.core import layers
-from inspector.core.score import format_change, format_value
-from inspector.gui.session import Session
-from inspector.gui.set_scores import SetScores
-from inspector.gui.theme import ACCENT, AXIS, quiet_plot
-from inspector.gui.widgets import (
+from inspector.core.metric import format_change, format_value
+from inspector.export.scores import label as value_label
+from inspector.gui.widgets.basic import (
     FAINT,
     Rows,
     Table,
@@ -29,7 +26,10 @@ from inspector.gui.widgets import (
     thin_progress_bar,
     tooltip,
 )
+from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
 from inspector.scores import SCORES, VALUES
+from inspector.session.set_scores import SetScores
+from inspector.session.state import Session
 
 # A score's name, and whether the column has the first model, the second or their difference.
 Column = tuple[str, str]

@@ -7,11 +7,11 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.core.view import View
-from inspector.files.review import Review, same_patch
-from inspector.gui.canvas import Stage
-from inspector.gui.notebook import Notebook
-from inspector.gui.session import Session
-from inspector.gui.widgets import Rows, Table, button, column, label, row
+from inspector.gui.canvas.canvas import Stage
+from inspector.gui.widgets.basic import Rows, Table, button, column, label, row
+from inspector.review.file import Review, same_patch
+from inspector.session.review_store import Notebook
+from inspector.session.state import Session
 
 
 def _position(review: Review, view: View) -> int:

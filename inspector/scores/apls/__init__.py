@@ -1,6 +1,6 @@
 """Average path length similarity."""
 
-from inspector.core.score import Score, Value
+from inspector.core.metric import Score, Value
 from inspector.scores.apls.layer import MODES, layer, long_detours, parts
 from inspector.scores.apls.measure import apls
 

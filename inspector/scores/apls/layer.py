@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from inspector.core import layers
-from inspector.core.case import Case
+from inspector.core.evaluator import Case
 from inspector.core.layers import (
     Choice,
     Dots,
@@ -20,10 +20,10 @@ from inspector.core.layers import (
 from inspector.core.sample import Colour
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
-from inspector.geometry.paths import route_segments
+from inspector.geometry.network.paths import route_segments
 from inspector.scores.apls.measure import Direction, apls, direction, landings
-from inspector.scores.masks import PREDICTION, TRUTH, Role, pixel_size
-from inspector.scores.networks import nearest, pixel_graph, routes
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, pixel_size
+from inspector.scores.steps.networks import nearest, pixel_graph, routes
 
 MODES = (
     "Truth onto prediction",

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.core import limits
-from inspector.core.case import Case, step
 from inspector.core.errors import Unscorable
-from inspector.core.score import harmonic_mean, ratio
+from inspector.core.evaluator import Case, step
+from inspector.core.metric import harmonic_mean, ratio
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
-from inspector.geometry.graph import EPSILON, Places, pieces
-from inspector.geometry.routes import penalties
-from inspector.geometry.snapping import snap
-from inspector.scores.masks import PREDICTION, TRUTH, Role, pixel_size
-from inspector.scores.networks import routes
+from inspector.geometry.network.graph import EPSILON, Places, pieces
+from inspector.geometry.network.routes import penalties
+from inspector.geometry.network.snapping import snap
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, pixel_size
+from inspector.scores.steps.networks import routes
 
 # With more landed control nodes than this, the window first shows an estimate from `_SAMPLED`.
 ESTIMATE_FROM = 6000

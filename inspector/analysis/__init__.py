@@ -1,1 +1,0 @@
-"""Work on whole samples and data sets: summaries, curves, failures and label checks."""

@@ -1,0 +1,1 @@
+"""Why a score is low: a prediction's failures, and places where the label looks wrong."""

@@ -1,0 +1,1 @@
+"""Scoring whole data sets: batches, summaries, comparisons of models, and sweeps."""

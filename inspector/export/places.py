@@ -1,0 +1,133 @@
+"""Failures and verdicts as CSV or GeoJSON, in map coordinates where there are any."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from inspector.core.errors import Unscorable
+from inspector.core.evaluator import Case
+from inspector.core.layers import Point
+from inspector.core.sample import Georeference
+from inspector.core.settings import Settings
+from inspector.core.version import __version__
+from inspector.diagnosis.failures import Failure, list_failures
+from inspector.files.formats.georeference import LONLAT, apply, reproject
+from inspector.files.writing import to_json, write_csv, write_text
+from inspector.geometry import Array
+from inspector.geometry.network.graph import Graph
+from inspector.review.file import Verdict
+
+FEATURE_FORMATS = (".geojson", ".csv")
+
+
+@dataclass(frozen=True)
+class Feature:
+    properties: dict[str, Any]
+    geometry: dict[str, Any]
+
+
+def on_map(xy: Array, georeference: Georeference | None) -> list[list[float]]:
+    """Lon/lat; or pixels, with y negative so that a GIS lays them over the plain picture."""
+    if georeference is None:
+        return (xy * (1, -1)).tolist()
+    return reproject(apply(georeference.transform, xy), georeference.crs, LONLAT).tolist()
+
+
+def lonlat_of(place: Point, georeference: Georeference | None) -> Point | None:
+    x, y = on_map(np.array([place]), georeference)[0]
+    return (x, y) if georeference else None
+
+
+def _position(place: Point, lonlat: Point | None) -> dict[str, float]:
+    return {
+        "x": round(place[0], 2),
+        "y": round(place[1], 2),
+        **({"lon": lonlat[0], "lat": lonlat[1]} if lonlat else {}),
+    }
+
+
+def _outline(failure: Failure) -> list[Array]:
+    if failure.region is not None:
+        region, corner = failure.region.view(np.uint8), (failure.box[1].start, failure.box[0].start)
+        rings = cv2.findContours(region, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
+        return [np.vstack([ring[:, 0], ring[:1, 0]]) + 0.5 for ring in rings]
+    assert failure.run is not None
+    graph = Graph.of_segments(failure.run.segments)
+    return (
+        np.split(graph.points, graph.starts[1:-1])
+        if len(graph)
+        else [failure.run.xy[[0, 0]] + ((-0.5, 0), (0.5, 0))]
+    )
+
+
+def failure_features(case: Case, failures: Sequence[Failure]) -> list[Feature]:
+    georeference = case.sample.georeference
+    return [
+        Feature(
+            {
+                "sample": case.sample.name,
+                "rank": rank,
+                "kind": failure.kind,
+                "length_m" if failure.run else "area_m2": failure.size,
+                **{f"{name}_gain": gain for name, gain in failure.gains.items()},
+                "closes_at_threshold": failure.closing_threshold,
+                "closes_at_radius": failure.closing_radius,
+                **_position(failure.place, lonlat_of(failure.place, georeference)),
+                "threshold": case.settings.threshold,
+                "protocol": case.settings.protocol,
+                **(
+                    {"edited": True}
+                    if case.sample.prediction_edits or case.sample.truth_edits
+                    else {}
+                ),
+            },
+            {
+                "type": "MultiLineString",
+                "coordinates": [on_map(line, georeference) for line in _outline(failure)],
+            },
+        )
+        for rank, failure in enumerate(failures, 1)
+    ]
+
+
+def sample_failures(kind: str, case: Case) -> list[Feature]:
+    try:
+        return failure_features(case, list_failures(case, kind))
+    except Unscorable:
+        return []  # The scores carry the notice.
+
+
+def verdict_features(verdicts: Sequence[Verdict]) -> list[Feature]:
+    return [
+        Feature(
+            {
+                "sample": v.sample,
+                "class": v.class_id,
+                "kind": v.kind,
+                "verdict": v.verdict,
+                "note": v.note,
+            }
+            | _position(v.place, v.lonlat),
+            {"type": "Point", "coordinates": v.lonlat or on_map(np.array([v.place]), None)[0]},
+        )
+        for v in verdicts
+    ]
+
+
+def write_features(path: Path, features: Sequence[Feature], settings: Settings) -> None:
+    if path.suffix.lower() == ".csv":
+        write_csv(path, [feature.properties for feature in features], ["sample"])
+        return
+    collection = {
+        "type": "FeatureCollection",
+        "version": __version__,
+        "settings": asdict(settings),
+        "features": [{"type": "Feature", **vars(feature)} for feature in features],
+    }
+    write_text(path, to_json(collection, indent=None))

@@ -1,0 +1,200 @@
+"""The one reading of a data set: what each role's values mean, and which classes there are."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from inspector.core import limits
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.sample import Classes
+from inspector.files.encoding import colours, kinds
+from inspector.files.encoding.evidence import Evidence
+from inspector.files.encoding.kinds import GRAPH, Code
+from inspector.files.encoding.normalise import FEW_COLOURS, GREY, Form, unpack
+from inspector.files.encoding.prediction import prediction_code
+from inspector.files.encoding.suspicions import suspicions
+from inspector.files.encoding.truth import truth_code
+from inspector.files.inputs import Inputs
+
+SIDES = ("truth", "prediction", "compare")
+
+
+@dataclass(frozen=True)
+class Reading:
+    codes: dict[str, Code]
+    classes: Classes
+    default_focus: int
+    notices: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " · ".join(f"{role}: {code.words}" for role, code in self.codes.items())
+
+    def scores_as(self, other: Reading, uses_focus: bool = True) -> bool:
+        """Whether what was scored under `other` still holds. More classes alone change nothing."""
+        return all(
+            key(self) == key(other)
+            for key in (
+                lambda reading: reading.codes,
+                lambda reading: (reading.classes.void, reading.classes.background),
+                lambda reading: reading.default_focus if uses_focus else None,
+            )
+        )
+
+
+def decide(seen: dict[str, Evidence], inputs: Inputs, listed: Classes | None) -> Reading:
+    """`seen` has the evidence of each side that is given; that of graphs is empty."""
+    seen = {role: _without_strays(evidence) for role, evidence in seen.items()}
+    rasters = {role: evidence for role, evidence in seen.items() if evidence.tally["files"]}
+    _check_channels(rasters)
+    forced = {r: inputs.truth_kind if r == "truth" else inputs.prediction_kind for r in seen}
+    coloured, notices = colours.colour_codes(rasters, forced, listed)
+    pixels = {role: colours.pixels_by_id(seen[role], coloured.get(role)) for role in seen}
+
+    truth = coloured.get("truth", GRAPH)
+    if truth is GRAPH and "truth" in rasters:
+        truth = truth_code(seen["truth"], inputs.truth_kind, inputs.ignore, listed)
+    truth_ids, void = _truth_classes(truth, set(pixels["truth"]), inputs.ignore, listed)
+
+    codes, ids = {"truth": truth}, set(truth_ids)
+    for role in (role for role in seen if role != "truth"):
+        code = coloured.get(role, GRAPH)
+        if code is GRAPH and role in rasters:
+            code = prediction_code(seen[role], forced[role], truth, truth_ids)
+        if code.kind == "labels" and code.planes == 1:
+            predicted = set(pixels[role])
+            _check_same_convention(seen[role], predicted, truth_ids, forced[role])
+            void |= _void(predicted | truth_ids, listed) - truth_ids
+        else:
+            code = _with_classes(code, seen[role], truth_ids, seen["truth"])
+            predicted = _ids_of(code, truth_ids)
+        codes[role] = code
+        ids |= predicted - void
+    _check_count(ids, [seen[role] for role in seen if codes[role].kind == "labels"])
+    if truth is GRAPH and ids != {0, 1}:
+        # A graph cannot say which of the prediction's many classes it is.
+        codes["truth"] = replace(truth, front=None)
+
+    classes = _classes(ids, void, listed, seen["truth"], list(coloured.values()))
+    for role in (role for role in rasters if role != "truth"):
+        notices += suspicions(role, codes, pixels, seen, void)
+    focus = _default_focus(classes, truth_ids - {0}, pixels["truth"])
+    return Reading(codes, classes, focus, tuple(notices))
+
+
+def _without_strays(seen: Evidence) -> Evidence:
+    """Less what a few odd files show. They then fail alone, and the rest are read as ever."""
+    has_many_values = seen.has_fractions or seen.planes > 1 or len(seen.values) > FEW_COLOURS
+    if seen.colours and has_many_values and (seen.is_rare(Form.COLOURS) or seen.planes > 1):
+        seen = replace(seen, colours=Counter())
+    are_ids = 1 < max(seen.values.keys() - {255}, default=0) < 32
+    if seen.has_fractions and are_ids and seen.is_rare(Form.FRACTIONS) and seen.planes == 1:
+        seen = replace(seen, low=math.inf, high=-math.inf)
+    return seen
+
+
+def _check_channels(rasters: dict[str, Evidence]) -> None:
+    for role, evidence in rasters.items():
+        # A stray photo among masks does not put the whole set in doubt.
+        if 2 * evidence.tally[Form.PACKED] > evidence.tally["files"]:
+            name = evidence.traits[Form.PACKED]
+            if "lossy" in evidence.traits:
+                name = f"{name} is in colour and lossy, which blurs classes, or it"
+            roles = {"truth" if role == "truth" else "prediction"}
+            roles |= {"truth"} if rasters.get("truth", Evidence()).colours else set()
+            raise kinds.ask_for_channels(name, sorted(roles))
+
+
+def _check_count(ids: set[int], labelled: list[Evidence]) -> None:
+    for seen in labelled:
+        if len(ids) > limits.CLASSES or "countless" in seen.traits:
+            name = seen.traits.get("countless", seen.example)
+            raise InputError(
+                f"With {name}, the set passes the limit of {limits.CLASSES:,} classes."
+            )
+
+
+def _truth_classes(
+    code: Code, values: set[int], ignore: int | None, listed: Classes | None
+) -> tuple[set[int], set[int]]:
+    """The ids of the truth's classes, and those that are void."""
+    void = set(listed.void if listed else ())
+    if code.kind != "labels":
+        return {0, 1}, void - {0, 1}
+    void |= _void(values, listed)
+    if ignore is not None:
+        # Among colours, a value that is no id stands for its grey.
+        table = dict(code.by_colour or ())
+        void.add(ignore if ignore in values else table.get(ignore * GREY, ignore))
+    return (values | set(listed.ids if listed else ())) - void or {0}, void
+
+
+def _void(values: set[int], listed: Classes | None) -> set[int]:
+    if kinds.are_spaced_greys(values):
+        return set()
+    markers = {-1, -100, 65535}
+    # Where ids run on past it, 255 is one of them.
+    if not any(255 < value < 65535 for value in values):
+        markers.add(255)
+    return markers & values - set(listed.ids if listed else ())
+
+
+def _check_same_convention(
+    seen: Evidence, values: set[int], truth_ids: set[int], kind: str | None
+) -> None:
+    lowest = min(truth_ids - {0}, default=0)
+    are_greys = kinds.are_spaced_greys(truth_ids) or (len(truth_ids) > 2 and lowest >= 25)
+    if are_greys and 0 < max(values, default=0) < lowest and not kind:
+        raise AmbiguousInput(
+            f"{seen.example} has classes as ids but the truth has them as greys; match them with "
+            "a --classes file that gives each id its grey as a colour.",
+            {"Score the values as they are": {"prediction_kind": "labels"}},
+        )
+
+
+def _with_classes(code: Code, seen: Evidence, truth_ids: set[int], truth: Evidence) -> Code:
+    """Says which classes a mask, a graph or planes of scores stand for."""
+    fronts = truth_ids - {0}
+    # The 1 of a 0/1 truth names a plane. A 255 or a graph does not.
+    names_a_plane = "lossy" not in truth.traits and bool(
+        1 in truth.values or truth.values.keys() == {0}
+    )
+    if code.planes > 2 and truth_ids == {0, 1} and not names_a_plane:
+        raise kinds.ask_for_channels(seen.traits[Form.STACK], ["prediction"], code.planes)
+    if 2 < code.planes == len(truth_ids) and kinds.are_spaced_greys(truth_ids):
+        code = replace(code, plane_ids=tuple(sorted(truth_ids)))
+    if len(fronts) == 1 and code.planes == 2 and code.kind == "labels":
+        code = replace(code, plane_ids=(0, *fronts))
+    if len(fronts) > 1 and code.planes == 1:
+        code = replace(code, words=f"{code.words} of the focus class")
+    return replace(code, front=None if len(fronts) > 1 else max(fronts, default=1))
+
+
+def _ids_of(code: Code, truth_ids: set[int]) -> set[int]:
+    """The classes that a mask, a graph or planes of scores can predict."""
+    ids = set(code.plane_ids or range(code.planes if code.planes > 2 else 0))
+    return ids if len(truth_ids - {0}) > 1 else ids | {0, code.front or 0}
+
+
+def _classes(
+    ids: set[int], void: set[int], listed: Classes | None, truth: Evidence, coloured: list[Code]
+) -> Classes:
+    tabled = {i: colour for code in coloured for colour, i in code.by_colour or ()}
+    shown = {i: unpack(colour) for i, colour in (dict(sorted(truth.palette)) | tabled).items()}
+    names = {i: f"#{tabled[i]:06x}" for i in ids if i in tabled}
+    if listed and len(listed.ids) == 2 and listed.ids[0] == 0 and ids == {0, 1}:
+        # A mask's foreground is class 1, whatever value it was saved and listed with.
+        names = {i: listed.names[given] for i, given in enumerate(listed.ids)}
+    elif listed:
+        names, shown = names | listed.names, shown | listed.colours
+    elif ids == {0, 1}:
+        names = {0: "background", 1: "foreground"}
+    return Classes(tuple(sorted(ids)), names, shown, frozenset(void))
+
+
+def _default_focus(classes: Classes, fronts: set[int], pixels: Counter[int]) -> int:
+    if len(fronts) <= 1:
+        return max(fronts, default=1)
+    roads = [i for i in classes.ids if classes.name(i).lower() in ("road", "roads")]
+    return roads[0] if roads else max(sorted(fronts), key=lambda i: pixels[i])

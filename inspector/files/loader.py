@@ -1,0 +1,203 @@
+"""One sample's files into a `Sample`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import and_
+from typing import Any
+
+import numpy as np
+
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.sample import Classes, Sample, Side
+from inspector.files import alignment
+from inspector.files.alignment import Grid
+from inspector.files.discovery.pairing import Entry
+from inspector.files.encoding.decoding import decode, valid_area
+from inspector.files.encoding.evidence import Evidence, evidence_of
+from inspector.files.encoding.inference import Reading
+from inspector.files.encoding.normalise import Content, content_of
+from inspector.files.formats.graphs import Drawing, is_graph, read_graph
+from inspector.files.formats.rasters import may_have_georeference, read_grid, read_raster
+from inspector.files.inputs import ROLES, Inputs
+from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Bitmap
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A sample's files by role, read but not yet given a meaning."""
+
+    entry: Entry
+    contents: dict[str, Content]
+    drawings: dict[str, Drawing]
+    evidence: dict[str, Evidence]
+
+    @property
+    def has_raster(self) -> bool:
+        return bool(self.contents) or "image" in self.entry.sources
+
+
+def _size(shape: tuple[int, int]) -> str:
+    return f"{shape[1]} × {shape[0]}"
+
+
+def _kin(role: str) -> str:
+    """Whose options apply to a role."""
+    return "truth" if role.startswith("truth") else "prediction"
+
+
+class Loader:
+    """Small enough to send to a worker with each piece of work."""
+
+    def __init__(self, inputs: Inputs, sides: tuple[str, ...], classes: Classes | None) -> None:
+        self.sides, self.classes = sides, classes
+        no_sources: dict[str, Any] = dict.fromkeys(ROLES)
+        self.inputs = replace(inputs, **no_sources)
+
+    def read(self, entry: Entry) -> Loaded:
+        contents: dict[str, Content] = {}
+        drawings = {}
+        for role in (*self.sides, "truth_graph"):
+            if (source := entry.sources.get(role)) is None:
+                continue
+            if is_graph(source):
+                drawings[role] = read_graph(source)
+            elif role == "truth_graph":
+                raise InputError(f"{source} is given as --truth-graph but is not a graph file.")
+            else:
+                contents[role] = self._content(source, role, next(iter(contents.values()), None))
+        evidence = {role: evidence_of(content, _kin(role)) for role, content in contents.items()}
+        return Loaded(entry, contents, drawings, evidence)
+
+    def _content(self, source: Array, role: str, first: Content | None) -> Content:
+        """`first` is the sample's first raster, which sets the size."""
+        kin = _kin(role)
+        channel, kind = (getattr(self.inputs, f"{kin}_{what}") for what in ("channel", "kind"))
+        has_colours = bool(self.classes and self.classes.colours)
+        raster = read_raster(source, role, first.shape if first else None)
+        content = content_of(raster, kin, channel, kind, has_colours)
+        if first and content.shape != first.shape and not self.inputs.resize:
+            raise AmbiguousInput(
+                f"{raster.name} is {_size(content.shape)} but {first.raster.name} is "
+                f"{_size(first.shape)}; --resize scales the prediction.",
+                {"Scale the prediction to fit": {"resize": True}},
+            )
+        return content
+
+    def assemble(
+        self, loaded: Loaded, reading: Reading, pixel_size: tuple[float, float] | None
+    ) -> Sample:
+        grid, notices = self._grid(loaded, pixel_size)
+        sides: dict[str, Side] = {}
+        for role in self.sides:
+            sides[role], more = self._side(loaded, role, reading, grid)
+            notices += more
+        if "truth_graph" in loaded.drawings:
+            sides["truth"] = self._with_lines(sides["truth"], loaded, "truth_graph", grid)
+        return Sample(
+            loaded.entry.name,
+            grid.shape,
+            sides["truth"],
+            sides.get("prediction"),
+            sides.get("compare"),
+            self._valid(loaded, reading, grid.shape),
+            reading.classes,
+            reading.default_focus,
+            grid.georeference,
+            grid.corner,
+            notices=tuple(dict.fromkeys(notices)),
+        )
+
+    def _grid(
+        self, loaded: Loaded, pixel_size: tuple[float, float] | None
+    ) -> tuple[Grid, list[str]]:
+        if not loaded.has_raster:
+            drawings, in_pixels = list(loaded.drawings.values()), self.inputs.origin is not None
+            return alignment.bounding_grid(drawings, pixel_size, in_pixels), []
+        rasters = [(c.shape, c.raster.georeference) for c in loaded.contents.values()]
+        image = loaded.entry.sources.get("image")
+        is_placed = any(found for _, found in rasters)
+        if image is not None and not is_placed and (not rasters or may_have_georeference(image)):
+            rasters.append(read_grid(image))
+        return alignment.raster_grid(rasters)
+
+    def _side(
+        self, loaded: Loaded, role: str, reading: Reading, grid: Grid
+    ) -> tuple[Side, list[str]]:
+        code, who = reading.codes[role], "second prediction" if role == "compare" else role
+        if role in loaded.drawings:
+            notice = f"The {who} is a graph, drawn as wide as the line width for pixel scores."
+            return self._with_lines(Side(ids=code.front_ids), loaded, role, grid), [notice]
+        if (content := loaded.contents.get(role)) is None:
+            notice = f"There is no {who}; it is scored as empty."
+            return _empty(loaded, code.front_ids, reading.classes, grid.shape), [notice]
+        if code.kind == "graph":
+            raise InputError(f"{content.raster.name} is a raster among graphs.")
+        side, notices = decode(content, code, reading.classes, grid.shape)
+        return side, notices + _accidents(content, who, grid.shape)
+
+    def _with_lines(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
+        lines, shared = self._lines(loaded, role, grid), loaded.entry.shared
+        stored = alignment.touching(lines, grid.shape)
+        inside = alignment.clip(stored, grid.shape) if loaded.has_raster else lines
+        if len(lines) and not len(inside):
+            # A tile of a larger map may well have no road.
+            is_on_map = len(alignment.touching(alignment.extent(lines), grid.shape)) > 0
+            if not (role in shared and (shared[role] or is_on_map)):
+                raise InputError(
+                    f"{loaded.drawings[role].name} lies wholly outside the {_size(grid.shape)} "
+                    "raster; check its coordinates, or set --origin."
+                )
+        is_clipped = bool(loaded.contents) or role in shared
+        return replace(side, lines=inside if is_clipped else lines, stored_lines=stored)
+
+    def _lines(self, loaded: Loaded, role: str, grid: Grid) -> Array:
+        """A graph in the grid's pixels."""
+        drawing, origin = loaded.drawings[role], self.inputs.origin
+        tile = loaded.entry.shared.get(role)
+        is_flipped = self.inputs.flip_rows in (_kin(role), "both")
+        if not loaded.has_raster and (tile or is_flipped):
+            purpose = "cut a tile from" if tile else "flip the rows of"
+            raise InputError(f"To {purpose} {drawing.name}, give the tile's --image.")
+        corner = grid.corner
+        if origin and loaded.has_raster:
+            corner = origin
+        elif tile:
+            corner = tile[0] * grid.shape[1], tile[1] * grid.shape[0]
+        lines = alignment.to_pixels(drawing, grid, corner, origin is not None)
+        return alignment.flipped(lines, grid.shape[0]) if is_flipped else lines
+
+    def _valid(self, loaded: Loaded, reading: Reading, shape: tuple[int, int]) -> Bitmap | None:
+        parts, ignore = [], self.inputs.ignore
+        if (source := loaded.entry.sources.get("valid")) is not None:
+            area = content_of(read_raster(source, "valid", shape), "truth", None, None)
+            parts.append(valid_area(area, shape))
+        if (truth := loaded.contents.get("truth")) is not None:
+            if truth.blank is not None:
+                parts.append(Bitmap.where(~truth.blank))
+            if ignore is not None and reading.codes["truth"].kind == "mask":
+                parts.append(Bitmap.where(truth.values, lambda v: v != ignore))
+        return reduce(and_, parts) if parts else None
+
+
+def _empty(
+    loaded: Loaded, ids: tuple[int, ...] | None, classes: Classes, shape: tuple[int, int]
+) -> Side:
+    if not loaded.contents:
+        # A graph can span more than any raster could.
+        return Side(ids=ids, lines=np.empty((0, 4)), stored_lines=np.empty((0, 4)))
+    if len(classes.ids) > 2 or classes.background != 0:
+        return Side(labels=np.zeros(shape, np.uint8))
+    return Side(mask=Bitmap.empty(shape), ids=ids)
+
+
+def _accidents(content: Content, who: str, shape: tuple[int, int]) -> list[str]:
+    notices = []
+    if content.blank is not None and (count := int(content.blank.sum())):
+        meaning = "void" if who == "truth" else "not predicted"
+        notices.append(f"{count:,} pixels of the {who} are NaN or nodata, and count as {meaning}.")
+    if content.shape != shape:
+        notices.append(f"The {who} was scaled from {_size(content.shape)} to {_size(shape)}.")
+    return notices

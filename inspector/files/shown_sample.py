@@ -1,0 +1,70 @@
+"""A sample with its photo, ready to be shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.sample import Sample
+from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
+from inspector.files.discovery.pairing import Entry
+from inspector.files.encoding.inference import Reading
+from inspector.files.formats.photos import Photo, read_photo
+from inspector.files.inputs import Inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    data: DataSet
+    entry: Entry
+    sample: Sample
+    photo: Photo | None
+    reading: Reading
+    notices: tuple[str, ...]
+    pixel_size: tuple[float, float] | None
+
+    def suits(self, settings: Settings) -> bool:
+        """Two graphs in map coordinates are laid on a grid of the pixel size as they are read."""
+        is_on_own_grid = self.sample.truth.is_graph_only and self.sample.georeference is not None
+        return not is_on_own_grid or settings.pixel_size == self.pixel_size
+
+
+def open_sample(
+    data: DataSet, entry: Entry, settings: Settings, checkpoint: Callable[[], None] = lambda: None
+) -> Opened:
+    sample, reading = data.load(entry, settings.pixel_size, checkpoint)
+    photo, notices = None, reading.notices + sample.notices
+    if "image" in entry.sources:
+        try:
+            photo = read_photo(entry.sources["image"], sample.shape)
+            notices += photo.notices
+        except InputError as error:
+            if len(data.entries) == 1:
+                raise
+            notices += (str(error),)
+    return Opened(data, entry, sample, photo, reading, notices, settings.pixel_size)
+
+
+def open_set(
+    inputs: Inputs,
+    settings: Settings,
+    name: str = "",
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Opened:
+    """The sample of that name, or else the first that loads."""
+    data, errors = DataSet(inputs), []
+    for entry in sorted(data.entries, key=lambda entry: entry.name != name):
+        checkpoint()
+        try:
+            opened = open_sample(data, entry, settings, checkpoint)
+        except InputError as error:
+            errors.append(error)
+            # The same question would come from every other sample too.
+            if isinstance(error, AmbiguousInput) and len(errors) > 3:
+                break
+            continue
+        data.check_classes(settings, opened.reading)
+        return opened
+    raise errors[0]

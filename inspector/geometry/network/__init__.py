@@ -1,0 +1,1 @@
+"""Kernels on graphs of roads, vessels and cracks."""

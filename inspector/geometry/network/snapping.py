@@ -1,0 +1,66 @@
+"""The nearest place on a graph."""
+
+import numpy as np
+
+from inspector.geometry import Array
+from inspector.geometry.jit import kernel
+from inspector.geometry.network.graph import EPSILON, Graph, Places
+
+
+def snap(
+    xy: Array, graph: Graph, reach: float, directions: Array | None = None, cosine: float = -1.0
+) -> tuple[Places, Array]:
+    """Where each point lands, and how far it moved: infinity if nothing is within `reach`.
+
+    With `directions`, only segments at an |cos| above `cosine` count. Of equally near places
+    the first in reading order wins, so that the order of the edges does not matter.
+    """
+    order = np.argsort(xy[:, 0])
+    points = np.hstack([xy, np.zeros_like(xy) if directions is None else directions])[order]
+    xs = graph.segments[:, ::2]
+    first = np.searchsorted(points[:, 0], xs.min(axis=1) - reach - EPSILON)
+    last = np.searchsorted(points[:, 0], xs.max(axis=1) + reach + EPSILON)
+    found = np.zeros((len(xy), 5))
+    found[:, 0] = np.inf
+    _nearest(points, order, graph.segments, first, last, reach + EPSILON, cosine, found)
+    distance, run = found[:, 0], found[:, 4]
+    if not len(graph):
+        return Places(np.zeros(len(xy), np.int64), run, xy), distance
+    point = graph.segment_starts[found[:, 3].astype(np.int64)]
+    return Places(graph.edge_of_point[point], graph.along[point] + run, found[:, 1:3]), distance
+
+
+@kernel
+def _nearest(
+    points: Array,
+    order: Array,
+    segments: Array,
+    first: Array,
+    last: Array,
+    reach: float,
+    cosine: float,
+    found: Array,
+) -> None:
+    """Rows of `found` become: distance, x, y, segment, distance along the segment."""
+    for s in range(len(segments)):
+        x0, y0, x1, y1 = segments[s, 0], segments[s, 1], segments[s, 2], segments[s, 3]
+        length = ((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0)) ** 0.5
+        dx, dy = (x1 - x0) / max(length, 1e-300), (y1 - y0) / max(length, 1e-300)
+        middle, spread = (y0 + y1) / 2, abs(y1 - y0) / 2 + reach
+        for i in range(first[s], last[s]):
+            px, py = points[i, 0], points[i, 1]
+            if abs(py - middle) > spread or abs(points[i, 2] * dx + points[i, 3] * dy) <= cosine:
+                continue
+            run = min(length, max(0.0, (px - x0) * dx + (py - y0) * dy))
+            x, y = x0 + run * dx, y0 + run * dy
+            distance = ((px - x) * (px - x) + (py - y) * (py - y)) ** 0.5
+            j = order[i]
+            if distance > reach or distance > found[j, 0] + EPSILON:
+                continue
+            if (
+                distance < found[j, 0] - EPSILON
+                or y < found[j, 2] - EPSILON
+                or (y < found[j, 2] + EPSILON and x < found[j, 1] - EPSILON)
+            ):
+                found[j, 0], found[j, 1], found[j, 2] = distance, x, y
+                found[j, 3], found[j, 4] = s, run

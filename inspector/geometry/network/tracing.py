@@ -1,0 +1,120 @@
+"""From a skeleton's pixels to a graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inspector.geometry import Array
+from inspector.geometry.jit import kernel
+from inspector.geometry.network.graph import EPSILON, Graph, chains, pieces
+from inspector.geometry.raster.bitmap import Bitmap
+
+SHORTEST_DEAD_END = 10  # px
+SIMPLIFICATION = 1.0  # px
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """The pixels of thin lines in reading order, and the pairs of them that are neighbours."""
+
+    rows: Array
+    columns: Array
+    links: Array
+
+    @classmethod
+    def of(cls, mask: Bitmap) -> Skeleton:
+        """Pixels are 8-neighbours, less the diagonal where a corner pixel joins the two."""
+        rows, columns = mask.pixels()
+        links = np.empty((3 * len(rows), 2), np.int64)
+        count = _link(rows * (mask.width + 1) + columns, mask.width + 1, links)
+        return cls(rows, columns, links[:count].copy())
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def xy(self) -> Array:
+        return np.stack([self.columns, self.rows], axis=1) + 0.5
+
+    @cached_property
+    def inside_junction(self) -> Array:
+        """Which links join two junction pixels."""
+        is_junction = np.bincount(self.links.ravel(), minlength=len(self)) > 2
+        return is_junction[self.links[:, 0]] & is_junction[self.links[:, 1]]
+
+    @cached_property
+    def vertex(self) -> Array:
+        """For each pixel, the one that stands for it: touching junction pixels are one node."""
+        return pieces(len(self), self.links[self.inside_junction])
+
+
+def trace(skeleton: Skeleton) -> Graph:
+    """The skeleton as a graph in pixels, without short dead ends, and with straightened edges."""
+    vertex, size = skeleton.vertex, len(skeleton)
+    members = np.maximum(np.bincount(vertex, minlength=size), 1)
+    xy = np.stack([np.bincount(vertex, axis, size) / members for axis in skeleton.xy.T], axis=1)
+    path, starts = chains(size, vertex[skeleton.links.compress(~skeleton.inside_junction, 0)])
+
+    rough = Graph.of_chains(xy, path, starts)
+    degree = np.bincount(rough.ends.ravel())[rough.ends]
+    # Only a free ring ends in a node of degree 2.
+    dropped = (degree.min(axis=1) <= 2) & (rough.lengths < SHORTEST_DEAD_END - EPSILON)
+    kept = rough.segment_starts[~dropped[rough.edge_of_point[rough.segment_starts]]]
+    path, starts = chains(size, np.stack([path[kept], path[kept + 1]], axis=1))
+
+    keep = np.zeros(len(path), np.bool_)
+    _simplify(xy.take(path, axis=0), path, starts, SIMPLIFICATION, keep)
+    corners = np.flatnonzero(keep)
+    return Graph.of_chains(xy, path[corners], np.searchsorted(corners, starts))
+
+
+@kernel
+def _link(keys: Array, stride: int, links: Array) -> int:
+    count = below = 0
+    for i in range(len(keys)):
+        while below < len(keys) and keys[below] < keys[i] + stride - 1:
+            below += 1
+        east = i + 1 < len(keys) and keys[i + 1] == keys[i] + 1
+        west = i > 0 and keys[i - 1] == keys[i] - 1
+        south = False
+        for j in range(below, min(below + 2, len(keys))):
+            south |= keys[j] == keys[i] + stride
+        if east:
+            links[count, 0], links[count, 1] = i, i + 1
+            count += 1
+        for j in range(below, min(below + 3, len(keys))):
+            side = keys[j] - keys[i] - stride
+            if side == 0 or (not south and ((side == 1 and not east) or (side == -1 and not west))):
+                links[count, 0], links[count, 1] = i, j
+                count += 1
+    return count
+
+
+@kernel
+def _simplify(points: Array, rank: Array, starts: Array, tolerance: float, keep: Array) -> None:
+    """Douglas–Peucker. Of equally far points the first in reading order is kept."""
+    for edge in range(len(starts) - 1):
+        left, last = starts[edge], starts[edge + 1] - 1
+        keep[left] = keep[last] = True
+        while left < last:
+            right = left + 1
+            while not keep[right]:
+                right += 1
+            dx, dy = points[right, 0] - points[left, 0], points[right, 1] - points[left, 1]
+            inverse = 1 / max(dx * dx + dy * dy, 1e-300)
+            worst, farthest = -1, tolerance * tolerance
+            for i in range(left + 1, right):
+                x, y = points[i, 0] - points[left, 0], points[i, 1] - points[left, 1]
+                t = min(1.0, max(0.0, (x * dx + y * dy) * inverse))
+                squared = (x - t * dx) * (x - t * dx) + (y - t * dy) * (y - t * dy)
+                if squared > farthest + EPSILON or (
+                    worst >= 0 and squared > farthest - EPSILON and rank[i] < rank[worst]
+                ):
+                    worst, farthest = i, squared
+            if worst >= 0:
+                keep[worst] = True
+            else:
+                left = right

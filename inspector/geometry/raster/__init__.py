@@ -1,0 +1,1 @@
+"""Kernels on masks and label images."""

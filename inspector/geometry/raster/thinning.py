@@ -1,0 +1,62 @@
+"""Guo–Hall thinning, 64 pixels at a time."""
+
+import numpy as np
+
+from inspector.geometry import Array
+from inspector.geometry.jit import kernel
+from inspector.geometry.raster.bitmap import Bitmap
+
+
+def thin(mask: Bitmap) -> Bitmap:
+    """The same pixels as `skimage.morphology.thin` (Guo and Hall 1989, algorithm A1)."""
+    height, words = mask.words.shape
+    padded = np.zeros((height + 2, words + 2), np.uint64)
+    padded[1:-1, 1:-1] = mask.words
+    _thin(padded, np.zeros((2, words), np.uint64), np.zeros(height + 2, np.int64))
+    return Bitmap(padded[1:-1, 1:-1].copy(), mask.width)
+
+
+@kernel
+def _thin(image: Array, doomed: Array, changed_in: Array) -> None:
+    one, last = np.uint64(1), np.uint64(63)
+    height, words = image.shape[0] - 2, image.shape[1] - 2
+    turn = last_change = 0
+    while turn < last_change + 2:
+        turn += 1
+        first_half = ~np.uint64(0) if turn % 2 else np.uint64(0)
+        waiting = False
+        for row in range(1, height + 2):
+            now, before = row & 1, ~row & 1
+            found = np.uint64(0)
+            # A row can change only if it or a neighbour did in the last two turns.
+            if row <= height and (
+                max(changed_in[row - 1], changed_in[row], changed_in[row + 1]) >= turn - 2
+            ):
+                up, at, down = np.uint64(row - 1), np.uint64(row), np.uint64(row + 1)
+                for i in range(words):
+                    n, here, s = image[up, i + 1], image[at, i + 1], image[down, i + 1]
+                    ne = n >> one | image[up, i + 2] << last
+                    e = here >> one | image[at, i + 2] << last
+                    se = s >> one | image[down, i + 2] << last
+                    nw = n << one | image[up, i] >> last
+                    w = here << one | image[at, i] >> last
+                    sw = s << one | image[down, i] >> last
+                    a, b, c, d = ne | n, nw | w, sw | s, se | e
+                    p, q, r, t = e | ne, n | nw, w | sw, s | se
+                    # G1: the neighbours form exactly one piece.
+                    c1, c2, c3, c4 = ~e & a, ~n & b, ~w & c, ~s & d
+                    g1 = (c1 ^ c2 ^ c3 ^ c4) & ~(c1 & c2 | c3 & c4)
+                    # G2: the smaller count of occupied neighbour pairs is 2 or 3.
+                    g2 = (a & b | c & d | (a | b) & (c | d)) & (p & q | r & t | (p | q) & (r | t))
+                    g2 &= ~(a & b & c & d & p & q & r & t)
+                    # G3: the two halves of a round peel opposite sides.
+                    g3 = ~(first_half & (a | ~se) & e | ~first_half & (c | ~nw) & w)
+                    gone = here & g1 & g2 & g3
+                    doomed[now, i] = gone
+                    found |= gone
+            # The row above is erased only now, because this row had to see it unchanged.
+            if waiting:
+                for i in range(words):
+                    image[row - 1, i + 1] &= ~doomed[before, i]
+                changed_in[row - 1] = last_change = turn
+            waiting = found != 0

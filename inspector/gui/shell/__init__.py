@@ -1,0 +1,1 @@
+"""The application and its main window, with the actions that tie the parts together."""

@@ -1,0 +1,107 @@
+"""A control for any declared option."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+
+from inspector.core.options import Option
+from inspector.gui.widgets.basic import row, tooltip
+
+
+def title_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+class _NumberBox(QDoubleSpinBox):
+    """Shows as many decimals as the value has, so that what is shown is what is used."""
+
+    least_decimals = 0
+
+    def textFromValue(self, value: float) -> str:
+        whole, _, fraction = f"{value:.6f}".rstrip("0").partition(".")
+        return f"{whole}.{fraction.ljust(self.least_decimals, '0')}".rstrip(".")
+
+
+def number_box(option: Option) -> QDoubleSpinBox:
+    assert option.limits is not None
+    box = _NumberBox(decimals=0 if isinstance(option.step, int) else 6)
+    box.setKeyboardTracking(False)
+    box.least_decimals = 2 * (option.step < 0.1)
+    box.setLocale(QLocale.c())
+    box.setRange(*option.limits)
+    box.setSingleStep(option.step)
+    box.setSuffix(f" {option.unit}" if option.unit else "")
+    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    return box
+
+
+class Editor(QWidget):
+    """`optional` numbers and choices can be left empty, for the default."""
+
+    changed = Signal(object)
+
+    def __init__(self, option: Option, optional: bool) -> None:
+        super().__init__(toolTip=tooltip(option.help))
+        self.control: Any
+        if option.words == 0:
+            self.control = QCheckBox()
+            self.control.toggled.connect(self._emit)
+        elif option.choices:
+            self.control = QComboBox()
+            for name in ("automatic",) * optional + option.choices:
+                self.control.addItem(name, name if name in option.choices else None)
+            self.control.currentIndexChanged.connect(self._emit)
+        elif option.limits and not optional:
+            self.control = number_box(option)
+            self.control.valueChanged.connect(self._emit)
+        else:
+            self.control = QLineEdit(placeholderText="automatic")
+            self.control.editingFinished.connect(self._emit)
+        self.setLayout(row(self.control))
+
+    def _emit(self) -> None:
+        self.changed.emit(self.value())
+
+    def value(self) -> Any:
+        if isinstance(self.control, QCheckBox):
+            return self.control.isChecked()
+        if isinstance(self.control, QComboBox):
+            return self.control.currentData()
+        if isinstance(self.control, QLineEdit):
+            return self.control.text().strip() or None
+        return self.control.value()
+
+    def set_value(self, value: Any) -> None:
+        with QSignalBlocker(self.control):
+            if isinstance(self.control, QCheckBox):
+                self.control.setChecked(bool(value))
+            elif isinstance(self.control, QComboBox):
+                self.control.setCurrentIndex(max(0, self.control.findData(value)))
+            elif isinstance(self.control, QLineEdit):
+                parts = value if isinstance(value, tuple) else () if value is None else (value,)
+                is_pair = any(isinstance(part, float) for part in parts)
+                self.control.setText(
+                    (" " if is_pair else ", ").join(
+                        f"{p:.12g}" if is_pair else str(p) for p in parts
+                    )
+                )
+            elif self.control.value() != value:
+                self.control.setValue(value)
+
+
+def add_editors(
+    form: QFormLayout, options: dict[str, Option], defaults: object
+) -> dict[str, Editor]:
+    editors = {}
+    for name, option in options.items():
+        default = getattr(defaults, name)
+        editors[name] = Editor(option, optional=default is None)
+        editors[name].set_value(default)
+        is_text = isinstance(editors[name].control, QLineEdit)
+        form.addRow(
+            title_of(name) + f" ({option.unit})" * bool(is_text and option.unit), editors[name]
+        )
+    return editors

@@ -1,0 +1,1 @@
+"""The threads that compute what the session asks for."""

@@ -1,0 +1,206 @@
+"""Figures: pictures laid out on a page, and written as PNG, SVG, PDF or an animation."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from inspector.core.errors import InputError
+from inspector.core.version import __version__
+from inspector.export.figure_options import ANIMATIONS, FigureOptions
+from inspector.files.shown_sample import Opened
+from inspector.files.writing import replacing
+from inspector.render.picture import Picture, paint_over
+from inspector.render.scene import PANELS, Look, Scene, panel_row, scenes
+from inspector.render.viewport import Viewport
+from inspector.session.view_results import Frame, Request
+
+_GUTTER = 6
+_LONGER_SIDE = 800
+_MOST_PIXELS = 250_000_000
+# Photos and areas inside vector files get this many pixels for each point.
+_VECTOR_DETAIL = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A page, measured in points."""
+
+    width: int
+    height: int
+    # Paints the page with so many device pixels for each point, as vectors or not.
+    paint: Callable[[QPainter, float, bool], None]
+    metadata: dict[str, object]
+
+    def image(self, scale: float) -> QImage:
+        size = QSize(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
+        if size.width() * size.height() > _MOST_PIXELS or max(size.width(), size.height()) > 32_000:
+            raise InputError(
+                f"A figure of {size.width()} × {size.height()} is too large; lower the scale."
+            )
+        image = QImage(size, QImage.Format.Format_RGB32)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            self.paint(painter, scale, False)
+        image.setText("Description", self.description)
+        return image
+
+    @property
+    def description(self) -> str:
+        return json.dumps({"version": __version__, **self.metadata})
+
+    def save(self, path: Path, scale: float) -> None:
+        buffer, suffix = QBuffer(), path.suffix.lower()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if suffix == ".png":
+            self.image(scale).save(buffer, "PNG")  # type: ignore[call-overload]
+        else:
+            device = self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
+            with QPainter(device) as painter:
+                painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+                painter.scale(1 / _VECTOR_DETAIL, 1 / _VECTOR_DETAIL)
+                self.paint(painter, _VECTOR_DETAIL, True)
+        with replacing(path) as scratch:
+            scratch.write_bytes(buffer.data().data())
+
+    def _svg(self, buffer: QBuffer) -> QSvgGenerator:
+        # Version 1.1 can clip.
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        device.setOutputDevice(buffer)
+        device.setResolution(72)
+        device.setSize(QSize(self.width, self.height))
+        device.setViewBox(QRect(0, 0, self.width, self.height))
+        device.setDescription(self.description)
+        return device
+
+    def _pdf(self, buffer: QBuffer) -> QPdfWriter:
+        device = QPdfWriter(buffer)
+        device.setResolution(72)
+        exact = QPageSize.SizeMatchPolicy.ExactMatch
+        device.setPageSize(
+            QPageSize(QSizeF(self.width, self.height), QPageSize.Unit.Point, "", exact)
+        )
+        device.setPageMargins(QMarginsF())
+        device.setCreator("segmentation-inspector")
+        device.setDocumentXmpMetadata(_xmp(self.description))
+        return device
+
+
+def _xmp(description: str) -> bytes:
+    return (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF '
+        'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about="" '
+        f'xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:description>{escape(description, False)}'
+        "</dc:description></rdf:Description></rdf:RDF></x:xmpmeta>"
+    ).encode()
+
+
+def figure_of(
+    opened: Opened,
+    request: Request,
+    options: FigureOptions,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Figure:
+    """Computes the view's exact numbers and layers, so that nothing pending is ever exported."""
+    request = replace(request, more_layers=PANELS * options.panels)
+    look = Look(
+        options.opacity, not options.no_legend, not options.no_scale_bar, not options.no_scores
+    )
+    frame = Frame.of(request, checkpoint)
+    pictures: Sequence[Scene] = (panel_row if options.panels else scenes)(
+        opened, request, frame, look
+    )
+    columns = len(pictures) if options.panels else min(2, len(pictures))
+    shape, view = request.sample.shape, request.view
+    region = view.region or (0, 0, shape[1], shape[0])
+    side = _LONGER_SIDE * (1, 0.75, 0.55, 0.55)[columns - 1] / max(region[2:])
+    width, height = (max(200, round(length * side)) for length in region[2:])
+
+    def paint(painter: QPainter, scale: float, vector: bool) -> None:
+        size = round(width * scale), round(height * scale)
+        for i, scene in enumerate(pictures):
+            row, column = divmod(i, columns)
+            painter.save()
+            painter.translate(
+                round(column * (width + _GUTTER) * scale), round(row * (height + _GUTTER) * scale)
+            )
+            painter.setClipRect(0, 0, *size)
+            shown = Viewport.showing(shape, region, *size, scale)
+            Picture().paint(painter, scene, shown, vector)
+            paint_over(painter, scene, shown)
+            painter.restore()
+
+    metadata: dict[str, object] = {
+        "sample": request.sample.name,
+        "settings": asdict(view.settings),
+        "layers": request.layers,
+        "region": region,
+        "edited": request.is_edited,
+        "model": request.shown,
+    }
+    rows = -(-len(pictures) // columns)
+    return Figure(
+        columns * (width + _GUTTER) - _GUTTER, rows * (height + _GUTTER) - _GUTTER, paint, metadata
+    )
+
+
+def write_figure(
+    path: Path,
+    opened: Opened,
+    request: Request,
+    options: FigureOptions,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> None:
+    if path.suffix.lower() not in ANIMATIONS:
+        figure_of(opened, request, options, checkpoint).save(path, options.scale or 2)
+        return
+    from PIL import Image
+
+    frames, description = [], ""
+    for figure in _sweep(opened, request, options, checkpoint):
+        image, description = figure.image(options.scale or 1), figure.description
+        size = image.width(), image.height()
+        frames.append(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"))
+    extras: dict[str, Any] = {"xmp": _xmp(description), "quality": 85}
+    if path.suffix.lower() == ".gif":
+        # One palette for all frames keeps the photo from flickering, and the file small.
+        strip = Image.new("RGB", (size[0], 3 * size[1]))
+        for i, frame in enumerate(frames[:: len(frames) // 2][:3]):
+            strip.paste(frame, (0, i * size[1]))
+        palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=200)
+        frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+        extras = {"comment": description}
+    there_and_back = frames[1:] + frames[-2:0:-1]
+    with replacing(path) as scratch:
+        frames[0].save(
+            scratch, save_all=True, append_images=there_and_back, duration=220, loop=0, **extras
+        )
+
+
+def _sweep(
+    opened: Opened, request: Request, options: FigureOptions, checkpoint: Callable[[], None]
+) -> Iterator[Figure]:
+    name, view = options.animate, request.view
+    is_second = request.shown == "second"
+    prediction = request.sample.second if is_second else request.sample.prediction
+    setting = "compare_threshold" if is_second and name == "threshold" else name
+    if name == "threshold" and (prediction is None or prediction.probability is None):
+        raise InputError(
+            "The prediction is hard, so a threshold changes nothing; animate the radius."
+        )
+    for value in [n / 20 for n in range(2, 19)] if name == "threshold" else range(15):
+        text = f"threshold {value:.2f}" if name == "threshold" else f"radius {value} px"
+        caption = "\n".join(filter(None, [view.caption, text]))
+        shown = replace(view, settings=view.settings.changed(**{setting: value}), caption=caption)
+        figure = figure_of(opened, replace(request, view=shown), options, checkpoint)
+        yield replace(
+            figure, metadata=figure.metadata | {"animated": name, "settings": asdict(view.settings)}
+        )

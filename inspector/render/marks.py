@@ -1,0 +1,170 @@
+"""Painting a layer's marks."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
+
+from inspector.core.layers import Area, Centreline, Dots, Lines, Mark, Shading, Ticks
+from inspector.core.sample import Colour
+from inspector.geometry import Array
+from inspector.geometry.network.tracing import Skeleton
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.lines import stroke
+from inspector.render.viewport import Viewport
+
+# From this many points a pixel on, a centreline is drawn as the very pixels that are counted.
+_PIXELS_FROM = 5
+# So it is with more of the sample's pixels in view than this: smooth lines would take too long.
+_MOST_IN_VIEW_FOR_LINES = 4_500_000
+_OUTLINE = (16, 18, 22)
+# Areas under lines are drawn this faint, or green lines would vanish on green roads.
+_AREA_ALPHA_UNDER_LINES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """Round-ended lines in device pixels. Without length they are discs, or with a hole, rings."""
+
+    segments: Array
+    width: float
+    colour: Colour
+    hole: float = 0.0
+
+
+def _argb(colour: Colour, alpha: int = 255) -> int:
+    return alpha << 24 | colour[0] << 16 | colour[1] << 8 | colour[2]
+
+
+def draw_pixels(
+    painter: QPainter,
+    left: int,
+    top: int,
+    pixels: Array,
+    form: QImage.Format,
+    table: Sequence[int] = (),
+) -> None:
+    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form)
+    if table:
+        image.setColorTable(table)
+    painter.drawImage(left, top, image)
+
+
+def paint_shading(painter: QPainter, shading: Shading, view: Viewport) -> None:
+    table = [_argb((r, g, b), a) for r, g, b, a in shading.colours.tolist()]
+    draw_pixels(painter, 0, 0, view.nearest(shading.codes), QImage.Format.Format_Indexed8, table)
+
+
+def _as_pixels(view: Viewport, vector: bool) -> bool:
+    left, top, right, bottom = view.covered
+    in_view = (right - left) * (bottom - top) / view.scale**2
+    return not vector and (
+        view.scale >= _PIXELS_FROM * view.unit or in_view > _MOST_IN_VIEW_FOR_LINES
+    )
+
+
+def paint_areas(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool) -> None:
+    has_lines = any(isinstance(mark, Centreline | Lines | Dots) for mark in marks)
+    alpha = _AREA_ALPHA_UNDER_LINES if has_lines else 255
+    filled = [(mark.mask, _argb(mark.colour, alpha)) for mark in marks if isinstance(mark, Area)]
+    if _as_pixels(view, vector):
+        filled += [(m.mask, _argb(m.colour)) for m in marks if isinstance(m, Centreline)]
+    if filled:
+        (masks, colours), (left, top, _, _) = zip(*filled, strict=True), view.covered
+        draw_pixels(
+            painter, left, top, view.codes(masks), QImage.Format.Format_Indexed8, [0, *colours]
+        )
+
+
+def rasterise(found: Sequence[Stroke], view: Viewport) -> Array:
+    canvas = np.zeros((view.height, view.width), np.uint32)
+    for each in found:
+        stroke(canvas, each.segments, each.width, _argb(each.colour), each.hole)
+    return canvas
+
+
+def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
+    # Marks shrink a little as the view widens, so that they do not bury the picture.
+    zoom = view.scale / view.unit
+    size = view.unit * view.boldness * min(1.5, max(0.4, zoom**0.35))
+    if isinstance(mark, Centreline) and not _as_pixels(view, vector):
+        width = max(mark.width * size, min(view.scale, mark.width * 2 * view.unit), 1)
+        yield Stroke(_centreline_segments(mark.mask, view, vector), width, mark.colour)
+    elif isinstance(mark, Lines):
+        yield Stroke(view.to_device(mark.segments), max(mark.width * size, 1), mark.colour)
+    elif isinstance(mark, Ticks) and zoom > 0.6:
+        xy, seen = _in_view(mark.xy, view)
+        across = mark.directions[seen][:, ::-1] * (1, -1)
+        across = across * (3.5 * size + view.scale / 2) / np.hypot(*across.T).clip(1e-9)[:, None]
+        yield Stroke(np.hstack([xy - across, xy + across]), 1.1 * size, mark.colour)
+    elif isinstance(mark, Dots):
+        diameter = mark.diameter * max(size, 0.6 * view.unit)
+        points = np.tile(_with_room(_in_view(mark.xy, view)[0], view), 2)
+        hole, rim = diameter - 4 * max(size, 0.7 * view.unit) if mark.hollow else 0, 1.4 * view.unit
+        hole = max(hole, 0.3 * diameter) if mark.hollow else 0
+        yield Stroke(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if hole else 0)
+        yield Stroke(points, diameter, mark.colour, hole)
+
+
+def _in_view(xy: Array, view: Viewport) -> tuple[Array, Array]:
+    xy, margin = view.to_device(xy), 20 * view.unit
+    x, y = xy.T
+    seen = (x > -margin) & (x < view.width + margin) & (y > -margin) & (y < view.height + margin)
+    return xy[seen], seen
+
+
+def _with_room(xy: Array, view: Viewport) -> Array:
+    """Where dots would bury each other, one for each square of a grid fixed to the sample."""
+    left, top, right, bottom = view.covered
+    if len(xy) * (12 * view.unit) ** 2 <= (right - left) * (bottom - top) or len(xy) < 100:
+        return xy
+    cells = ((xy + np.multiply((view.left, view.top), view.scale)) / (22 * view.unit)).astype(
+        np.int64
+    )
+    return xy[np.unique(cells[:, 0] << 24 ^ cells[:, 1], return_index=True)[1]]
+
+
+def _centreline_segments(mask: Bitmap, view: Viewport, vector: bool) -> Array:
+    """Links between the visible pixels, at the level where a pixel is about one of the device's."""
+    level = 0 if vector else max(0, math.ceil(-math.log2(view.scale / 0.9)))
+    mask, cell = mask.reduced(level), 2**level
+    top, first = max(0, int(view.top / cell) - 2), max(0, int(view.left / cell) - 2) // 64
+    bottom = max(top, int((view.top + view.height / view.scale) / cell) + 3)
+    last = max(first, int((view.left + view.width / view.scale) / cell + 2) // 64 + 1)
+    words = np.ascontiguousarray(mask.words[top:bottom, first:last])
+    if not words.size:
+        return np.empty((0, 4))
+    line = Skeleton.of(Bitmap(words, 64 * words.shape[1]))
+    xy = view.to_device((line.xy + np.array([64 * first, top])) * cell)
+    alone = np.flatnonzero(np.bincount(line.links.ravel(), minlength=len(line)) == 0)
+    return xy.take(np.concatenate([line.links.ravel(), alone.repeat(2)]), axis=0).reshape(-1, 4)
+
+
+def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
+    ends = each.segments.reshape(-1, 2, 2)
+    seen = (
+        (ends.max(axis=1) > -each.width)
+        & (ends.min(axis=1) < np.add((view.width, view.height), each.width))
+    ).all(axis=1)
+    lines, discs, last = QPainterPath(), QPainterPath(), None
+    discs.setFillRule(Qt.FillRule.WindingFill)
+    radius = (each.width + each.hole) / 4 if each.hole else each.width / 2
+    for x1, y1, x2, y2 in each.segments[seen].round(2).tolist():
+        if (x1, y1) == (x2, y2):
+            discs.addEllipse(QPointF(x1, y1), radius, radius)
+            continue
+        if last != (x1, y1):
+            lines.moveTo(x1, y1)
+        lines.lineTo(x2, y2)
+        last = x2, y2
+    colour = QColor(*each.colour)
+    width = (each.width - each.hole) / 2 if each.hole else each.width
+    pen = QPen(colour, width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    painter.strokePath(lines, pen)
+    if each.hole:
+        painter.strokePath(discs, pen)
+    else:
+        painter.fillPath(discs, colour)

@@ -1,0 +1,106 @@
+"""Painting one picture in device pixels: the photo with its layers, then what lies over it."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from inspector.core.layers import HIGHLIGHT, Mark, Shading
+from inspector.render import marks
+from inspector.render.overlays import paint_furniture
+from inspector.render.scene import Scene
+from inspector.render.viewport import Viewport
+
+BACKDROP = QColor(14, 15, 18)
+_NO_PHOTO = QColor(34, 37, 43)
+
+
+class Picture:
+    """Keeps what a slider leaves as it was: the scaled photo and the unchanged marks' strokes."""
+
+    def __init__(self) -> None:
+        self._ground_key: object = None
+        self._ground = QImage()
+        self._strokes: dict[tuple[Mark, Viewport], list[marks.Stroke]] = {}
+
+    def image(self, scene: Scene, view: Viewport) -> QImage:
+        image = QImage(view.width, view.height, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            self.paint(painter, scene, view)
+        return image
+
+    def paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool = False) -> None:
+        shown = [] if scene.look.bare else [mark for layer in scene.layers for mark in layer.marks]
+        # NumPy, OpenCV and the kernels all free the GIL, so the two halves take one core each.
+        with ThreadPoolExecutor(1) as helper:
+            rasters = helper.submit(self._paint_rasters, painter, scene, shown, view, vector)
+            self._strokes = {
+                (mark, view): self._strokes.get((mark, view))
+                or list(marks.strokes(mark, view, vector))
+                for mark in shown
+            }
+            strokes = [each for own in self._strokes.values() for each in own if len(each.segments)]
+            pixels = marks.rasterise(strokes, view) if strokes and not vector else None
+        rasters.result()
+        if pixels is not None:
+            marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+        for each in strokes if vector else ():
+            marks.paint_vectors(painter, each, view)
+        painter.setOpacity(1)
+
+    def _paint_rasters(
+        self, painter: QPainter, scene: Scene, shown: Sequence[Mark], view: Viewport, vector: bool
+    ) -> None:
+        painter.fillRect(QRect(0, 0, view.width, view.height), BACKDROP)
+        if not view.is_empty:
+            painter.drawImage(*view.covered[:2], self._ground_of(scene, shown, view))
+        painter.setOpacity(scene.look.opacity)
+        if not view.is_empty:
+            marks.paint_areas(painter, shown, view, vector)
+
+    def _ground_of(self, scene: Scene, shown: Sequence[Mark], view: Viewport) -> QImage:
+        shadings = [mark for mark in shown if isinstance(mark, Shading)]
+        is_alone = all(type(mark) in (Shading, Mark) for mark in shown)
+        key = (
+            scene.photo,
+            view,
+            bool(shown),
+            shadings,
+            is_alone,
+            bool(shadings) and scene.look.opacity,
+        )
+        if key != self._ground_key:
+            left, top, right, bottom = view.covered
+            self._ground_key = key
+            self._ground = QImage(right - left, bottom - top, QImage.Format.Format_RGB32)
+            with QPainter(self._ground) as painter:
+                if scene.photo is None:
+                    painter.fillRect(self._ground.rect(), _NO_PHOTO)
+                else:
+                    pixels = view.photo(scene.photo, dimmed=bool(shown))
+                    marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
+                painter.setOpacity(scene.look.opacity * (1 if is_alone else 0.5))
+                for shading in shadings:
+                    marks.paint_shading(painter, shading, view)
+        return self._ground
+
+
+def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if scene.look.ring:
+        place, radius, line = scene.look.ring
+        radius = radius * view.scale + 14 * view.unit
+        painter.setPen(QPen(QColor(*HIGHLIGHT), 2.5 * view.unit))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(QPointF(*view.to_device(np.array([place]))[0]), radius, radius)
+        if line:
+            painter.setPen(QPen(QColor(*HIGHLIGHT), line.width * view.unit))
+            painter.drawLines([QLineF(*ends) for ends in view.to_device(line.segments).tolist()])
+    painter.scale(view.unit, view.unit)
+    paint_furniture(
+        painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit
+    )
+    painter.restore()

@@ -1,0 +1,71 @@
+"""Figures of a data set's samples, with no window."""
+
+import math
+import re
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+
+from inspector.core.errors import InputError
+from inspector.core.view import View
+from inspector.evaluation import batch
+from inspector.evaluation.summary import score_set
+from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
+from inspector.files.dataset import DataSet
+from inspector.files.discovery.pairing import Problem
+from inspector.files.shown_sample import open_sample
+from inspector.files.writing import check_output
+from inspector.render.figures import write_figure
+from inspector.scores import VALUES, select
+from inspector.session.view_results import Request, cards_for
+
+
+def render_set(
+    data: DataSet,
+    view: View,
+    options: FigureOptions,
+    output: Path,
+    worst: int | None,
+    by: str,
+    executor: Executor | None,
+    progress: batch.Progress | None = None,
+) -> tuple[list[Path], list[Problem]]:
+    """The files written, and the samples that could not be ranked."""
+    protected = data.paths()
+    check_output(output, STILLS + ANIMATIONS, protected)
+    entries, problems = {entry.name: entry for entry in data.entries}, []
+    if worst is None:
+        if view.sample and view.sample not in entries:
+            raise InputError(
+                f"There is no sample {view.sample!r}; the first is {data.entries[0].name!r}."
+            )
+        if len(entries) > 1 and not view.sample:
+            raise InputError(f"There are {len(entries)} samples; choose with --sample or --worst.")
+        targets = {view.sample or data.entries[0].name: output}
+        # The figure's numbers must be those of the whole set's reading.
+        data.survey(data.entries if len(entries) > 1 else [])
+    else:
+        if worst < 1:
+            raise InputError(f"--worst must be at least 1, not {worst}.")
+        by = select(by)[0]
+        result = score_set(data, view.settings, [by], executor, progress)
+        sign, problems = -1 if VALUES[by].lower_is_better else 1, list(result.problems)
+        rows = sorted(
+            (r for r in result.samples if not math.isnan(r[by])), key=lambda r: sign * r[by]
+        )
+        targets = {
+            row.name: output.with_stem(f"{output.stem}-{rank:0{len(str(worst))}}-{_safe(row.name)}")
+            for rank, row in enumerate(rows[:worst], 1)
+        }
+    for name, path in targets.items():
+        check_output(path, STILLS + ANIMATIONS, protected)
+        opened = open_sample(data, entries[name], view.settings)
+        data.check_classes(view.settings, opened.reading)
+        shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
+        write_figure(path, opened, Request(opened.sample, shown, cards_for(shown)), options)
+    return list(targets.values()), problems
+
+
+def _safe(name: str) -> str:
+    """A sample's name may come from a CSV, and hold anything."""
+    return re.sub(r"[^\w.-]+", "_", name)[:100]

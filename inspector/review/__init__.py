@@ -1,0 +1,1 @@
+"""The review file, and the corrected labels that come of it."""

@@ -1,0 +1,1 @@
+"""The cached steps that several scores share."""

@@ -1,0 +1,185 @@
+"""The steps that turn a sample into masks of the focus class."""
+
+from enum import Enum
+
+import numpy as np
+
+from inspector.core import limits
+from inspector.core.errors import Unscorable
+from inspector.core.evaluator import Case, step
+from inspector.core.sample import Patch, Side, patched
+from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.lines import bands
+
+
+class Role(Enum):
+    TRUTH = "truth"
+    PREDICTION = "prediction"
+
+    @property
+    def other(self) -> "Role":
+        return Role.PREDICTION if self is Role.TRUTH else Role.TRUTH
+
+
+TRUTH, PREDICTION = Role.TRUTH, Role.PREDICTION
+
+
+def side(case: Case, role: Role) -> Side:
+    found = case.sample.truth if role is TRUTH else case.sample.prediction
+    if found is None:
+        raise Unscorable("there is no prediction")
+    return found
+
+
+def edits(case: Case, role: Role) -> tuple[Patch, ...]:
+    return case.sample.truth_edits if role is TRUTH else case.sample.prediction_edits
+
+
+def focus(case: Case) -> int:
+    wanted = case.settings.focus_class
+    return case.sample.default_focus if wanted is None else case.sample.classes.find(wanted)
+
+
+def pixel_size(case: Case) -> tuple[float, float]:
+    georeference = case.sample.georeference
+    return case.settings.pixel_size or (georeference.pixel_size if georeference else (1.0, 1.0))
+
+
+def drawable_shape(case: Case) -> tuple[int, int]:
+    """Two graphs can span more than any raster; their routes can still be compared."""
+    height, width = case.sample.shape
+    if height * width > limits.PIXELS or max(height, width) > limits.SIDE:
+        raise Unscorable(f"the graphs span {width:,} × {height:,} pixels, too many to draw")
+    return height, width
+
+
+def full_scale(probability: Array) -> int:
+    """The stored value that means probability 1."""
+    return np.iinfo(probability.dtype).max if probability.dtype.kind == "u" else 1
+
+
+def stored_threshold(probability: Array, threshold: float) -> float:
+    """The stored value that a pixel has to exceed."""
+    scale = full_scale(probability)
+    if scale == 1:
+        return threshold
+    nearest = round(threshold * scale)
+    return nearest if nearest / scale <= threshold else nearest - 1
+
+
+def above(probability: Array, threshold: float) -> Bitmap:
+    limit = stored_threshold(probability, threshold)
+    return Bitmap.where(probability, lambda values: values > limit)
+
+
+def focus_probability(case: Case) -> Array | None:
+    """The stored probabilities of the focus class, where the prediction has them."""
+    prediction = case.sample.prediction
+    if prediction is None or prediction.probability is None:
+        return None
+    ids = prediction.ids or (focus(case),)
+    return prediction.probability[ids.index(focus(case))] if focus(case) in ids else None
+
+
+@step
+def scored(case: Case) -> Bitmap | None:
+    """The pixels that are not void; None where nothing is void."""
+    valid, labels, void = case.sample.valid, case.sample.truth.labels, case.sample.classes.void
+    if labels is None or not void:
+        return valid
+    kept = Bitmap.where(labels, lambda ids: np.all([ids != value for value in void], axis=0))
+    return kept if valid is None else valid & kept
+
+
+def scored_count(case: Case) -> int:
+    area = scored(case)
+    return case.sample.shape[0] * case.sample.shape[1] if area is None else area.count
+
+
+def without_void(case: Case, pixels: Bitmap) -> Bitmap:
+    area = scored(case)
+    return pixels if area is None else pixels & area
+
+
+@step
+def foreground(case: Case, role: Role) -> Bitmap:
+    """The pixels that a side with only two classes puts in front."""
+    given = side(case, role)
+    if given.probability is not None:
+        return above(given.probability[0], case.settings.threshold)
+    if given.mask is not None:
+        return given.mask
+    assert given.lines is not None
+    width = case.settings.line_width
+    # Thinner than a pixel, a line would fall apart between the pixels' centres.
+    width = max(width, max(pixel_size(case)))
+    return Bitmap.where(bands(given.lines, width, drawable_shape(case), pixel_size(case)))
+
+
+@step
+def _unedited(case: Case, role: Role) -> Bitmap:
+    given, wanted = side(case, role), focus(case)
+    if given.labels is None:
+        if given.ids in (None, (wanted,)):
+            return foreground(case, role)
+        if wanted == case.sample.classes.background:
+            return ~foreground(case, role)
+    elif given.probability is None:
+        return Bitmap.where(given.labels, lambda ids: ids == wanted)
+    elif (probability := focus_probability(case)) is not None:
+        return above(probability, case.settings.threshold)
+    return Bitmap.empty(case.sample.shape)
+
+
+@step
+def mask(case: Case, role: Role) -> Bitmap:
+    """The focus class's pixels, edits included and void cleared."""
+    pixels, patches = _unedited(case, role), edits(case, role)
+    if not patches:
+        return without_void(case, pixels)
+    wanted = focus(case)
+    pixels = patched(pixels, tuple(patch for patch in patches if patch.class_id == wanted))
+    if others := [patch for patch in patches if patch.class_id != wanted]:
+        # Painting another class takes pixels from this one, and erasing it may give some.
+        now = Bitmap.where(labels(case, role), lambda ids: ids == wanted)
+        before = Bitmap.where(_unedited_labels(case, role), lambda ids: ids == wanted)
+        painted = patched(Bitmap.empty(pixels.shape), tuple(p for p in others if p.adds))
+        pixels = pixels - (painted - now) | (now - before)
+    return without_void(case, pixels)
+
+
+@step
+def covered_by(case: Case, role: Role) -> Bitmap:
+    return mask(case, role).dilated(case.settings.tolerance)
+
+
+@step
+def _unedited_labels(case: Case, role: Role) -> Array:
+    given = side(case, role)
+    if given.labels is not None:
+        return given.labels
+    front = given.ids[0] if given.ids else focus(case)
+    ids = np.where(foreground(case, role).array(), front, case.sample.classes.background)
+    return ids.astype(np.min_scalar_type(front))
+
+
+@step
+def labels(case: Case, role: Role) -> Array:
+    """Class ids for every pixel, edits included."""
+    ids, classes, patches = _unedited_labels(case, role), case.sample.classes, edits(case, role)
+    if not patches:
+        return ids
+    highest = max(*classes.ids, *(patch.class_id for patch in patches))
+    ids = ids.astype(np.promote_types(ids.dtype, np.min_scalar_type(highest)))
+    for patch in patches:
+        part, own = ids[patch.box], patch.class_id
+        if patch.adds:
+            part[patch.region & ~np.isin(part, list(classes.void) * (role is TRUTH))] = own
+            continue
+        # An erased pixel of the prediction is taken to become what it really is.
+        real = labels(case, TRUTH)[patch.box] if role is PREDICTION else part
+        fallback = next((i for i in classes.ids if i != own), 0)
+        instead = np.where(np.isin(real, [own, *classes.void]), fallback, real)
+        np.copyto(part, instead, "unsafe", where=patch.region & (part == own))
+    return ids

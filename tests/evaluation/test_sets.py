@@ -1,0 +1,112 @@
+import math
+import shlex
+
+import numpy as np
+import pytest
+from distributed import Client
+
+import inspector
+from inspector.cli.arguments import parse
+from inspector.core.layers import Choice
+from inspector.core.settings import Settings
+from inspector.core.view import View
+from inspector.evaluation.comparison import intervals
+from inspector.export.command_line import view_command
+from inspector.files.inputs import Inputs
+from inspector.scores.connectivity import tally
+from inspector.session.startup import resolve
+from tests.scenes import roads, write_set
+
+TRUTHS, SOFTS = ({str(i): roads(i)[side] for i in range(5)} for side in (0, 1))
+NOTHING = np.zeros_like(TRUTHS["0"])
+
+
+def test_pixels_and_connectivity_are_pooled_and_the_rest_averaged_where_defined():
+    truth, prediction = (
+        TRUTHS | {"bare": NOTHING, "missed": TRUTHS["0"]},
+        SOFTS | {"bare": NOTHING, "missed": NOTHING},
+    )
+    result = inspector.evaluate(truth=truth, prediction=prediction)
+    rows = {row.name: row for row in result.samples}
+    tp, fp, fn = (sum(row[name] for row in result.samples) for name in ("tp", "fp", "fn"))
+    assert result.iou == tp / (tp + fp + fn)
+    tallies = [row.tallies[tally] for row in result.samples]
+    assert result.connected_share == sum(t.connected for t in tallies) / sum(
+        t.segments for t in tallies
+    )
+    assert math.isnan(rows["bare"].apls)
+    assert rows["missed"].apls == 0
+    assert result.apls == pytest.approx(sum(rows[name].apls for name in TRUTHS) / 6)
+    assert (result.counts["apls"], result.counts["iou"], result.total) == (6, 7, 7)
+
+
+def test_every_point_of_a_sweep_is_the_score_at_that_threshold():
+    sweep = inspector.sweep(truth=TRUTHS, prediction=SOFTS, thresholds=[0.2, 0.5, 0.8])
+    for threshold, point in sweep.points.items():
+        assert point == inspector.evaluate(truth=TRUTHS, prediction=SOFTS, threshold=threshold)
+    assert sweep.best["recall"][0] == 0.2
+    assert sweep.best["wfpr"][0] == 0.8
+
+
+def test_a_sweep_of_hard_labels_is_refused():
+    with pytest.raises(inspector.InputError, match="hard"):
+        inspector.sweep(truth=TRUTHS, prediction=TRUTHS, thresholds=[0.5])
+
+
+def test_a_second_model_has_its_own_threshold_and_a_paired_interval():
+    result = inspector.evaluate(
+        truth=TRUTHS, prediction=SOFTS, compare=SOFTS, compare_threshold=0.3
+    )
+    second = inspector.evaluate(truth=TRUTHS, prediction=SOFTS, threshold=0.3)
+    assert result.compared == second
+    draws = np.random.default_rng(0).multinomial(5, [0.2] * 5, 1000)
+    tp, rest = (
+        [draws @ [f(row) for row in r.samples] for r in (result, second)]
+        for f in (lambda r: r.tp, lambda r: r.fp + r.fn)
+    )
+    change = tp[1] / (tp[1] + rest[1]) - tp[0] / (tp[0] + rest[0])
+    assert intervals(result)["iou"] == pytest.approx(np.percentile(change, (2.5, 97.5)))
+    same = inspector.evaluate(truth=TRUTHS, prediction=SOFTS, compare=SOFTS)
+    assert set(intervals(same).values()) == {(0, 0)}
+
+
+def test_dask_spreads_the_job(tmp_path):
+    write_set(tmp_path, "abcd")
+    with Client(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as client:
+        result = inspector.evaluate(tmp_path, executor=client.get_executor())
+    assert len(result.samples) == 4
+    assert result == inspector.evaluate(tmp_path)
+
+
+def test_an_unknown_class_score_or_option_is_refused():
+    with pytest.raises(inspector.InputError, match="no class 7"):
+        inspector.evaluate(truth=TRUTHS, prediction=SOFTS, focus_class=7)
+    with pytest.raises(inspector.InputError, match="no score 'alps'"):
+        inspector.evaluate(truth=TRUTHS, prediction=SOFTS, scores="alps")
+    with pytest.raises(TypeError, match="treshold"):
+        inspector.evaluate(truth=TRUTHS, prediction=SOFTS, treshold=0.4)
+
+
+def test_a_copied_command_gives_the_same_view_whatever_the_names_hold(tmp_path):
+    inputs = Inputs(
+        tmp_path / "it's $(a) b", tmp_path / "路 `x`;", origin=(-5, 2), ignore=-1, resize=True
+    )
+    view = View(
+        "-1; rm",
+        (-3.5, 2, 40, 50),
+        ("apls", "pixels"),
+        {"apls": Choice(1, ((1.0, 2.0),))},
+        Settings(
+            threshold=0.31, protocol="sat2graph", snap=4, pixel_size=(0.2, 0.3), mean_over="1,road"
+        ),
+        caption='say "hi"\n&',
+        layout="side by side",
+        flipped=True,
+    )
+    _, options = parse(shlex.split(view_command(inputs, view, windows=False))[1:])
+    again, shown = resolve(options.pop("source"), options)
+    assert shown == view
+    assert vars(again) == vars(inputs)
+    assert "it''s $(a) b'" in view_command(inputs, view, windows=True)
