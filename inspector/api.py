@@ -25,7 +25,7 @@ from inspector.export.figure_options import FigureOptions
 from inspector.export.places import sample_failures
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from inspector.render.application import require_display, start_for_drawing
 from inspector.scores import select
 from inspector.session.startup import is_review, resolve

@@ -1,7 +1,7 @@
 """Draw the built-in demo: five synthetic aerial scenes with their labels and predictions.
 
 Nothing here is a real photo or a real model's output: each scene is made up to show one lesson.
-Run `python resources/make_demo.py` to rewrite `resources/demo/`. The result is seeded.
+CentrelineRun `python resources/make_demo.py` to rewrite `resources/demo/`. The result is seeded.
 """
 
 import json

@@ -8,7 +8,7 @@ from inspector.core.layers import Choice
 from inspector.core.view import View
 from inspector.diagnosis import failures
 from inspector.files.demo import TOUR
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from inspector.review.file import Review, stored_inputs, write_review
 from inspector.session.startup import resolve
 

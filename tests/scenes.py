@@ -11,7 +11,7 @@ from PIL import Image
 from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
 from inspector.files.inputs import Inputs, split_options
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from tests.conftest import ROOT
 
 

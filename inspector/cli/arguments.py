@@ -37,7 +37,7 @@ def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
     from inspector.evaluation.sweep import DEFAULT_STEP
     from inspector.export.figure_options import FigureOptions
     from inspector.files.inputs import Inputs
-    from inspector.scores import VALUES
+    from inspector.scores import METRICS
     from inspector.session.startup import ViewOptions
 
     add = parser.add_argument
@@ -46,7 +46,7 @@ def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
         add(
             "--scores",
             metavar="NAMES",
-            help=f"With commas between: {', '.join(VALUES)}; or pixels, topo, default, all.",
+            help=f"With commas between: {', '.join(METRICS)}; or pixels, topo, default, all.",
         )
         add("--json", action="store_true", dest="as_json", help="Print only JSON.")
     if command == "score":

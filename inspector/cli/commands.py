@@ -23,7 +23,7 @@ from inspector.export.figure_options import STILLS, FigureOptions
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.inputs import Inputs
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from inspector.files.writing import check_output, to_json
 from inspector.render.application import NoDisplay, require_display, start_for_drawing
 from inspector.review.file import read_review

@@ -8,7 +8,7 @@ from inspector.evaluation.summary import Result
 from inspector.evaluation.sweep import Sweep
 from inspector.export.scores import model_names, paper_names, used_settings
 from inspector.files.inputs import Inputs
-from inspector.scores import VALUES
+from inspector.scores import METRICS
 
 
 def printable(text: str) -> str:
@@ -39,9 +39,9 @@ def score_text(result: Result, inputs: Inputs) -> str:
         cells += [" to ".join(map(format_change, ranges.get(name, ())))] * bool(ranges)
         fewer = f"{result.counts[name]} of {scored} samples" * (0 < result.counts[name] < scored)
         notes = (
-            VALUES[name].protocol(result.settings),
+            METRICS[name].protocol(result.settings),
             fewer,
-            VALUES[name].above_one * (value > 1),
+            METRICS[name].above_one * (value > 1),
             result.reasons.get(name, ""),
         )
         rows.append([*cells, "; ".join(filter(None, notes))])
@@ -103,7 +103,12 @@ def sweep_text(sweep: Sweep) -> str:
     for name in names:
         if peak := sweep.best.get(name):
             best.append(
-                [name, format_value(peak[1]), f"{peak[0]:g}", VALUES[name].protocol(sweep.settings)]
+                [
+                    name,
+                    format_value(peak[1]),
+                    f"{peak[0]:g}",
+                    METRICS[name].protocol(sweep.settings),
+                ]
             )
     count = f"{sweep.scored} of {sweep.total} samples"
     return "\n\n".join([_table(rows), _table(best, has_notes=True), count])

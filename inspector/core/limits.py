@@ -2,7 +2,7 @@
 
 PIXELS = 20_000**2
 # Pixels times channels, so that per-class scores are bounded too.
-VALUES = 2_000_000_000
+METRICS = 2_000_000_000
 SIDE = 60_000
 CLASSES = 4096
 GRAPH_FILE_BYTES = 512 * 2**20

@@ -13,7 +13,7 @@ from inspector.core.settings import PROTOCOLS, Protocol, Settings
 
 
 @dataclass(frozen=True)
-class Value:
+class Metric:
     """One number: the attribute `name` of what `source` returns.
 
     If that also has `<name>_margin` above 0, the number is an estimate; if it has `notice`,
@@ -47,7 +47,7 @@ class Score:
     key: str
     title: str
     about: str
-    values: tuple[Value, ...]
+    metrics: tuple[Metric, ...]
     layer: Callable[[Case, Choice], Layer]
     slow_layer: bool = False
     # The counts behind the headline, for the card's bar.
@@ -65,8 +65,8 @@ class Score:
     optional: bool = False
 
     @property
-    def headline(self) -> Value:
-        return self.values[0]
+    def headline(self) -> Metric:
+        return self.metrics[0]
 
 
 def ratio(part: float, whole: float) -> float:

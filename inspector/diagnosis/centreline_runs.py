@@ -14,7 +14,7 @@ from inspector.scores.steps.networks import nearest
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class CentrelineRun:
     rows: Array
     columns: Array
     # The links between its pixels, as (x1, y1, x2, y2).
@@ -38,7 +38,7 @@ class Run:
         return float(np.hypot(*steps.T).sum() + sum(pixel_size) / 2)
 
 
-def runs_of(skeleton: Skeleton, chosen: Array) -> list[Run]:
+def runs_of(skeleton: Skeleton, chosen: Array) -> list[CentrelineRun]:
     ends_chosen = chosen[skeleton.links]
     inner = skeleton.links[ends_chosen.all(axis=1)]
     root = pieces(len(skeleton), inner)
@@ -52,7 +52,7 @@ def runs_of(skeleton: Skeleton, chosen: Array) -> list[Run]:
         return np.split(items[order], np.searchsorted(root[owners][order], names[1:]))[: len(names)]
 
     return [
-        Run(skeleton.rows[own], skeleton.columns[own], segments, contacts)
+        CentrelineRun(skeleton.rows[own], skeleton.columns[own], segments, contacts)
         for own, segments, contacts in zip(
             by_run(pixels, pixels),
             by_run(skeleton.xy[inner].reshape(-1, 4), inner[:, 0]),

@@ -12,7 +12,7 @@ import numpy as np
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Point
 from inspector.core.sample import Patch
-from inspector.diagnosis.centreline_runs import Run, runs_of
+from inspector.diagnosis.centreline_runs import CentrelineRun, runs_of
 from inspector.geometry import Array
 from inspector.geometry.network.graph import pieces
 from inspector.geometry.raster.bitmap import Bitmap, Box, box_around
@@ -40,7 +40,7 @@ class Failure:
     # Metres of centreline, or square metres of a region.
     size: float
     # Its centreline; or for a region, its pixels within `box`.
-    run: Run | None = None
+    run: CentrelineRun | None = None
     region: Array | None = None
     # What mending it alone adds to each score. Empty until it is measured.
     gains: dict[str, float] = field(default_factory=dict)
@@ -115,7 +115,7 @@ def _lost_runs(case: Case, role: Role) -> Iterable[Failure]:
             yield Failure(kind, role, run.middle, box_around(rows, columns, 0, shape), size, run)
 
 
-def _grazes(run: Run, other: Bitmap) -> bool:
+def _grazes(run: CentrelineRun, other: Bitmap) -> bool:
     """Whether the other mask runs on unbroken beside the run. A narrow cut has it in two pieces."""
     box = box_around(run.rows, run.columns, _GRAZE + 2, other.shape)
     return _joins(other.array(box), run.contacts, box)
@@ -194,7 +194,7 @@ def measured(case: Case, failure: Failure) -> Failure:
     )
 
 
-def _closing_threshold(case: Case, run: Run) -> float | None:
+def _closing_threshold(case: Case, run: CentrelineRun) -> float | None:
     probability, tolerance = masks.focus_probability(case), case.settings.tolerance
     if probability is None:
         return None
@@ -207,7 +207,7 @@ def _closing_threshold(case: Case, run: Run) -> float | None:
     return next((t for t in lower if weakest > masks.stored_threshold(probability, t)), None)
 
 
-def _closing_radius(case: Case, run: Run) -> int | None:
+def _closing_radius(case: Case, run: CentrelineRun) -> int | None:
     """The smallest radius at which the gap's sides are joined along it."""
     box = box_around(run.rows, run.columns, _WIDEST_RADIUS + 1, case.sample.shape)
     own = np.zeros_like(predicted := mask(case, PREDICTION).array(box))

@@ -16,7 +16,7 @@ import numpy as np
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.layers import Point
-from inspector.diagnosis.centreline_runs import Run, runs_of
+from inspector.diagnosis.centreline_runs import CentrelineRun, runs_of
 from inspector.diagnosis.failures import is_network
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, box_around
@@ -40,7 +40,7 @@ _FAN = (0, -0.25, 0.25, -0.5, 0.5)
 
 
 @dataclass(frozen=True)
-class Doubt:
+class SuspectPlace:
     sample: str
     class_id: int
     kind: str
@@ -52,36 +52,38 @@ class Doubt:
     text: str
 
 
-def doubts(case: Case) -> list[Doubt]:
+def check_labels(case: Case) -> list[SuspectPlace]:
     case = case.variant(threshold=0.5, radius=2, tolerance=0, prediction_edits=(), truth_edits=())
     is_predicted = case.sample.prediction is not None
     checks = [_specks, *[_shift] * is_predicted]
-    found: list[Doubt] = []
+    found: list[SuspectPlace] = []
     try:
         if mask(case, TRUTH).count or is_predicted:
             lines = [_short_stops, *[_unlabelled, _unsupported] * is_predicted]
             checks += lines if is_network(case) else [_regions] * is_predicted
         for check in checks:
-            found += sorted(check(case), key=lambda doubt: -doubt.strength)[:_MOST_OF_A_KIND]
+            found += sorted(check(case), key=lambda suspect: -suspect.strength)[:_MOST_OF_A_KIND]
     except Unscorable:
         pass  # Noise has no places; what was found before it stands.
     return _each_place_once(found)
 
 
-def _each_place_once(found: list[Doubt]) -> list[Doubt]:
+def _each_place_once(found: list[SuspectPlace]) -> list[SuspectPlace]:
     """A cut road stops short from both sides, and is unlabelled between them."""
-    kept: list[Doubt] = []
-    for doubt in sorted(found, key=lambda doubt: -doubt.strength):
-        if doubt.kind == "shifted" or not any(
-            other.kind != "shifted" and math.dist(doubt.place, other.place) < _SAME_PLACE
+    kept: list[SuspectPlace] = []
+    for suspect in sorted(found, key=lambda suspect: -suspect.strength):
+        if suspect.kind == "shifted" or not any(
+            other.kind != "shifted" and math.dist(suspect.place, other.place) < _SAME_PLACE
             for other in kept
         ):
-            kept.append(doubt)
+            kept.append(suspect)
     return kept
 
 
-def _doubt(case: Case, kind: str, place: Point, reach: float, strength: float, text: str) -> Doubt:
-    return Doubt(case.sample.name, masks.focus(case), kind, place, reach, strength, text)
+def _suspect(
+    case: Case, kind: str, place: Point, reach: float, strength: float, text: str
+) -> SuspectPlace:
+    return SuspectPlace(case.sample.name, masks.focus(case), kind, place, reach, strength, text)
 
 
 def _saturating(amount: float, half_at: float) -> float:
@@ -101,7 +103,7 @@ def _confidence(case: Case, rows: Array, columns: Array) -> Array:
     ]
 
 
-def _stretches(case: Case, role: masks.Role) -> Iterator[Run]:
+def _stretches(case: Case, role: masks.Role) -> Iterator[CentrelineRun]:
     routes(case, role)  # Refuses noise.
     line, near = skeleton(case, role), mask(case, role.other).dilated(_SLACK)
     far = ~near.at(line.rows, line.columns) & mask(case, role).dilated(1).at(
@@ -113,13 +115,13 @@ def _stretches(case: Case, role: masks.Role) -> Iterator[Run]:
     return (run for run in runs_of(line, far) if len(run.rows) >= _SHORTEST_STRETCH)
 
 
-def _along(case: Case, run: Run, kind: str, strength: float, text: str) -> Doubt:
+def _along(case: Case, run: CentrelineRun, kind: str, strength: float, text: str) -> SuspectPlace:
     reach = float(np.hypot(*(run.xy - run.middle).T).max())
     length = run.length(masks.pixel_size(case))
-    return _doubt(case, kind, run.middle, reach, strength, text.format(f"{length:.0f} m"))
+    return _suspect(case, kind, run.middle, reach, strength, text.format(f"{length:.0f} m"))
 
 
-def _unlabelled(case: Case) -> Iterator[Doubt]:
+def _unlabelled(case: Case) -> Iterator[SuspectPlace]:
     for run in _stretches(case, PREDICTION):
         sureness = (2 * _confidence(case, run.rows, run.columns) - 1).clip(0) ** 3
         # A hole in a labelled network is likelier than a road that leads nowhere.
@@ -129,7 +131,7 @@ def _unlabelled(case: Case) -> Iterator[Doubt]:
             yield _along(case, run, "unlabelled", _saturating(evidence, 35), text)
 
 
-def _unsupported(case: Case) -> Iterator[Doubt]:
+def _unsupported(case: Case) -> Iterator[SuspectPlace]:
     line, found = centreline(case, TRUTH), covered(case, TRUTH, PREDICTION)
     for run in _stretches(case, TRUTH):
         # Even under trees, a real road mostly leaves a faint trace in the probabilities.
@@ -156,7 +158,7 @@ def _dead_ends(case: Case) -> tuple[Array, Array]:
     return found[:, :2], found[:, 2]
 
 
-def _short_stops(case: Case) -> Iterator[Doubt]:
+def _short_stops(case: Case) -> Iterator[SuspectPlace]:
     """Dead ends that point at more label. The nearer it is, the likelier the two should meet."""
     truth, (tips, headings) = mask(case, TRUTH), _dead_ends(case)
     for tip, heading in zip(tips, headings, strict=True):
@@ -171,7 +173,7 @@ def _short_stops(case: Case) -> Iterator[Doubt]:
         facing = (np.cos(bearing - heading) > 0.85) & (np.cos(bearing - headings) < -0.85)
         for other in tips[facing & (distance > 0) & (distance < _LONGEST_GAP)]:
             candidates.append(_short_stop(case, tip, other, 0.7))
-        best = max(candidates, key=lambda doubt: doubt.strength, default=None)
+        best = max(candidates, key=lambda suspect: suspect.strength, default=None)
         if best and best.strength > 0.45:
             yield best
 
@@ -189,7 +191,7 @@ def _crossing(truth: Bitmap, tip: Array, heading: float) -> tuple[Array, Array] 
     return (ray[leaves[0]], ray[leaves[0] + 1 + ahead[0]]) if len(ahead) else None
 
 
-def _short_stop(case: Case, start: Array, end: Array, strength: float) -> Doubt:
+def _short_stop(case: Case, start: Array, end: Array, strength: float) -> SuspectPlace:
     gap, (x, y) = math.dist(start, end), ((start + end) / 2).tolist()
     metres = math.hypot(*(end - start) * masks.pixel_size(case))
     text = f"A labelled road stops {metres:.0f} m short of another."
@@ -198,7 +200,7 @@ def _short_stop(case: Case, start: Array, end: Array, strength: float) -> Doubt:
         confidence = float(np.median(_confidence(case, *between)))
         strength += (1 - strength) * 0.8 * confidence
         text += " The model joins them." * (confidence > 0.5)
-    return _doubt(case, "stops short", (x, y), gap / 2, strength, text)
+    return _suspect(case, "stops short", (x, y), gap / 2, strength, text)
 
 
 def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
@@ -207,7 +209,7 @@ def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
     return index, stats[1:], centres[1:] + 0.5
 
 
-def _specks(case: Case) -> Iterator[Doubt]:
+def _specks(case: Case) -> Iterator[SuspectPlace]:
     truth = mask(case, TRUTH)
     height, width = truth.shape
     background = masks.without_void(case, ~truth)
@@ -222,10 +224,10 @@ def _specks(case: Case) -> Iterator[Doubt]:
         for i in np.flatnonzero(is_whole & (area <= most))[:_MOST_OF_A_KIND]:
             x, y = centres[i].tolist()
             text = f"A {kind} of {area[i]} px in the label."
-            yield _doubt(case, kind, (x, y), 5, strength, text)
+            yield _suspect(case, kind, (x, y), 5, strength, text)
 
 
-def _regions(case: Case) -> Iterator[Doubt]:
+def _regions(case: Case) -> Iterator[SuspectPlace]:
     """For classes that are no networks: confident disagreement that is more than a sliver."""
     for role, kind in ((PREDICTION, "unlabelled"), (TRUTH, "unsupported")):
         far = mask(case, role) - mask(case, role.other).dilated(_SLACK)
@@ -239,10 +241,10 @@ def _regions(case: Case) -> Iterator[Doubt]:
                 verb = "is sure of" if role is PREDICTION else "sees nothing in"
                 text = f"The model {verb} {area:,} px, against the label."
                 (x, y), strength = centres[i].tolist(), _saturating(math.sqrt(area) * sureness, 30)
-                yield _doubt(case, kind, (x, y), max(across, down) / 2, strength, text)
+                yield _suspect(case, kind, (x, y), max(across, down) / 2, strength, text)
 
 
-def _shift(case: Case) -> Iterator[Doubt]:
+def _shift(case: Case) -> Iterator[SuspectPlace]:
     truth, prediction, far = mask(case, TRUTH), mask(case, PREDICTION), _WIDEST_SHIFT
     height, width = truth.shape
     rows, columns = truth.pixels()
@@ -264,4 +266,4 @@ def _shift(case: Case) -> Iterator[Doubt]:
         by = " and ".join(f"{abs(n)} px {a if n > 0 else b}" for n, a, b in ways if n)
         text = f"The whole label sits {by.replace(' of and', ' and')} the prediction."
         place = width / 2, height / 2
-        yield _doubt(case, "shifted", place, max(place), _saturating(gain, 0.04), text)
+        yield _suspect(case, "shifted", place, max(place), _saturating(gain, 0.04), text)

@@ -14,7 +14,7 @@ from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry, Problem
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.inference import Reading
+from inspector.files.encoding.inference import SetEncoding
 from inspector.files.loader import Loaded, Loader
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class Job(Generic[T]):
     """All that a worker needs besides the entries."""
 
     loader: Loader
-    reading: Reading
+    set_encoding: SetEncoding
     settings: Settings
     work: Callable[[Case], T]
 
@@ -52,7 +52,7 @@ class Job(Generic[T]):
         try:
             loaded = loaded or self.loader.read(entry)
             outcome.evidence = loaded.evidence
-            sample = self.loader.assemble(loaded, self.reading, self.settings.pixel_size)
+            sample = self.loader.assemble(loaded, self.set_encoding, self.settings.pixel_size)
             del loaded
             case = Case(sample, self.settings, checkpoint=checkpoint)
             outcome.value = self.work(case)
@@ -88,17 +88,17 @@ def outcomes(
         loaded = data.read(waiting[0])
     else:
         data.survey(waiting[:: -(-len(waiting) // _FIRST_LOOK)], checkpoint)
-    reading = data.reading(checkpoint)
+    set_encoding = data.encoding(checkpoint)
     while waiting:
-        job, uses_focus = Job(data.loader, reading, settings, work), {}
+        job, uses_focus = Job(data.loader, set_encoding, settings, work), {}
         serial = (job.do(entry, checkpoint, loaded) for entry in waiting)
         for outcome in _spread(job, waiting, executor) if executor and not loaded else serial:
             if outcome.evidence is not None:
                 data.note(outcome.name, outcome.evidence)
                 uses_focus[outcome.name], outcome.evidence = outcome.uses_focus, None
             yield outcome
-        reading = data.reading(checkpoint)
-        stale = {uses: not reading.scores_as(job.reading, uses) for uses in (True, False)}
+        set_encoding = data.encoding(checkpoint)
+        stale = {uses: not set_encoding.scores_as(job.set_encoding, uses) for uses in (True, False)}
         waiting = [e for e in waiting if e.name in uses_focus and stale[uses_focus[e.name]]]
 
 
@@ -134,7 +134,7 @@ def run(
     values, problems = gather(data, done)
     if not values and (error := done[data.entries[0].name].error):
         raise error
-    data.check_classes(settings, data.reading(), is_final=True)
+    data.check_classes(settings, data.encoding(), is_final=True)
     return values, problems
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from inspector.evaluation.summary import Result
 from inspector.geometry import Array
-from inspector.scores import VALUES
-from inspector.scores.measuring import Numbers
+from inspector.scores import METRICS
+from inspector.scores.measuring import Scores
 from inspector.scores.pixels import Confusion
 
 RESAMPLES = 1000
@@ -25,7 +25,7 @@ def intervals(result: Result, seed: int = 0) -> dict[str, tuple[float, float]]:
     draws = np.random.default_rng(seed).multinomial(len(firsts), evenly, RESAMPLES)
     found = {}
     for name in result:
-        if not VALUES[name].is_count:
+        if not METRICS[name].is_count:
             differences = _summaries(seconds, name, draws) - _summaries(firsts, name, draws)
             if len(differences := differences[~np.isnan(differences)]):
                 low, high = np.percentile(differences, (2.5, 97.5)).tolist()
@@ -33,9 +33,9 @@ def intervals(result: Result, seed: int = 0) -> dict[str, tuple[float, float]]:
     return found
 
 
-def _summaries(rows: Sequence[Numbers], name: str, draws: Array) -> Array:
+def _summaries(rows: Sequence[Scores], name: str, draws: Array) -> Array:
     """The summary of each resample; `draws` says how often it has each row."""
-    value = VALUES[name]
+    value = METRICS[name]
     if not value.pooled:
         values = np.array([row[name] for row in rows], float)
         weights = draws @ ~np.isnan(values)

@@ -14,21 +14,21 @@ from inspector.core.settings import Settings
 from inspector.evaluation import batch
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.encoding.inference import Reading
-from inspector.scores.measuring import Numbers, measure, pool
+from inspector.files.encoding.inference import SetEncoding
+from inspector.scores.measuring import Scores, measure, pool
 from inspector.scores.steps.masks import pixel_size
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SampleResult(Numbers):
+class SampleResult(Scores):
     name: str
     pixel_size: tuple[float, float]
     # The scores of the second prediction.
-    compared: Numbers | None = None
+    compared: Scores | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Result(Numbers):
+class Result(Scores):
     """The summary, which for one sample is that sample's scores."""
 
     settings: Settings
@@ -41,7 +41,7 @@ class Result(Numbers):
     reading: str
     classes: Classes = field(repr=False)
     focus_class: int
-    compared: Numbers | None = None
+    compared: Scores | None = None
     # The window's what-if brush has changed the prediction or the labels.
     edited: bool = False
 
@@ -57,7 +57,7 @@ def second_case(case: Case, cache: Cache | None = None) -> Case:
 def score_sample(
     names: Sequence[str], case: Case, second_cache: Cache | None = None
 ) -> SampleResult:
-    numbers = Numbers(notices=case.sample.notices) | measure(case, names)
+    numbers = Scores(notices=case.sample.notices) | measure(case, names)
     compared = measure(second_case(case, second_cache), names) if case.sample.second else None
     return SampleResult(
         **vars(numbers), name=case.sample.name, pixel_size=pixel_size(case), compared=compared
@@ -68,7 +68,7 @@ def summarise(
     rows: Sequence[SampleResult],
     names: Sequence[str],
     settings: Settings,
-    reading: Reading,
+    reading: SetEncoding,
     total: int,
     problems: Sequence[Problem] = (),
     edited: bool = False,
@@ -120,4 +120,4 @@ def score_set(
 ) -> Result:
     require_prediction(data)
     rows, problems = batch.run(data, settings, partial(score_sample, names), executor, progress)
-    return summarise(list(rows.values()), names, settings, data.reading(), data.total, problems)
+    return summarise(list(rows.values()), names, settings, data.encoding(), data.total, problems)

@@ -15,8 +15,8 @@ from inspector.evaluation import batch
 from inspector.evaluation.summary import require_prediction
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.scores import VALUES
-from inspector.scores.measuring import Numbers, measure, pool
+from inspector.scores import METRICS
+from inspector.scores.measuring import Scores, measure, pool
 
 DEFAULT_STEP = 0.02
 
@@ -34,9 +34,9 @@ def coarse_first(values: Sequence[float]) -> list[float]:
     return [values[i] for i in order]
 
 
-def best(points: dict[float, Numbers], name: str) -> tuple[float, float] | None:
+def best(points: dict[float, Scores], name: str) -> tuple[float, float] | None:
     """The best (threshold, value); of equal ones, the threshold nearest to 0.5."""
-    sign = -1 if VALUES[name].lower_is_better else 1
+    sign = -1 if METRICS[name].lower_is_better else 1
     defined = [(t, numbers[name]) for t, numbers in points.items() if not math.isnan(numbers[name])]
     return max(defined, key=lambda p: (sign * p[1], -abs(p[0] - 0.5)), default=None)
 
@@ -45,7 +45,7 @@ def best(points: dict[float, Numbers], name: str) -> tuple[float, float] | None:
 class Sweep:
     """The set's summary at each threshold."""
 
-    points: dict[float, Numbers]
+    points: dict[float, Scores]
     names: tuple[str, ...]
     settings: Settings
     scored: int
@@ -54,10 +54,10 @@ class Sweep:
 
     @property
     def best(self) -> dict[str, tuple[float, float] | None]:
-        return {name: best(self.points, name) for name in self.names if not VALUES[name].is_count}
+        return {name: best(self.points, name) for name in self.names if not METRICS[name].is_count}
 
 
-def _sweep_sample(names: Sequence[str], at: Sequence[float], case: Case) -> list[Numbers]:
+def _sweep_sample(names: Sequence[str], at: Sequence[float], case: Case) -> list[Scores]:
     measure(case, names)  # Fills the cache with all that the threshold does not affect.
     return [measure(case.variant(threshold=threshold), names) for threshold in at]
 
@@ -77,7 +77,9 @@ def sweep_set(
     rows, problems = batch.run(
         data, settings, partial(_sweep_sample, names, at), executor, progress
     )
-    if (code := data.reading().codes["prediction"]).kind not in ("probability", "logits"):
-        raise InputError(f"The prediction is hard ({code.words}), so a threshold changes nothing.")
+    if (encoding := data.encoding().by_role["prediction"]).kind not in ("probability", "logits"):
+        raise InputError(
+            f"The prediction is hard ({encoding.description}), so a threshold changes nothing."
+        )
     points = {t: pool([row[i] for row in rows.values()], names)[0] for i, t in enumerate(at)}
     return Sweep(points, tuple(names), settings, len(rows), data.total, tuple(problems))

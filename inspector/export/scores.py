@@ -14,15 +14,15 @@ from inspector.evaluation.summary import Result, SampleResult
 from inspector.evaluation.sweep import Sweep
 from inspector.files.inputs import Inputs
 from inspector.files.writing import to_json, write_csv, write_text
-from inspector.scores import SCORES, VALUES
-from inspector.scores.measuring import Numbers
+from inspector.scores import METRICS, SCORES
+from inspector.scores.measuring import Scores
 
 SCORE_FORMATS = (".csv", ".json", ".md", ".tex")
 
 
 def label(name: str, settings: Settings) -> str:
     """A score's label, with the protocol where the number depends on it."""
-    value = VALUES[name]
+    value = METRICS[name]
     return f"{value.label} ({title})" if (title := value.protocol(settings)) else value.label
 
 
@@ -34,7 +34,7 @@ def used_settings(result: Result) -> dict[str, Any]:
     return asdict(result.settings) | {"focus_class": result.focus_class, "pixel_size": pixel_size}
 
 
-def _comparison(first: Numbers, second: Numbers | None) -> dict[str, Any]:
+def _comparison(first: Scores, second: Scores | None) -> dict[str, Any]:
     if second is None:
         return {}
     return {"compare": dict(second), "difference": {n: second[n] - first[n] for n in first}}
@@ -110,8 +110,8 @@ def paper_names(names: Iterable[str]) -> list[str]:
     minor = {
         value.name
         for score in SCORES.values()
-        if all(value.name in names for value in score.values)
-        for value in score.values[1:]
+        if all(value.name in names for value in score.metrics)
+        for value in score.metrics[1:]
     }
     return [name for name in names if name not in minor - printed]
 
@@ -138,7 +138,7 @@ def _paper_table(result: Result, models: Sequence[str], is_tex: bool) -> str:
             rows.append(["95 % interval", *spans])
             note += f" Intervals: paired bootstrap over the samples, {RESAMPLES} resamples."
     fewer = [
-        f"{VALUES[n].label} {result.counts[n]}"
+        f"{METRICS[n].label} {result.counts[n]}"
         for n in names
         if result.counts[n] < len(result.samples)
     ]

@@ -10,7 +10,7 @@ from rasterio.transform import Affine
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.sample import Georeference
 from inspector.files.formats.georeference import LONLAT, apply, reproject, utm_zone
-from inspector.files.formats.graphs import Drawing
+from inspector.files.formats.graphs import GraphFile
 from inspector.geometry import Array
 
 _MARGIN = 16  # px around two graphs, so that their drawn width fits
@@ -52,7 +52,7 @@ def _rescaled(
     return Georeference(Affine(a * x, b * y, c, d * x, e * y, f), georeference.crs, size)
 
 
-def _crs(drawing: Drawing, georeference: Georeference | None, in_pixels: bool) -> object:
+def _crs(drawing: GraphFile, georeference: Georeference | None, in_pixels: bool) -> object:
     """A GeoJSON with no CRS of its own is in lon/lat, unless its numbers or the user say not."""
     if not drawing.crs_is_assumed or not len(drawing.segments):
         return drawing.crs
@@ -63,11 +63,11 @@ def _crs(drawing: Drawing, georeference: Georeference | None, in_pixels: bool) -
     return georeference.crs if georeference and not in_pixels else None
 
 
-def _is_too_wide(drawing: Drawing) -> bool:
+def _is_too_wide(drawing: GraphFile) -> bool:
     return bool(np.ptp(drawing.segments.reshape(-1, 2), axis=0).max() > _WIDEST)
 
 
-def _ask_if_pixels(drawing: Drawing, cause: str) -> AmbiguousInput:
+def _ask_if_pixels(drawing: GraphFile, cause: str) -> AmbiguousInput:
     return AmbiguousInput(
         f"{drawing.name} {cause}; give a GeoTIFF as --image, or --origin 0 0 if these are pixels.",
         {"The coordinates are pixels": {"origin": (0, 0)}},
@@ -75,7 +75,7 @@ def _ask_if_pixels(drawing: Drawing, cause: str) -> AmbiguousInput:
 
 
 def bounding_grid(
-    drawings: list[Drawing], pixel_size: tuple[float, float] | None, in_pixels: bool
+    drawings: list[GraphFile], pixel_size: tuple[float, float] | None, in_pixels: bool
 ) -> Grid:
     """A grid around graphs that come with no raster."""
     systems = {d: _crs(d, None, in_pixels) for d in drawings if len(d.segments)}
@@ -93,8 +93,8 @@ def _grid_around(points: Array) -> Grid:
     return Grid((height, width), corner=(low[0], low[1]))
 
 
-def _utm_grid(systems: dict[Drawing, object], size: tuple[float, float]) -> Grid:
-    def points(drawing: Drawing, crs: object) -> Array:
+def _utm_grid(systems: dict[GraphFile, object], size: tuple[float, float]) -> Grid:
+    def points(drawing: GraphFile, crs: object) -> Array:
         return reproject(drawing.segments.reshape(-1, 2), systems[drawing], crs, drawing.name)
 
     drawings = list(systems)
@@ -111,7 +111,9 @@ def _utm_grid(systems: dict[Drawing, object], size: tuple[float, float]) -> Grid
     return Grid(box.shape, Georeference(transform, zone, size))
 
 
-def to_pixels(drawing: Drawing, grid: Grid, corner: tuple[float, float], in_pixels: bool) -> Array:
+def to_pixels(
+    drawing: GraphFile, grid: Grid, corner: tuple[float, float], in_pixels: bool
+) -> Array:
     crs, points = _crs(drawing, grid.georeference, in_pixels), drawing.segments.reshape(-1, 2)
     if crs is None or not len(points):
         return (points - corner).reshape(-1, 4)

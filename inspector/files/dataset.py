@@ -13,7 +13,7 @@ from inspector.core.settings import Settings
 from inspector.files.discovery.listing import paths_of
 from inspector.files.discovery.pairing import Entry, pair
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.inference import SIDES, Reading, decide
+from inspector.files.encoding.inference import SIDES, SetEncoding, infer_encoding
 from inspector.files.formats.class_lists import read_classes
 from inspector.files.inputs import ROLES, Inputs
 from inspector.files.loader import Loaded, Loader
@@ -49,14 +49,14 @@ class DataSet:
         self.note(entry.name, loaded.evidence)
         return loaded
 
-    def reading(self, checkpoint: Callable[[], None] = lambda: None) -> Reading:
+    def encoding(self, checkpoint: Callable[[], None] = lambda: None) -> SetEncoding:
         """The reading by the evidence so far. It asks only when the other files cannot tell."""
         waiting, batch = None, 1
         while True:
             try:
                 with self._lock:
                     if self._surveyed or waiting == []:
-                        return decide(self._seen, self.inputs, self.loader.classes)
+                        return infer_encoding(self._seen, self.inputs, self.loader.classes)
             except AmbiguousInput as question:
                 # Reading a whole set of packed maps would not tell which one is meant.
                 options = {option for choice in question.choices.values() for option in choice}
@@ -82,14 +82,19 @@ class DataSet:
         entry: Entry,
         pixel_size: tuple[float, float] | None,
         checkpoint: Callable[[], None] = lambda: None,
-    ) -> tuple[Sample, Reading]:
+    ) -> tuple[Sample, SetEncoding]:
         loaded = self.read(entry)
-        reading = self.reading(checkpoint)
-        return self.loader.assemble(loaded, reading, pixel_size), reading
+        set_encoding = self.encoding(checkpoint)
+        return self.loader.assemble(loaded, set_encoding, pixel_size), set_encoding
 
-    def check_classes(self, settings: Settings, reading: Reading, is_final: bool = False) -> None:
+    def check_classes(
+        self, settings: Settings, set_encoding: SetEncoding, is_final: bool = False
+    ) -> None:
         """Refuses a class that the set lacks. An id may yet turn up in files not read so far."""
-        classes, is_surveyed = reading.classes, is_final or len(self._surveyed) == len(self.entries)
+        classes, is_surveyed = (
+            set_encoding.classes,
+            is_final or len(self._surveyed) == len(self.entries),
+        )
         for wanted in (settings.focus_class, *(settings.mean_over or ())):
             if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
                 raise classes.unknown(wanted)

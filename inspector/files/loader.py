@@ -16,9 +16,9 @@ from inspector.files.alignment import Grid
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.decoding import decode, valid_area
 from inspector.files.encoding.evidence import Evidence, evidence_of
-from inspector.files.encoding.inference import Reading
-from inspector.files.encoding.normalise import Content, content_of
-from inspector.files.formats.graphs import Drawing, is_graph, read_graph
+from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.normalise import Normalised, normalise
+from inspector.files.formats.graphs import GraphFile, is_graph, read_graph
 from inspector.files.formats.rasters import may_have_georeference, read_grid, read_raster
 from inspector.files.inputs import ROLES, Inputs
 from inspector.geometry import Array
@@ -30,8 +30,8 @@ class Loaded:
     """A sample's files by role, read but not yet given a meaning."""
 
     entry: Entry
-    contents: dict[str, Content]
-    drawings: dict[str, Drawing]
+    contents: dict[str, Normalised]
+    drawings: dict[str, GraphFile]
     evidence: dict[str, Evidence]
 
     @property
@@ -57,7 +57,7 @@ class Loader:
         self.inputs = replace(inputs, **no_sources)
 
     def read(self, entry: Entry) -> Loaded:
-        contents: dict[str, Content] = {}
+        contents: dict[str, Normalised] = {}
         drawings = {}
         for role in (*self.sides, "truth_graph"):
             if (source := entry.sources.get(role)) is None:
@@ -71,13 +71,13 @@ class Loader:
         evidence = {role: evidence_of(content, _kin(role)) for role, content in contents.items()}
         return Loaded(entry, contents, drawings, evidence)
 
-    def _content(self, source: Array, role: str, first: Content | None) -> Content:
+    def _content(self, source: Array, role: str, first: Normalised | None) -> Normalised:
         """`first` is the sample's first raster, which sets the size."""
         kin = _kin(role)
         channel, kind = (getattr(self.inputs, f"{kin}_{what}") for what in ("channel", "kind"))
         has_colours = bool(self.classes and self.classes.colours)
         raster = read_raster(source, role, first.shape if first else None)
-        content = content_of(raster, kin, channel, kind, has_colours)
+        content = normalise(raster, kin, channel, kind, has_colours)
         if first and content.shape != first.shape and not self.inputs.resize:
             raise AmbiguousInput(
                 f"{raster.name} is {_size(content.shape)} but {first.raster.name} is "
@@ -87,12 +87,12 @@ class Loader:
         return content
 
     def assemble(
-        self, loaded: Loaded, reading: Reading, pixel_size: tuple[float, float] | None
+        self, loaded: Loaded, set_encoding: SetEncoding, pixel_size: tuple[float, float] | None
     ) -> Sample:
         grid, notices = self._grid(loaded, pixel_size)
         sides: dict[str, Side] = {}
         for role in self.sides:
-            sides[role], more = self._side(loaded, role, reading, grid)
+            sides[role], more = self._side(loaded, role, set_encoding, grid)
             notices += more
         if "truth_graph" in loaded.drawings:
             sides["truth"] = self._with_lines(sides["truth"], loaded, "truth_graph", grid)
@@ -102,9 +102,9 @@ class Loader:
             sides["truth"],
             sides.get("prediction"),
             sides.get("compare"),
-            self._valid(loaded, reading, grid.shape),
-            reading.classes,
-            reading.default_focus,
+            self._valid(loaded, set_encoding, grid.shape),
+            set_encoding.classes,
+            set_encoding.default_focus,
             grid.georeference,
             grid.corner,
             notices=tuple(dict.fromkeys(notices)),
@@ -124,18 +124,23 @@ class Loader:
         return alignment.raster_grid(rasters)
 
     def _side(
-        self, loaded: Loaded, role: str, reading: Reading, grid: Grid
+        self, loaded: Loaded, role: str, set_encoding: SetEncoding, grid: Grid
     ) -> tuple[Side, list[str]]:
-        code, who = reading.codes[role], "second prediction" if role == "compare" else role
+        encoding, who = (
+            set_encoding.by_role[role],
+            "second prediction" if role == "compare" else role,
+        )
         if role in loaded.drawings:
             notice = f"The {who} is a graph, drawn as wide as the line width for pixel scores."
-            return self._with_lines(Side(ids=code.front_ids), loaded, role, grid), [notice]
+            return self._with_lines(Side(ids=encoding.foreground_ids), loaded, role, grid), [notice]
         if (content := loaded.contents.get(role)) is None:
             notice = f"There is no {who}; it is scored as empty."
-            return _empty(loaded, code.front_ids, reading.classes, grid.shape), [notice]
-        if code.kind == "graph":
+            return _empty(loaded, encoding.foreground_ids, set_encoding.classes, grid.shape), [
+                notice
+            ]
+        if encoding.kind == "graph":
             raise InputError(f"{content.raster.name} is a raster among graphs.")
-        side, notices = decode(content, code, reading.classes, grid.shape)
+        side, notices = decode(content, encoding, set_encoding.classes, grid.shape)
         return side, notices + _accidents(content, who, grid.shape)
 
     def _with_lines(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
@@ -169,15 +174,17 @@ class Loader:
         lines = alignment.to_pixels(drawing, grid, corner, origin is not None)
         return alignment.flipped(lines, grid.shape[0]) if is_flipped else lines
 
-    def _valid(self, loaded: Loaded, reading: Reading, shape: tuple[int, int]) -> Bitmap | None:
+    def _valid(
+        self, loaded: Loaded, set_encoding: SetEncoding, shape: tuple[int, int]
+    ) -> Bitmap | None:
         parts, ignore = [], self.inputs.ignore
         if (source := loaded.entry.sources.get("valid")) is not None:
-            area = content_of(read_raster(source, "valid", shape), "truth", None, None)
+            area = normalise(read_raster(source, "valid", shape), "truth", None, None)
             parts.append(valid_area(area, shape))
         if (truth := loaded.contents.get("truth")) is not None:
             if truth.blank is not None:
                 parts.append(Bitmap.where(~truth.blank))
-            if ignore is not None and reading.codes["truth"].kind == "mask":
+            if ignore is not None and reading.by_role["truth"].kind == "mask":
                 parts.append(Bitmap.where(truth.values, lambda v: v != ignore))
         return reduce(and_, parts) if parts else None
 
@@ -193,7 +200,7 @@ def _empty(
     return Side(mask=Bitmap.empty(shape), ids=ids)
 
 
-def _accidents(content: Content, who: str, shape: tuple[int, int]) -> list[str]:
+def _accidents(content: Normalised, who: str, shape: tuple[int, int]) -> list[str]:
     notices = []
     if content.blank is not None and (count := int(content.blank.sum())):
         meaning = "void" if who == "truth" else "not predicted"

@@ -16,12 +16,12 @@ from PySide6.QtSvg import QSvgGenerator
 from inspector.core.errors import InputError
 from inspector.core.version import __version__
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
-from inspector.files.shown_sample import Opened
+from inspector.files.opened_sample import OpenedSample
 from inspector.files.writing import replacing
 from inspector.render.picture import Picture, paint_over
-from inspector.render.scene import PANELS, Look, Scene, panel_row, scenes
+from inspector.render.scene import PANELS, Scene, Style, panel_row, scenes
 from inspector.render.viewport import Viewport
-from inspector.session.view_results import Frame, Request
+from inspector.session.view_results import Request, ViewResults
 
 _GUTTER = 6
 _LONGER_SIDE = 800
@@ -104,19 +104,19 @@ def _xmp(description: str) -> bytes:
 
 
 def figure_of(
-    opened: Opened,
+    opened: OpenedSample,
     request: Request,
     options: FigureOptions,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Figure:
     """Computes the view's exact numbers and layers, so that nothing pending is ever exported."""
     request = replace(request, more_layers=PANELS * options.panels)
-    look = Look(
+    style = Style(
         options.opacity, not options.no_legend, not options.no_scale_bar, not options.no_scores
     )
-    frame = Frame.of(request, checkpoint)
+    frame = ViewResults.of(request, checkpoint)
     pictures: Sequence[Scene] = (panel_row if options.panels else scenes)(
-        opened, request, frame, look
+        opened, request, frame, style
     )
     columns = len(pictures) if options.panels else min(2, len(pictures))
     shape, view = request.sample.shape, request.view
@@ -154,7 +154,7 @@ def figure_of(
 
 def write_figure(
     path: Path,
-    opened: Opened,
+    opened: OpenedSample,
     request: Request,
     options: FigureOptions,
     checkpoint: Callable[[], None] = lambda: None,
@@ -186,7 +186,7 @@ def write_figure(
 
 
 def _sweep(
-    opened: Opened, request: Request, options: FigureOptions, checkpoint: Callable[[], None]
+    opened: OpenedSample, request: Request, options: FigureOptions, checkpoint: Callable[[], None]
 ) -> Iterator[Figure]:
     name, view = options.animate, request.view
     is_second = request.shown == "second"

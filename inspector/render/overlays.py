@@ -16,7 +16,7 @@ from inspector.render.text import FAINT_INK, INK, MARGIN, chip, plate, width_of,
 _WARNING = QColor(24, 20, 8), QColor(*layers.PREDICTION)
 
 
-def paint_furniture(
+def paint_overlays(
     painter: QPainter, scene: Scene, width: float, height: float, zoom: float
 ) -> None:
     """`zoom` is points for each pixel of the sample."""
@@ -29,7 +29,7 @@ def paint_furniture(
         room.setTop(chip(painter, room, scene.caption, 14))
     if scene.warning:
         room.setTop(chip(painter, room, scene.warning, 13, colours=_WARNING))
-    if scene.look.bare:
+    if scene.style.bare:
         return
     for note in (layer.note for layer in scene.layers if layer.note):
         room.setTop(chip(painter, room, note, 13))
@@ -39,14 +39,14 @@ def paint_furniture(
         return
     # Of two layers that draw the same thing, the upper one has its line in the legend.
     marks = list({m.label: m for layer in scene.layers for m in layer.marks if m.label}.values())
-    if scene.look.scale_bar:
+    if scene.style.scale_bar:
         _scale_bar(painter, room, scene, zoom)
-    if scene.look.legend and marks and room.height() > 20:
+    if scene.style.legend and marks and room.height() > 20:
         _legend(painter, room, marks)
 
 
 def _scores(painter: QPainter, room: QRectF, scene: Scene) -> float:
-    scores, ink = scene.scores, FAINT_INK.darker(130) if scene.look.pending else INK
+    scores, ink = scene.scores, FAINT_INK.darker(130) if scene.style.pending else INK
     widths = [max(width_of(name, 12), width_of(value, 22, True)) + 24 for name, value, _ in scores]
     shrink = min(1, room.width() / sum(widths))
     painter.save()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inspector.core.layers import HIGHLIGHT, Mark, Shading
 from inspector.render import marks
-from inspector.render.overlays import paint_furniture
+from inspector.render.overlays import paint_overlays
 from inspector.render.scene import Scene
 from inspector.render.viewport import Viewport
 
@@ -32,7 +32,7 @@ class Picture:
         return image
 
     def paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool = False) -> None:
-        shown = [] if scene.look.bare else [mark for layer in scene.layers for mark in layer.marks]
+        shown = [] if scene.style.bare else [mark for layer in scene.layers for mark in layer.marks]
         # NumPy, OpenCV and the kernels all free the GIL, so the two halves take one core each.
         with ThreadPoolExecutor(1) as helper:
             rasters = helper.submit(self._paint_rasters, painter, scene, shown, view, vector)
@@ -56,7 +56,7 @@ class Picture:
         painter.fillRect(QRect(0, 0, view.width, view.height), BACKDROP)
         if not view.is_empty:
             painter.drawImage(*view.covered[:2], self._ground_of(scene, shown, view))
-        painter.setOpacity(scene.look.opacity)
+        painter.setOpacity(scene.style.opacity)
         if not view.is_empty:
             marks.paint_areas(painter, shown, view, vector)
 
@@ -69,7 +69,7 @@ class Picture:
             bool(shown),
             shadings,
             is_alone,
-            bool(shadings) and scene.look.opacity,
+            bool(shadings) and scene.style.opacity,
         )
         if key != self._ground_key:
             left, top, right, bottom = view.covered
@@ -81,7 +81,7 @@ class Picture:
                 else:
                     pixels = view.photo(scene.photo, dimmed=bool(shown))
                     marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
-                painter.setOpacity(scene.look.opacity * (1 if is_alone else 0.5))
+                painter.setOpacity(scene.style.opacity * (1 if is_alone else 0.5))
                 for shading in shadings:
                     marks.paint_shading(painter, shading, view)
         return self._ground
@@ -90,8 +90,8 @@ class Picture:
 def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if scene.look.ring:
-        place, radius, line = scene.look.ring
+    if scene.style.ring:
+        place, radius, line = scene.style.ring
         radius = radius * view.scale + 14 * view.unit
         painter.setPen(QPen(QColor(*HIGHLIGHT), 2.5 * view.unit))
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -100,7 +100,7 @@ def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
             painter.setPen(QPen(QColor(*HIGHLIGHT), line.width * view.unit))
             painter.drawLines([QLineF(*ends) for ends in view.to_device(line.segments).tolist()])
     painter.scale(view.unit, view.unit)
-    paint_furniture(
+    paint_overlays(
         painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit
     )
     painter.restore()

@@ -13,10 +13,10 @@ from inspector.evaluation.summary import score_set
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.shown_sample import open_sample
+from inspector.files.opened_sample import open_sample
 from inspector.files.writing import check_output
 from inspector.render.figures import write_figure
-from inspector.scores import VALUES, select
+from inspector.scores import METRICS, select
 from inspector.session.view_results import Request, cards_for
 
 
@@ -49,7 +49,7 @@ def render_set(
             raise InputError(f"--worst must be at least 1, not {worst}.")
         by = select(by)[0]
         result = score_set(data, view.settings, [by], executor, progress)
-        sign, problems = -1 if VALUES[by].lower_is_better else 1, list(result.problems)
+        sign, problems = -1 if METRICS[by].lower_is_better else 1, list(result.problems)
         rows = sorted(
             (r for r in result.samples if not math.isnan(r[by])), key=lambda r: sign * r[by]
         )
@@ -60,7 +60,7 @@ def render_set(
     for name, path in targets.items():
         check_output(path, STILLS + ANIMATIONS, protected)
         opened = open_sample(data, entries[name], view.settings)
-        data.check_classes(view.settings, opened.reading)
+        data.check_classes(view.settings, opened.encoding)
         shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
         write_figure(path, opened, Request(opened.sample, shown, cards_for(shown)), options)
     return list(targets.values()), problems

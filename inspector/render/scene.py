@@ -9,11 +9,11 @@ from inspector.core.layers import Formula, Layer, Lines, Point
 from inspector.core.metric import format_change, format_value
 from inspector.export.scores import label, model_names
 from inspector.files.formats.photos import Photo
-from inspector.files.shown_sample import Opened
+from inspector.files.opened_sample import OpenedSample
 from inspector.scores import SCORES
-from inspector.scores.measuring import Numbers
+from inspector.scores.measuring import Scores
 from inspector.scores.steps.masks import pixel_size
-from inspector.session.view_results import Frame, Request
+from inspector.session.view_results import Request, ViewResults
 
 PANELS = ("truth", "prediction", "pixels")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
@@ -29,7 +29,7 @@ class Ring(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Look:
+class Style:
     """How the pictures are dressed, whatever they show."""
 
     opacity: float = 0.9
@@ -50,7 +50,7 @@ class Scene:
     shape: tuple[int, int]
     photo: Photo | None
     layers: tuple[Layer, ...] = ()
-    look: Look = field(default_factory=Look)
+    style: Style = field(default_factory=Style)
     title: str = ""
     caption: str = ""
     # Says that the picture is not of the files as they are.
@@ -65,11 +65,11 @@ class Scene:
 
     def has_picture_of(self, other: Scene) -> bool:
         """Whether the two differ only in what lies over the photo and the layers."""
-        a, b = ((s.photo, s.layers, s.look.opacity, s.look.bare) for s in (self, other))
+        a, b = ((s.photo, s.layers, s.style.opacity, s.style.bare) for s in (self, other))
         return a == b
 
 
-def shown_value(numbers: Numbers, name: str) -> str:
+def shown_value(numbers: Scores, name: str) -> str:
     return (
         "…"
         if name not in numbers
@@ -78,27 +78,32 @@ def shown_value(numbers: Numbers, name: str) -> str:
 
 
 def _scene(
-    opened: Opened, request: Request, frame: Frame, look: Look, which: str, keys: tuple[str, ...]
+    opened: OpenedSample,
+    request: Request,
+    results: ViewResults,
+    style: Style,
+    which: str,
+    keys: tuple[str, ...],
 ) -> Scene:
     view, sample = request.view, request.sample
-    found = (frame.layer(which, key) for key in sorted(keys, key=lambda key: _DEPTH.get(key, 1)))
-    numbers, real, scores = frame.numbers(which), frame.numbers("real"), []
+    found = (results.layer(which, key) for key in sorted(keys, key=lambda key: _DEPTH.get(key, 1)))
+    numbers, real, scores = results.numbers(which), results.numbers("real"), []
     headlines = [(key, SCORES[key].headline.name) for key in request.cards]
     if (confusion := numbers.confusion) and len(confusion.by_class) > 2:
         headlines.insert(0, ("pixels", "miou"))
-    for key, name in headlines if look.scores and sample.prediction else ():
+    for key, name in headlines if style.scores and sample.prediction else ():
         text = shown_value(numbers, name)
         if which == "first" and name in real and request.is_edited:
             text += f" ({format_change(numbers[name] - real[name])})"
         scores.append((label(name, view.settings), text, key in keys))
     warnings = ["What if: prediction edited"] * bool(view.edits and which == "first")
     warnings += ["Labels corrected"] * bool(request.truth_edits)
-    explained = frame.layer(which, view.explained) if view.explained else None
+    explained = results.layer(which, view.explained) if view.explained else None
     return Scene(
         sample.shape,
         opened.photo,
         tuple(layer for layer in found if layer),
-        look,
+        style,
         model_names(opened.data.inputs)[which == "second"] if sample.second else "",
         view.caption,
         " · ".join(warnings),
@@ -110,19 +115,23 @@ def _scene(
     )
 
 
-def scenes(opened: Opened, request: Request, frame: Frame, look: Look) -> list[Scene]:
+def scenes(
+    opened: OpenedSample, request: Request, results: ViewResults, style: Style
+) -> list[Scene]:
     """The pictures of the request's layout, in reading order."""
     keys, which = request.layers, request.shown
     if request.view.layout == "side by side" and request.sample.second:
-        first, second = (_scene(opened, request, frame, look, w, keys) for w in ("first", "second"))
+        first, second = (
+            _scene(opened, request, results, style, w, keys) for w in ("first", "second")
+        )
         return [first, replace(second, caption="")]
     if request.view.layout != "four" or request.sample.prediction is None:
-        return [_scene(opened, request, frame, look, which, keys)]
+        return [_scene(opened, request, results, style, which, keys)]
     found: list[Scene] = []
     for key in keys:
-        scene = _scene(opened, request, frame, replace(look, scores=False), which, (key,))
+        scene = _scene(opened, request, results, replace(style, scores=False), which, (key,))
         name = SCORES[key].headline.name
-        value = "…" if look.pending else shown_value(frame.numbers(which), name)
+        value = "…" if style.pending else shown_value(results.numbers(which), name)
         title = f"{label(name, request.view.settings)}  {value}"
         found.append(
             replace(
@@ -136,15 +145,19 @@ def scenes(opened: Opened, request: Request, frame: Frame, look: Look) -> list[S
     return found
 
 
-def panel_row(opened: Opened, request: Request, frame: Frame, look: Look) -> list[Scene]:
+def panel_row(
+    opened: OpenedSample, request: Request, results: ViewResults, style: Style
+) -> list[Scene]:
     """Image, truth, prediction and errors, as papers set them."""
-    plain = replace(look, legend=False, scores=False, scale_bar=False, ring=None)
+    plain = replace(style, legend=False, scores=False, scale_bar=False, ring=None)
     keys = tuple(key for key in request.layers if key not in PANELS[:2]) or PANELS[2:]
     contents = {"Image": (), "Truth": PANELS[:1], "Prediction": PANELS[1:2], "Errors": keys}
     row = []
     for title, layers in contents.items():
-        own = look if title == "Errors" else replace(plain, scale_bar=look.scale_bar and not layers)
-        scene = _scene(opened, request, frame, own, request.shown, layers)
+        own = (
+            style if title == "Errors" else replace(plain, scale_bar=style.scale_bar and not layers)
+        )
+        scene = _scene(opened, request, results, own, request.shown, layers)
         warning = scene.warning if layers else ""
         row.append(replace(scene, title=title, caption="", formulas=(), warning=warning))
     return row if opened.photo else row[1:]

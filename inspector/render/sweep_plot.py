@@ -10,7 +10,7 @@ from inspector.evaluation.sweep import Sweep
 from inspector.export.scores import label, paper_names
 from inspector.render.figures import Figure
 from inspector.render.text import width_of, write
-from inspector.scores import VALUES
+from inspector.scores import METRICS
 
 # Curves are neither right nor wrong, so they avoid the overlay's three colours.
 CURVE_COLOURS = tuple(
@@ -21,7 +21,7 @@ CURVE_COLOURS = tuple(
 def sweep_figure(sweep: Sweep) -> Figure:
     """Drawn by hand, because pyqtgraph's vector export fails on current PySide6."""
     names = [
-        n for n in paper_names(sweep.names) if not (VALUES[n].is_count or n.startswith("betti"))
+        n for n in paper_names(sweep.names) if not (METRICS[n].is_count or n.startswith("betti"))
     ]
     plot, ink, best = QRectF(50, 16, 480, 360), QColor(40, 44, 52), sweep.best
 

@@ -18,7 +18,7 @@ from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
-from inspector.files.encoding.inference import Reading
+from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.normalise import unpack
 from inspector.files.formats.rasters import ARRAYS, Raster, open_picture
 from inspector.files.writing import check_output, replacing
@@ -73,9 +73,9 @@ def _target(data: DataSet, entry: Entry, folder: Path) -> Path:
 def _save(
     data: DataSet, entry: Entry, edits: tuple[Patch, ...], settings: Settings, target: Path
 ) -> None:
-    source, loaded, reading = entry.sources["truth"], data.read(entry), data.reading()
+    source, loaded, set_encoding = entry.sources["truth"], data.read(entry), data.encoding()
     raster = loaded.contents["truth"].raster
-    case = Case(data.loader.assemble(loaded, reading, settings.pixel_size), settings)
+    case = Case(data.loader.assemble(loaded, set_encoding, settings.pixel_size), settings)
     old, new = labels(case, TRUTH), labels(case.variant(truth_edits=edits), TRUTH)
     real = np.ones(old.shape, bool) if (area := scored(case)) is None else area.array()
     planes, channel = raster.planes.copy(), data.inputs.truth_channel
@@ -84,7 +84,9 @@ def _save(
     for class_id in np.unique(new[changed]).tolist():
         examples = own[:, (old == class_id) & real]
         value = (
-            _commonest(examples) if examples.size else _by_reading(class_id, raster, own, reading)
+            _commonest(examples)
+            if examples.size
+            else _by_reading(class_id, raster, own, set_encoding)
         )
         own[:, changed & (new == class_id)] = value[:, None]
 
@@ -101,12 +103,12 @@ def _commonest(pixels: Array) -> Array:
     return values[:, counts.argmax()]
 
 
-def _by_reading(class_id: int, raster: Raster, planes: Array, reading: Reading) -> Array:
+def _by_reading(class_id: int, raster: Raster, planes: Array, set_encoding: SetEncoding) -> Array:
     """How a class that this file does not have yet would be written in it."""
-    code, value = reading.codes["truth"], planes[:, 0, 0].copy()
-    colours = {i: unpack(colour) for colour, i in code.by_colour or ()}
-    level = class_id if code.kind == "labels" else code.peak * (class_id != 0)
-    if raster.palette and (code.by_colour is not None or code.kind == "mask"):
+    encoding, value = set_encoding.by_role["truth"], planes[:, 0, 0].copy()
+    colours = {i: unpack(colour) for colour, i in encoding.by_colour or ()}
+    level = class_id if encoding.kind == "labels" else encoding.peak * (class_id != 0)
+    if raster.palette and (encoding.by_colour is not None or encoding.kind == "mask"):
         wanted = colours.get(class_id, (level,) * 3)
         distances = {i: math.dist(colour[:3], wanted) for i, colour in raster.palette.items()}
         value[0] = min(distances, key=lambda i: distances[i])

@@ -7,7 +7,7 @@ import numpy as np
 
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import FOUND, Area, Choice, Formula, Fraction, Layer, Quantity
-from inspector.core.metric import Score, Value, harmonic_mean, ratio
+from inspector.core.metric import Metric, Score, harmonic_mean, ratio
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, mask
 
@@ -100,9 +100,9 @@ SCORE = Score(
     "clDice and Betti",
     "How well skeletons, pieces and holes agree.",
     (
-        Value("cldice", "clDice", cldice, "truth and prediction are empty", slow=True),
-        Value("betti0_error", "Betti 0 error", betti, slow=True, lower_is_better=True),
-        Value("betti1_error", "Betti 1 error", betti, slow=True, lower_is_better=True),
+        Metric("cldice", "clDice", cldice, "truth and prediction are empty", slow=True),
+        Metric("betti0_error", "Betti 0 error", betti, slow=True, lower_is_better=True),
+        Metric("betti1_error", "Betti 1 error", betti, slow=True, lower_is_better=True),
     ),
     layer,
     slow_layer=True,

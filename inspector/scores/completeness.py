@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Centreline, Choice, Layer, amounts, share
-from inspector.core.metric import Score, Value, ratio
+from inspector.core.metric import Metric, Score, ratio
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, covered_by
 from inspector.scores.steps.networks import OFF_THE_TRUTH, centreline
@@ -72,10 +72,10 @@ SCORE = Score(
     "Completeness",
     "How much true centreline is covered.",
     (
-        Value("completeness", "completeness", completeness, "the truth is empty"),
-        Value("completeness_ceiling", "ceiling", completeness, "the truth is empty"),
-        Value("correctness", "correctness", quality, "nothing is predicted", slow=True),
-        Value("quality", "quality", quality, "truth and prediction are empty", slow=True),
+        Metric("completeness", "completeness", completeness, "the truth is empty"),
+        Metric("completeness_ceiling", "ceiling", completeness, "the truth is empty"),
+        Metric("correctness", "correctness", quality, "nothing is predicted", slow=True),
+        Metric("quality", "quality", quality, "truth and prediction are empty", slow=True),
     ),
     layer,
     parts=lambda case: amounts(_marks(case, TRUTH)),

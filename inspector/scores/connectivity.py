@@ -19,7 +19,7 @@ from inspector.core.layers import (
     Ticks,
     share,
 )
-from inspector.core.metric import Score, Value, ratio
+from inspector.core.metric import Metric, Score, ratio
 from inspector.core.sample import Colour
 from inspector.geometry import Array
 from inspector.geometry.network.segments import Segments, cut_graph, cut_skeleton, stored_edges
@@ -153,7 +153,7 @@ SCORE = Score(
     "Connectivity",
     "How many segments are covered whole.",
     (
-        Value(
+        Metric(
             "connectivity",
             "connectivity",
             tally,
@@ -162,8 +162,8 @@ SCORE = Score(
             slow=True,
             above_one="over 1: the predicted centreline is shorter",
         ),
-        Value("connectivity_ceiling", "ceiling", ceiling, _EMPTY, pooled=True, slow=True),
-        Value("connected_share", "connected share", tally, _EMPTY, pooled=True, slow=True),
+        Metric("connectivity_ceiling", "ceiling", ceiling, _EMPTY, pooled=True, slow=True),
+        Metric("connected_share", "connected share", tally, _EMPTY, pooled=True, slow=True),
     ),
     layer,
     slow_layer=True,

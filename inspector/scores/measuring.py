@@ -11,11 +11,11 @@ from typing import Any
 
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
-from inspector.scores import VALUES, pixels
+from inspector.scores import METRICS, pixels
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers(Mapping[str, float]):
+class Scores(Mapping[str, float]):
     """Scores by name, as `numbers["apls"]` or `numbers.apls`. An undefined one is NaN."""
 
     scores: dict[str, float] = field(default_factory=dict)
@@ -37,12 +37,12 @@ class Numbers(Mapping[str, float]):
         return len(self.scores)
 
     def __getattr__(self, name: str) -> float:
-        if name in VALUES and name in self.scores:
+        if name in METRICS and name in self.scores:
             return self.scores[name]
         raise AttributeError(f"{name!r} is not among the scores that were computed")
 
-    def __or__(self, other: Numbers) -> Numbers:
-        return Numbers(
+    def __or__(self, other: Scores) -> Scores:
+        return Scores(
             self.scores | other.scores,
             self.reasons | other.reasons,
             self.margins | other.margins,
@@ -55,10 +55,10 @@ class Numbers(Mapping[str, float]):
         return self.tallies.get(pixels.confusion)
 
 
-def measure(case: Case, names: Iterable[str]) -> Numbers:
+def measure(case: Case, names: Iterable[str]) -> Scores:
     scores, reasons, margins, tallies, notices = {}, {}, {}, {}, {}
     for name in names:
-        value = VALUES[name]
+        value = METRICS[name]
         try:
             source = value.source(case)
         except Unscorable as reason:
@@ -75,15 +75,15 @@ def measure(case: Case, names: Iterable[str]) -> Numbers:
         if value.pooled:
             tallies[value.source] = source
         notices[getattr(source, "notice", "")] = True
-    return Numbers(scores, reasons, margins, tallies, tuple(filter(None, notices)))
+    return Scores(scores, reasons, margins, tallies, tuple(filter(None, notices)))
 
 
-def pool(rows: Sequence[Numbers], names: Iterable[str]) -> tuple[Numbers, dict[str, int]]:
+def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str, int]]:
     """The summary of many samples, and how many of them each score rests on."""
     scores, reasons, counts = {}, {}, {}
     tallies: dict[Callable[[Case], Any], Any] = {}
     for name in names:
-        value = VALUES[name]
+        value = METRICS[name]
         if value.pooled:
             parts = [row.tallies[value.source] for row in rows if value.source in row.tallies]
             if parts and value.source not in tallies:
@@ -97,4 +97,4 @@ def pool(rows: Sequence[Numbers], names: Iterable[str]) -> tuple[Numbers, dict[s
         if math.isnan(scores[name]):
             scores[name] = math.nan
             reasons[name] = next((r.reasons[name] for r in rows if name in r.reasons), "no samples")
-    return Numbers(scores, reasons, tallies=tallies), counts
+    return Scores(scores, reasons, tallies=tallies), counts

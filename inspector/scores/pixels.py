@@ -12,7 +12,7 @@ import numpy as np
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
-from inspector.core.metric import Score, Value, ratio
+from inspector.core.metric import Metric, Score, ratio
 from inspector.core.sample import REST, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
@@ -220,14 +220,14 @@ SCORE = Score(
     "Pixels",
     "How much the two masks overlap.",
     (
-        Value("iou", "IoU", counts, _BOTH_EMPTY, pooled=True),
-        Value("miou", "mIoU", confusion, "none of the classes occurs", pooled=True),
-        Value("dice", "Dice", counts, _BOTH_EMPTY, pooled=True),
-        Value("precision", "precision", counts, "nothing is predicted", pooled=True),
-        Value("recall", "recall", counts, "the truth is empty", pooled=True),
-        Value("accuracy", "accuracy", confusion, "every pixel is void", pooled=True),
+        Metric("iou", "IoU", counts, _BOTH_EMPTY, pooled=True),
+        Metric("miou", "mIoU", confusion, "none of the classes occurs", pooled=True),
+        Metric("dice", "Dice", counts, _BOTH_EMPTY, pooled=True),
+        Metric("precision", "precision", counts, "nothing is predicted", pooled=True),
+        Metric("recall", "recall", counts, "the truth is empty", pooled=True),
+        Metric("accuracy", "accuracy", confusion, "every pixel is void", pooled=True),
         *(
-            Value(n, n.upper(), counts, pooled=True, is_count=True)
+            Metric(n, n.upper(), counts, pooled=True, is_count=True)
             for n in ("tp", "fp", "fn", "tn")
         ),
     ),

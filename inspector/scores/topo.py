@@ -10,7 +10,7 @@ from inspector.core import layers, limits
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Choice, Dots, Formula, Fraction, Layer, Lines, Mark, Quantity
-from inspector.core.metric import Score, Value, harmonic_mean, ratio
+from inspector.core.metric import Metric, Score, harmonic_mean, ratio
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
 from inspector.geometry.network.graph import EPSILON, Places
@@ -191,7 +191,7 @@ SCORE = Score(
     "TOPO",
     "How well each place’s surroundings agree.",
     tuple(
-        Value(name, label, topo, undefined, slow=True, protocol_title=lambda p: p.topo_title)
+        Metric(name, label, topo, undefined, slow=True, protocol_title=lambda p: p.topo_title)
         for name, label, undefined in (
             ("topo_f1", "TOPO F1", "the truth has no edge long enough for a seed"),
             ("topo_precision", "TOPO precision", "no seed has a landing"),

@@ -9,7 +9,7 @@ import numpy as np
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Choice, Curve, Formula, Fraction, Layer, Point, Quantity, Shading
-from inspector.core.metric import Score, Value, ratio
+from inspector.core.metric import Metric, Score, ratio
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, strips
 from inspector.geometry.raster.counting import weigh
@@ -186,9 +186,9 @@ SCORE = Score(
     "Weighted ROC",
     "Pixel rates that weigh the edges most.",
     (
-        Value("wroc", "weighted ROC", rates, "the truth is empty or full"),
-        Value("wtpr", "wTPR", rates, "the truth is empty"),
-        Value("wfpr", "wFPR", rates, "the truth has no background", lower_is_better=True),
+        Metric("wroc", "weighted ROC", rates, "the truth is empty or full"),
+        Metric("wtpr", "wTPR", rates, "the truth is empty"),
+        Metric("wfpr", "wFPR", rates, "the truth has no background", lower_is_better=True),
     ),
     layer,
 )

@@ -14,8 +14,8 @@ from inspector.core.layers import Choice
 from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.inputs import Inputs
-from inspector.files.shown_sample import Opened, open_sample, open_set
-from inspector.gui.workers.latest_only import Checkpoint, Lane
+from inspector.files.opened_sample import OpenedSample, open_sample, open_set
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
 
 if TYPE_CHECKING:
     from inspector.session.state import Session
@@ -29,7 +29,7 @@ def _differences(old: Any, new: Any) -> dict[str, Any]:
 class Navigator(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self.lane = session, Lane(self)
+        self._session, self.lane = session, LatestOnlyWorker(self)
         # The name of the sample that is on its way; "" for another data set.
         self.loading: str | None = None
         self._edits: dict[str, tuple[Patch, ...]] = {}
@@ -96,14 +96,14 @@ class Navigator(QObject):
     def _load(
         self,
         name: str,
-        work: Callable[[Checkpoint], Opened],
+        work: Callable[[Checkpoint], OpenedSample],
         view: View,
         retry: Callable[[dict[str, Any]], None],
         then: Callable[[], None] = lambda: None,
     ) -> None:
         session, before = self._session, self._session.view
 
-        def deliver(opened: Opened) -> None:
+        def deliver(opened: OpenedSample) -> None:
             # What the user changed meanwhile stands, unless it was about another picture.
             since = _differences(before, session.view)
             since["settings"] = replace(
@@ -116,7 +116,7 @@ class Navigator(QObject):
                     if k not in ("edits", "choices", "region", "caption")
                 }
             self.loading = None
-            session.adopt(opened, replace(view, **since))
+            session.set_sample(opened, replace(view, **since))
             then()
 
         def fail(error: InputError) -> None:

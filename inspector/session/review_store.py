@@ -31,7 +31,7 @@ def _default_path(labels: object) -> Path:
     return own_folder() / f"review-{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
 
 
-class Notebook(QObject):
+class ReviewStore(QObject):
     changed = Signal()
 
     def __init__(self, session: Session) -> None:

@@ -14,7 +14,7 @@ from inspector.core.settings import Settings
 from inspector.evaluation.batch import Outcome, gather, outcomes
 from inspector.evaluation.summary import Result, SampleResult, score_sample, summarise
 from inspector.files.dataset import DataSet
-from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker, in_batches
 from inspector.session.state import Session, single_shot
 
 # More outcomes, or None at the end; and now and then the summary so far.
@@ -34,7 +34,7 @@ def _score(subject: _Subject, checkpoint: Checkpoint) -> Iterator[News]:
 
     def summary() -> Result:
         rows, problems = gather(data, done)
-        reading = data.reading(checkpoint)
+        reading = data.encoding(checkpoint)
         return summarise(
             list(rows.values()), subject.names, subject.settings, reading, data.total, problems
         )
@@ -58,7 +58,7 @@ class SetScores(QObject):
         super().__init__(session)
         self._session = session
         self._subject: _Subject | None = None
-        self.lane = Lane(self, calm=session.calm)
+        self.lane = LatestOnlyWorker(self, calm=session.calm)
         self.outcomes: dict[str, Outcome[SampleResult]] = {}
         # The rows that are of the current settings; the others look pending.
         self.fresh: set[str] = set()
@@ -75,7 +75,7 @@ class SetScores(QObject):
     def _follow(self) -> None:
         session, old = self._session, self._subject
         data = session.opened.data
-        self._subject = _Subject(data, session.view.settings, session.value_names)
+        self._subject = _Subject(data, session.view.settings, session.metric_names)
         if "prediction" not in data.sides:
             self._subject = _Subject(data, Settings(), ())
         if self._subject == old:
@@ -119,11 +119,13 @@ class SetScores(QObject):
 
     def _finish(self) -> None:
         self.is_complete, opened = True, self._session.opened
-        reading, settings = opened.data.reading(), self._session.view.settings
-        if str(reading) != str(opened.reading):
+        reading, settings = opened.data.encoding(), self._session.view.settings
+        if str(reading) != str(opened.encoding):
             self.reread.emit(f"The other files changed the reading; all is rescored as {reading}.")
-        elif reading.default_focus != opened.reading.default_focus and settings.focus_class is None:
+        elif (
+            reading.default_focus != opened.encoding.default_focus and settings.focus_class is None
+        ):
             name = reading.classes.name(reading.default_focus)
             self.reread.emit(f"The focus is now on {name}, the whole set's commonest class.")
-        if reading != opened.reading:
+        if reading != opened.encoding:
             self._session.navigator.reload()

@@ -14,16 +14,16 @@ from inspector.core.errors import Cancelled, InputError
 from inspector.core.layers import Choice
 from inspector.core.sample import Patch
 from inspector.core.view import View
-from inspector.files.shown_sample import Opened
-from inspector.gui.workers.latest_only import Checkpoint, Lane
-from inspector.render.scene import Look
+from inspector.files.opened_sample import OpenedSample
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
+from inspector.render.scene import Style
 from inspector.scores import SCORES, names_of
 from inspector.session.navigation import Navigator
 from inspector.session.view_results import (
     PACES,
-    Frame,
-    Piece,
+    LayerResult,
     Request,
+    ViewResults,
     cards_for,
     new_caches,
     pieces,
@@ -41,8 +41,8 @@ class Session(QObject):
     sample_changed = Signal()
     # The request is new: view, cards or label edits.
     request_changed = Signal()
-    look_changed = Signal()
-    frame_changed = Signal()
+    style_changed = Signal()
+    results_changed = Signal()
     settled = Signal()
     # Asks the pictures to show a region; None fits the sample.
     region_wanted = Signal(object)
@@ -52,10 +52,10 @@ class Session(QObject):
     remarked = Signal(str)
 
     def __init__(
-        self, parent: QObject, opened: Opened, view: View, optional: tuple[str, ...]
+        self, parent: QObject, opened: OpenedSample, view: View, optional: tuple[str, ...]
     ) -> None:
         super().__init__(parent)
-        self.opened, self.look, self.frame = opened, Look(), Frame()
+        self.opened, self.style, self.results = opened, Style(), ViewResults()
         self.optional = optional
         self.request = Request(opened.sample, replace(view, sample=opened.entry.name), ())
         # Values of older settings look pending, unless the new ones come too soon to be missed.
@@ -64,11 +64,11 @@ class Session(QObject):
         self.calm = threading.Event()
         self.label_edits: Callable[[str], tuple[Patch, ...]] = lambda name: ()
         self._undo: dict[str, list[tuple[Patch, ...]]] = {}
-        self._lanes = {pace: Lane(self, patience=1.5) for pace in PACES}
+        self._lanes = {pace: LatestOnlyWorker(self, grace_seconds=1.5) for pace in PACES}
         self.navigator = Navigator(self)
         for lane in (*self._lanes.values(), self.navigator.lane):
             lane.idle.connect(self._check_settled)
-        self._show_soon = single_shot(self, 0, self.frame_changed.emit)
+        self._show_soon = single_shot(self, 0, self.results_changed.emit)
         self._overdue_soon = single_shot(self, 120, self._become_overdue)
         # A mouse reports faster than frames are painted; work for each report would only slow them.
         self._breather, self._is_owed = single_shot(self, 0, self._submit), False
@@ -85,14 +85,14 @@ class Session(QObject):
         return not (self._is_owed or any(lane.busy for lane in lanes))
 
     @property
-    def value_names(self) -> tuple[str, ...]:
+    def metric_names(self) -> tuple[str, ...]:
         return names_of(SCORES[key] for key in self.request.cards)
 
     def begin(self) -> None:
         """Starts on what the session was made with, once all the parts are listening."""
-        self.adopt(self.opened, self.view, is_first=True)
+        self.set_sample(self.opened, self.view, is_first=True)
 
-    def adopt(self, opened: Opened, view: View, is_first: bool = False) -> None:
+    def set_sample(self, opened: OpenedSample, view: View, is_first: bool = False) -> None:
         is_new_set = is_first or opened.data is not self.opened.data
         is_same_place = (opened.entry.name, opened.sample.shape) == (
             self.view.sample,
@@ -102,7 +102,7 @@ class Session(QObject):
             lane.cancel()
         if is_new_set:
             self._undo = {}
-        self.opened, self.frame = opened, Frame()
+        self.opened, self.results = opened, ViewResults()
         self.request = Request(opened.sample, self.view, (), new_caches())
         self.take(replace(view, sample=opened.entry.name), announce=False)
         if is_new_set:
@@ -111,14 +111,14 @@ class Session(QObject):
         self.request_changed.emit()
         if view.region or not is_same_place:
             self.region_wanted.emit(view.region)
-        self.frame_changed.emit()
+        self.results_changed.emit()
 
     def change(self, **changes: Any) -> None:
         self.take(replace(self.view, **changes))
 
     def set(self, **settings: Any) -> None:
         changed = self.view.settings.changed(**settings)
-        self.opened.data.check_classes(changed, self.opened.reading)
+        self.opened.data.check_classes(changed, self.opened.encoding)
         self.change(settings=changed)
 
     def choose(self, key: str, **changes: Any) -> None:
@@ -151,9 +151,9 @@ class Session(QObject):
     def report(self, message: str) -> None:
         self.fail(InputError(message))
 
-    def dress(self, **changes: Any) -> None:
-        self.look = replace(self.look, **changes)
-        self.look_changed.emit()
+    def set_style(self, **changes: Any) -> None:
+        self.style = replace(self.style, **changes)
+        self.style_changed.emit()
 
     def take(self, view: View, announce: bool = True) -> None:
         cards = cards_for(view, self.optional)
@@ -178,7 +178,7 @@ class Session(QObject):
         if not self._is_owed:
             return
         self._is_owed, request = False, self.request
-        is_first, quick_done = not self.frame.pieces(), threading.Event()
+        is_first, quick_done = not self.results.pieces(), threading.Event()
         for pace, lane in self._lanes.items():
             if (
                 pace != "optional"
@@ -193,17 +193,17 @@ class Session(QObject):
         if not self._overdue_soon.isActive():
             self._overdue_soon.start()
 
-    def rest(self) -> None:
+    def end_throttle(self) -> None:
         """All is painted, so the next change need not wait."""
         self._breather.stop()
 
     def fail(self, error: InputError) -> None:
         self.failed.emit(error, None)
 
-    def _receive(self, batch: list[Piece]) -> None:
+    def _receive(self, batch: list[LayerResult]) -> None:
         for piece in batch:
             if piece.request.sample is self.opened.sample:
-                self.frame.add(piece)
+                self.results.add(piece)
         if batch and batch[-1].pace == "slow":
             self._overdue_soon.start()
         if not self._show_soon.isActive():
@@ -212,16 +212,16 @@ class Session(QObject):
 
     def _become_overdue(self) -> None:
         self.is_overdue = not self.is_settled
-        self.frame_changed.emit()
+        self.results_changed.emit()
 
     def _check_settled(self) -> None:
         if self.is_settled:
             self._show_soon.stop()
             self._overdue_soon.stop()
             self.is_overdue = False
-            self.frame.drop_older(self.request)
+            self.results.drop_older(self.request)
             self._calm_soon.start()
-            self.frame_changed.emit()
+            self.results_changed.emit()
             self.settled.emit()
 
 
@@ -230,9 +230,9 @@ def _work(
     pace: str,
     is_first: bool,
     quick_done: threading.Event,
-    lane: Lane,
+    lane: LatestOnlyWorker,
     checkpoint: Checkpoint,
-) -> Iterator[list[Piece]]:
+) -> Iterator[list[LayerResult]]:
     batch, is_estimate = [], False
     if pace != "quick":
         # A head start for the quick scores, whose masks the others then find in the cache.

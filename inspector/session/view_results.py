@@ -14,9 +14,9 @@ from inspector.core.options import to_list
 from inspector.core.sample import Patch, Sample
 from inspector.core.view import View
 from inspector.evaluation.summary import Result, score_sample, second_case, summarise
-from inspector.files.encoding.inference import Reading
+from inspector.files.encoding.inference import SetEncoding
 from inspector.scores import SCORES, names_of
-from inspector.scores.measuring import Numbers, measure
+from inspector.scores.measuring import Scores, measure
 from inspector.session.layers import EXTRA_LAYERS
 
 # Each is computed on a thread of its own, so that the quicker never wait for the slower.
@@ -86,7 +86,7 @@ class Request:
             cases["second"] = second_case(first, self.caches["second"])
         return cases
 
-    def result(self, reading: Reading, checkpoint: Callable[[], None] = lambda: None) -> Result:
+    def result(self, reading: SetEncoding, checkpoint: Callable[[], None] = lambda: None) -> Result:
         """The exact scores of the cards. After the window has settled, all of it is cached."""
         names = names_of(SCORES[key] for key in self.cards)
         row = score_sample(names, self.cases(checkpoint)["first"], self.caches["second"])
@@ -94,13 +94,13 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class LayerResult:
     """What one score, or one extra layer, yields at one pace. Its dicts are by case."""
 
     key: str
     pace: str
     request: Request
-    numbers: dict[str, Numbers]
+    numbers: dict[str, Scores]
     layers: dict[str, Layer]
     parts: tuple[Quantity, ...] = ()
 
@@ -113,7 +113,7 @@ def _pace(key: str, is_slow: bool) -> str:
     return "optional" if key in SCORES and SCORES[key].optional else PACES[is_slow]
 
 
-def pieces(request: Request, pace: str, cases: dict[str, Case]) -> Iterator[Piece]:
+def pieces(request: Request, pace: str, cases: dict[str, Case]) -> Iterator[LayerResult]:
     view = request.view
     drawn = {*request.layers, *request.more_layers, view.explained}
     shown = {request.shown} | (
@@ -121,7 +121,7 @@ def pieces(request: Request, pace: str, cases: dict[str, Case]) -> Iterator[Piec
     )
     for key in LAYERS:
         score = SCORES.get(key)
-        values = score.values if score and (key in request.cards or key in drawn) else ()
+        values = score.metrics if score and (key in request.cards or key in drawn) else ()
         names = [value.name for value in values if _pace(key, value.slow) == pace]
         has_picture = _pace(key, bool(score and score.slow_layer)) == pace
         if not names and not (has_picture and key in drawn):
@@ -138,24 +138,24 @@ def pieces(request: Request, pace: str, cases: dict[str, Case]) -> Iterator[Piec
                 layers[which] = draw(case, view.choices.get(key, Choice()))
         except Unscorable:
             pass  # The numbers say why there is nothing to draw.
-        yield Piece(key, pace, request, numbers, layers, parts)
+        yield LayerResult(key, pace, request, numbers, layers, parts)
 
 
-class Frame:
+class ViewResults:
     """The newest piece of each kind."""
 
     def __init__(self) -> None:
-        self._pieces: dict[tuple[str, str], Piece] = {}
+        self._pieces: dict[tuple[str, str], LayerResult] = {}
 
     @classmethod
-    def of(cls, request: Request, checkpoint: Callable[[], None] = lambda: None) -> Frame:
+    def of(cls, request: Request, checkpoint: Callable[[], None] = lambda: None) -> ViewResults:
         frame, cases = cls(), request.cases(checkpoint)
         for pace in PACES:
             for piece in pieces(request, pace, cases):
                 frame.add(piece)
         return frame
 
-    def add(self, piece: Piece) -> None:
+    def add(self, piece: LayerResult) -> None:
         self._pieces[piece.key, piece.pace] = piece
 
     def is_stale(self, request: Request, key: str | None = None) -> bool:
@@ -164,12 +164,12 @@ class Frame:
     def drop_older(self, request: Request) -> None:
         self._pieces = {k: piece for k, piece in self._pieces.items() if piece.request is request}
 
-    def pieces(self, key: str | None = None) -> list[Piece]:
+    def pieces(self, key: str | None = None) -> list[LayerResult]:
         return [piece for piece in self._pieces.values() if key in (None, piece.key)]
 
-    def numbers(self, which: str, key: str | None = None) -> Numbers:
+    def numbers(self, which: str, key: str | None = None) -> Scores:
         return reduce(
-            or_, (p.numbers[which] for p in self.pieces(key) if which in p.numbers), Numbers()
+            or_, (p.numbers[which] for p in self.pieces(key) if which in p.numbers), Scores()
         )
 
     def layer(self, which: str, key: str) -> Layer | None:

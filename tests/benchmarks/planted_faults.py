@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from inspector.core.settings import Settings
-from inspector.diagnosis.label_checks import doubts
+from inspector.diagnosis.label_checks import check_labels
 from inspector.evaluation import batch
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
@@ -81,7 +81,9 @@ def main(data, *seeds):
     totals = []
     for seed in map(int, seeds):
         faulty, faults = plant(labels, np.random.default_rng(seed))
-        found = batch.run(DataSet(Inputs(faulty, tiles / "predictions")), Settings(), doubts)[0]
+        found = batch.run(DataSet(Inputs(faulty, tiles / "predictions")), Settings(), check_labels)[
+            0
+        ]
         queue = sorted((d for sample in found.values() for d in sample), key=lambda d: -d.strength)
         hits = Counter(
             kind

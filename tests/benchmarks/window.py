@@ -133,7 +133,7 @@ def long_set(options):
 
 def city(options):
     def note_what_is_new(scene):
-        pieces = (p for p in window.session.frame.pieces() if p.request is window.session.request)
+        pieces = (p for p in window.session.results.pieces() if p.request is window.session.request)
         painted.update((p.key, p.pace) for p in pieces if p.layers.get("first") in scene.layers)
 
     def until_painted(key, pace):

@@ -8,7 +8,7 @@ from inspector.core.evaluator import Cache, Case
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.files.inputs import Inputs
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from inspector.scores import select, weighted_roc
 from inspector.scores.apls.measure import control_nodes
 from inspector.scores.measuring import measure

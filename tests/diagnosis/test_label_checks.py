@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from inspector.core.settings import Settings
-from inspector.diagnosis.label_checks import doubts
+from inspector.diagnosis.label_checks import check_labels
 from inspector.evaluation import batch
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
@@ -20,8 +20,8 @@ def changed(rows, columns, value):
 
 def found(truth, prediction=None, **options):
     return [
-        (doubt.kind, pytest.approx(doubt.place, abs=8))
-        for doubt in doubts(case_of(truth, prediction, **options))
+        (suspect.kind, pytest.approx(suspect.place, abs=8))
+        for suspect in check_labels(case_of(truth, prediction, **options))
     ]
 
 
@@ -48,16 +48,20 @@ def test_a_confident_model_against_the_label():
 
 
 def test_a_shifted_label_says_by_how_much():
-    [doubt] = [
-        d for d in doubts(case_of(np.roll(TOWNS, (-2, 3), (0, 1)), SURE)) if d.kind == "shifted"
+    [suspect] = [
+        d
+        for d in check_labels(case_of(np.roll(TOWNS, (-2, 3), (0, 1)), SURE))
+        if d.kind == "shifted"
     ]
-    assert doubt.text == "The whole label sits 3 px right and 2 px above the prediction."
+    assert suspect.text == "The whole label sits 3 px right and 2 px above the prediction."
 
 
 def test_a_second_annotator_can_stand_in_and_the_sliders_move_no_place():
     label = changed((110, 130), (224, 297), False)
     assert found(label, TOWNS) == [("unlabelled", (260, 120))]
-    assert doubts(case_of(label, SURE, threshold=0.99, radius=9)) == doubts(case_of(label, SURE))
+    assert check_labels(case_of(label, SURE, threshold=0.99, radius=9)) == check_labels(
+        case_of(label, SURE)
+    )
 
 
 def test_the_queue_is_of_the_whole_sets_focus_class():
@@ -66,5 +70,5 @@ def test_the_queue_is_of_the_whole_sets_focus_class():
     other[5:55, 5:100] = 2
     # The first look at a set takes every other one of these, and sees mostly class 1.
     labels = {f"{i:02}": other if i % 2 else first for i in range(12)}
-    queue = batch.run(DataSet(Inputs(labels)), Settings(), doubts)[0]
-    assert [(doubt.class_id, doubt.place) for doubt in queue["00"]] == [(2, (90.5, 45.5))]
+    queue = batch.run(DataSet(Inputs(labels)), Settings(), check_labels)[0]
+    assert [(suspect.class_id, suspect.place) for suspect in queue["00"]] == [(2, (90.5, 45.5))]

@@ -12,7 +12,7 @@ from rasterio.transform import Affine
 
 from inspector.core.settings import Settings
 from inspector.files.inputs import Inputs
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from tests.files.helpers import (
     box,
     evaluate,

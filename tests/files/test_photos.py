@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 from inspector.core.settings import Settings
 from inspector.files.inputs import Inputs
-from inspector.files.shown_sample import open_set
+from inspector.files.opened_sample import open_set
 from tests.files.helpers import (
     COLOURS,
     GUESS,

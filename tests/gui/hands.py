@@ -112,7 +112,7 @@ def has_colour_near(window, x, y, colour):
 def plain(window):
     """Opaque layers and no legend, so that colours can be read off."""
     window.settings.opacity.setValue(100)
-    window.session.dress(legend=False, scale_bar=False)
+    window.session.set_style(legend=False, scale_bar=False)
     return window
 
 

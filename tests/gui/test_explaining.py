@@ -24,11 +24,11 @@ def test_n_flies_to_the_costliest_gap_and_mending_gains_what_was_listed(view):
     before = window.scores
     press(window, "N")
     until(lambda: window.failures.found and not window.failures.lane.busy)
-    assert window.session.look.ring[0] == pytest.approx((260, 120), abs=1)
+    assert window.session.style.ring[0] == pytest.approx((260, 120), abs=1)
     assert window.stage.region[2] < 200
     assert "Threshold 0.34 closes it. Radius 6 px bridges it." in window.failures.details.text()
     press(window, "N")
-    assert window.session.look.ring[0] != pytest.approx((260, 120), abs=1)
+    assert window.session.style.ring[0] != pytest.approx((260, 120), abs=1)
     press(window, "Shift+N")
     listed = window.failures.current.gains["apls"]
     press(window, "Shift+M")

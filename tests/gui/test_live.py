@@ -218,7 +218,7 @@ def test_more_scores_layout_and_recent_files_are_remembered(view, tmp_path):
     window.close()
     window = view()
     assert "topo_f1" in window.scores
-    assert window.session.look.opacity == 0.4
+    assert window.session.style.opacity == 0.4
     window.menus.recent.aboutToShow.emit()
     window.menus.recent.actions()[0].trigger()
     assert window.scores.iou == 1

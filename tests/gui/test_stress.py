@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from inspector.gui.shell.app import _show_crash
-from inspector.session.view_results import Frame, new_caches
+from inspector.session.view_results import ViewResults, new_caches
 from tests.gui import hands
 from tests.scenes import write_set
 
@@ -79,9 +79,9 @@ def test_random_use(view, tmp_path, seed):
     def check():
         window.sliders.play_button.setChecked(False)
         shown = window.scores
-        fresh = Frame.of(replace(window.session.request, caches=new_caches()))
+        fresh = ViewResults.of(replace(window.session.request, caches=new_caches()))
         assert shown == fresh.numbers("first")
-        assert window.session.frame.numbers("second") == fresh.numbers("second")
+        assert window.session.results.numbers("second") == fresh.numbers("second")
 
     memory = []
     for step in range(STEPS):

@@ -180,7 +180,7 @@ def test_an_estimate_is_marked_and_near_and_never_the_final_figure(monkeypatch):
 @pytest.mark.parametrize("tolerance", [0, 2])
 def test_what_is_drawn_adds_up_to_what_is_counted(tolerance):
     case = case_of(*roads(1), tolerance=tolerance, radius=4)
-    numbers = measure(case, [value.name for score in SCORES.values() for value in score.values])
+    numbers = measure(case, [value.name for score in SCORES.values() for value in score.metrics])
     marks = {key: score.layer(case, Choice()).marks for key, score in SCORES.items()}
 
     def drawn(key, *colours):

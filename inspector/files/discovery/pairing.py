@@ -23,7 +23,7 @@ from inspector.files.formats.text import parse_table, read_text
 from inspector.files.inputs import ROLES, Inputs
 
 # A role's sources by name, and whether it was given as one single sample.
-Role = tuple[dict[str, Any], bool]
+Listing = tuple[dict[str, Any], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ def pair(inputs: Inputs) -> Pairing:
     return Pairing(complete, problems + incomplete, total)
 
 
-def _given(inputs: Inputs, besides: list[str]) -> dict[str, Role]:
+def _given(inputs: Inputs, besides: list[str]) -> dict[str, Listing]:
     sources = {role: getattr(inputs, role) for role in ROLES if role not in besides}
     return {role: samples_of(source) for role, source in sources.items() if source is not None}
 
@@ -133,7 +133,7 @@ def _from_names(inputs: Inputs) -> tuple[_Draft, list[str]]:
     return draft, list(roles)
 
 
-def _lead(roles: dict[str, Role]) -> str:
+def _lead(roles: dict[str, Listing]) -> str:
     """The role that has one file for each sample: the truth, unless it is a map of many tiles."""
     if "prediction" not in roles:
         return "truth"

@@ -5,7 +5,7 @@ from collections import Counter
 from inspector.core.errors import AmbiguousInput
 from inspector.core.sample import Classes
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.kinds import Code
+from inspector.files.encoding.kinds import Encoding
 from inspector.files.encoding.normalise import GREY, brightness, pack
 from inspector.files.formats.class_lists import voc_colour
 
@@ -16,11 +16,11 @@ _VOC = {pack(voc_colour(i)): i for i in (*range(21), 255)}
 _REORDERED = "The palettes number their colours differently, so classes are matched by colour."
 
 
-def colour_codes(
+def colour_encodings(
     rasters: dict[str, Evidence], forced: dict[str, str | None], listed: Classes | None
-) -> tuple[dict[str, Code], list[str]]:
-    """The codes of the sides whose colours, not numbers, tell the classes; and any notice."""
-    codes = {
+) -> tuple[dict[str, Encoding], list[str]]:
+    """The encodings of the sides whose colours, not numbers, tell the classes; and any notice."""
+    encodings = {
         role: _all_but_darkest(_colours(seen))
         for role, seen in rasters.items()
         if seen.colours and forced[role] == "mask"
@@ -33,22 +33,22 @@ def colour_codes(
         if seen.colours or (seen.palette and is_reordered) or _are_listed_greys(seen, listed)
     }
     if not used:
-        return codes, []
+        return encodings, []
     table = _known_table(used, hard, listed)
     if table is None and "labels" not in forced.values() and _are_masks(used):
-        return codes | {role: _two_colours(own, used) for role, own in used.items()}, []
+        return encodings | {role: _two_colours(own, used) for role, own in used.items()}, []
     if table is None:
         used |= _joining(used, hard)
         order = sorted(_union(used), key=lambda colour: (brightness(colour), colour))
         table = {colour: i for i, colour in enumerate(order)}
-    code = Code("labels", "colours as classes", by_colour=tuple(sorted(table.items())))
-    return codes | dict.fromkeys(used, code), [_REORDERED] * is_reordered
+    encoding = Encoding("labels", "colours as classes", by_colour=tuple(sorted(table.items())))
+    return encodings | dict.fromkeys(used, encoding), [_REORDERED] * is_reordered
 
 
-def pixels_by_id(seen: Evidence, code: Code | None) -> Counter[int]:
-    if code is None or not code.by_colour:
+def pixels_by_id(seen: Evidence, encoding: Encoding | None) -> Counter[int]:
+    if encoding is None or not encoding.by_colour:
         return Counter(seen.values)
-    table, pixels = dict(code.by_colour), Counter[int]()
+    table, pixels = dict(encoding.by_colour), Counter[int]()
     for colour, count in _colours(seen).items():
         if colour in table:
             pixels[table[colour]] += count
@@ -129,16 +129,16 @@ def _are_masks(used: dict[str, set[int]]) -> bool:
     return not {dark for dark, _ in pairs} & {bright for _, bright in pairs}
 
 
-def _two_colours(own: set[int], used: dict[str, set[int]]) -> Code:
+def _two_colours(own: set[int], used: dict[str, set[int]]) -> Encoding:
     # A side that is all one colour takes the other's word for which that is.
     pair = next((both for both in used.values() if len(both) == 2 and own <= both), None)
     split = sum(map(brightness, pair)) / 2 if pair else brightness(127 * GREY)
-    return Code("mask", "two colours, the brighter in front", split, by_colour=())
+    return Encoding("mask", "two colours, the brighter in front", split, by_colour=())
 
 
-def _all_but_darkest(colours: Counter[int]) -> Code:
+def _all_but_darkest(colours: Counter[int]) -> Encoding:
     split = min(map(brightness, colours)) if len(colours) > 1 else brightness(127 * GREY)
-    return Code("mask", "mask, all but the darkest colour in front", split, by_colour=())
+    return Encoding("mask", "mask, all but the darkest colour in front", split, by_colour=())
 
 
 def _joining(used: dict[str, set[int]], sides: dict[str, Evidence]) -> dict[str, set[int]]:

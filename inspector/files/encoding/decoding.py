@@ -7,29 +7,29 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes, Side
-from inspector.files.encoding.kinds import Code, ask_for_channels
-from inspector.files.encoding.normalise import GREY, Content, Form, as_stack, brightness, pack
+from inspector.files.encoding.kinds import Encoding, ask_for_channels
+from inspector.files.encoding.normalise import GREY, Form, Normalised, as_stack, brightness, pack
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 
 
 def decode(
-    content: Content, code: Code, classes: Classes, shape: tuple[int, int]
+    content: Normalised, encoding: Encoding, classes: Classes, shape: tuple[int, int]
 ) -> tuple[Side, list[str]]:
     """The side, scaled to `shape` if it has another, and any notices."""
-    if content.form is not Form.STACK and len(content.raster.planes) == code.planes > 1:
+    if content.form is not Form.STACK and len(content.raster.planes) == encoding.planes > 1:
         content = as_stack(content)
     if content.form is Form.PACKED:
         raise ask_for_channels(content.raster.name, [])
-    if code.kind in ("probability", "logits"):
-        return _soft(content, code, shape)
-    values = _nearest(_hard_values(content, code), shape)
-    if code.kind == "mask":
-        split = 0.5 if code.has_unit_files and values.max() <= 1.25 else code.split
+    if encoding.kind in ("probability", "logits"):
+        return _soft(content, encoding, shape)
+    values = _nearest(_hard_values(content, encoding), shape)
+    if encoding.kind == "mask":
+        split = 0.5 if encoding.has_unit_files and values.max() <= 1.25 else encoding.split
         # Against a whole number, NumPy compares integers without widening them.
         split = split if values.dtype.kind == "f" else int(split)
-        return Side(mask=Bitmap.where(values, lambda v: v > split), ids=code.front_ids), []
-    are_plain_ids = code.by_colour is None and content.form is not Form.STACK
+        return Side(mask=Bitmap.where(values, lambda v: v > split), ids=encoding.foreground_ids), []
+    are_plain_ids = encoding.by_colour is None and content.form is not Form.STACK
     if len(classes.ids) == 2 and are_plain_ids and content.counts.keys() <= set(classes.ids):
         # Two classes are counted far faster as bits.
         top = classes.ids[1]
@@ -37,7 +37,7 @@ def decode(
     return Side(labels=values), []
 
 
-def valid_area(content: Content, shape: tuple[int, int]) -> Bitmap:
+def valid_area(content: Normalised, shape: tuple[int, int]) -> Bitmap:
     """A mask of the area to score. Having one class, it needs no reading of the set."""
     if content.shape != shape or content.form in (Form.PACKED, Form.STACK):
         size = f"{shape[1]} × {shape[0]}"
@@ -54,24 +54,26 @@ def valid_area(content: Content, shape: tuple[int, int]) -> Bitmap:
     return Bitmap.where(values, lambda v: v > split)
 
 
-def _unlike_the_set(content: Content, code: Code) -> InputError:
+def _unlike_the_set(content: Normalised, encoding: Encoding) -> InputError:
     return InputError(
-        f"{content.raster.name} does not fit the reading of its set ({code.words}); save it as the "
+        f"{content.raster.name} does not fit the reading of its set ({encoding.description}); save it as the "
         "other files are, or set --truth-kind or --prediction-kind."
     )
 
 
-def _hard_values(content: Content, code: Code) -> Array:
-    if content.form is Form.STACK and code.planes > 1:
-        return _best_class(content.values, code.plane_ids)
+def _hard_values(content: Normalised, encoding: Encoding) -> Array:
+    if content.form is Form.STACK and encoding.planes > 1:
+        return _best_class(content.values, encoding.plane_ids)
     if content.form is Form.STACK:
-        raise _unlike_the_set(content, code)
-    if content.form is Form.FRACTIONS and (code.kind != "mask" or code.by_colour is not None):
-        raise _unlike_the_set(content, code)
-    if code.by_colour is not None:
-        return _by_colour(content, dict(code.by_colour))
+        raise _unlike_the_set(content, encoding)
+    if content.form is Form.FRACTIONS and (
+        encoding.kind != "mask" or encoding.by_colour is not None
+    ):
+        raise _unlike_the_set(content, encoding)
+    if encoding.by_colour is not None:
+        return _by_colour(content, dict(encoding.by_colour))
     if content.form is Form.COLOURS:
-        raise _unlike_the_set(content, code)
+        raise _unlike_the_set(content, encoding)
     return content.values
 
 
@@ -85,7 +87,7 @@ def _nearest(values: Array, shape: tuple[int, int]) -> Array:
     return values[np.ix_(rows, columns)]
 
 
-def _by_colour(content: Content, table: dict[int, int]) -> Array:
+def _by_colour(content: Normalised, table: dict[int, int]) -> Array:
     """Class ids by the colour table, or with an empty table, brightness."""
     values = np.array(sorted(content.counts))
     colours = values.tolist()
@@ -104,16 +106,18 @@ def _by_colour(content: Content, table: dict[int, int]) -> Array:
     return ids[np.searchsorted(values.astype(content.values.dtype), content.values)]
 
 
-def _soft(content: Content, code: Code, shape: tuple[int, int]) -> tuple[Side, list[str]]:
+def _soft(
+    content: Normalised, encoding: Encoding, shape: tuple[int, int]
+) -> tuple[Side, list[str]]:
     planes, notices = content.values.reshape(-1, *content.shape), []
     # Scores for the first two classes alone still say which classes they are of.
-    is_two_of_many = len(planes) == 2 < code.planes and code.plane_ids is None
-    if content.form is Form.COLOURS or (len(planes) != code.planes and not is_two_of_many):
-        raise _unlike_the_set(content, code)
-    if code.kind == "logits":
+    is_two_of_many = len(planes) == 2 < encoding.planes and encoding.plane_ids is None
+    if content.form is Form.COLOURS or (len(planes) != encoding.planes and not is_two_of_many):
+        raise _unlike_the_set(content, encoding)
+    if encoding.kind == "logits":
         planes = _from_logits(planes if planes.dtype.kind == "f" else planes.astype(np.float32))
     else:
-        planes = _as_shares(planes, content, code)
+        planes = _as_shares(planes, content, encoding)
     if planes.dtype.kind == "f" and (planes.min() < 0 or planes.max() > 1):
         notices.append("Probabilities outside 0 to 1 were clipped.")
         planes = planes.clip(0, 1)
@@ -122,16 +126,16 @@ def _soft(content: Content, code: Code, shape: tuple[int, int]) -> tuple[Side, l
     if content.shape != shape:
         planes = np.stack([cv2.resize(np.ascontiguousarray(p), shape[::-1]) for p in planes])
     if len(planes) > 2:
-        ids = code.plane_ids or tuple(range(len(planes)))
+        ids = encoding.plane_ids or tuple(range(len(planes)))
         return Side(labels=_best_class(planes, ids), probability=planes, ids=ids), notices
     if len(planes) == 2:
-        return Side(probability=planes[1:].copy(), ids=code.front_ids or (1,)), notices
-    return Side(probability=np.ascontiguousarray(planes), ids=code.front_ids), notices
+        return Side(probability=planes[1:].copy(), ids=encoding.foreground_ids or (1,)), notices
+    return Side(probability=np.ascontiguousarray(planes), ids=encoding.foreground_ids), notices
 
 
-def _as_shares(planes: Array, content: Content, code: Code) -> Array:
+def _as_shares(planes: Array, content: Normalised, encoding: Encoding) -> Array:
     """Floats on which 1 is certain, or unsigned integers on which their type's maximum is."""
-    for_floats, for_integers = code.scales
+    for_floats, for_integers = encoding.scales
     if planes.dtype.kind == "f":
         return planes if for_floats == 1 else planes / for_floats
     stored = content.raster.planes.dtype
@@ -141,7 +145,7 @@ def _as_shares(planes: Array, content: Content, code: Code) -> Array:
     if (for_integers == 1 or (stored.kind == "f" and for_floats == 1)) and planes.max() <= 1:
         return planes.astype(np.float32)
     if for_integers == 1:
-        raise _unlike_the_set(content, code)
+        raise _unlike_the_set(content, encoding)
     if planes.dtype == np.int32:
         return planes / for_integers
     return planes.astype(np.min_scalar_type(for_integers), copy=False)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from inspector.core import limits
-from inspector.files.encoding.normalise import Content, Form, pack
+from inspector.files.encoding.normalise import Form, Normalised, pack
 from inspector.geometry import Array
 
 # A mask's soft edge reaches this many pixels.
@@ -67,7 +67,7 @@ class Evidence:
         return 2 * self.tally[form] < self.tally["files"]
 
 
-def evidence_of(content: Content, role: str) -> Evidence:
+def evidence_of(content: Normalised, role: str) -> Evidence:
     found, form = Evidence(), content.form
     traits: list[object] = ["any", form, *["lossy"] * content.raster.lossy]
     found.tally["files"] = found.tally[form] = 1
@@ -83,7 +83,7 @@ def evidence_of(content: Content, role: str) -> Evidence:
     return found
 
 
-def _note_fractions(found: Evidence, content: Content, role: str) -> list[str]:
+def _note_fractions(found: Evidence, content: Normalised, role: str) -> list[str]:
     values = content.values
     found.low, found.high = float(values.min()), float(values.max())
     if content.form is Form.FRACTIONS:
@@ -95,7 +95,7 @@ def _note_fractions(found: Evidence, content: Content, role: str) -> list[str]:
     return ["peaks at 1"] if 0.5 < found.high <= 1.25 else []
 
 
-def _note_integers(found: Evidence, content: Content, role: str) -> list[str]:
+def _note_integers(found: Evidence, content: Normalised, role: str) -> list[str]:
     counts, raster = content.counts, content.raster
     peak = max(counts)
     traits = {

@@ -11,76 +11,80 @@ from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.sample import Classes
 from inspector.files.encoding import colours, kinds
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.kinds import GRAPH, Code
+from inspector.files.encoding.kinds import GRAPH, Encoding
 from inspector.files.encoding.normalise import FEW_COLOURS, GREY, Form, unpack
-from inspector.files.encoding.prediction import prediction_code
+from inspector.files.encoding.prediction import prediction_encoding
 from inspector.files.encoding.suspicions import suspicions
-from inspector.files.encoding.truth import truth_code
+from inspector.files.encoding.truth import truth_encoding
 from inspector.files.inputs import Inputs
 
 SIDES = ("truth", "prediction", "compare")
 
 
 @dataclass(frozen=True)
-class Reading:
-    codes: dict[str, Code]
+class SetEncoding:
+    by_role: dict[str, Encoding]
     classes: Classes
     default_focus: int
     notices: tuple[str, ...]
 
     def __str__(self) -> str:
-        return " · ".join(f"{role}: {code.words}" for role, code in self.codes.items())
+        return " · ".join(
+            f"{role}: {encoding.description}" for role, encoding in self.by_role.items()
+        )
 
-    def scores_as(self, other: Reading, uses_focus: bool = True) -> bool:
+    def scores_as(self, other: SetEncoding, uses_focus: bool = True) -> bool:
         """Whether what was scored under `other` still holds. More classes alone change nothing."""
         return all(
             key(self) == key(other)
             for key in (
-                lambda reading: reading.codes,
+                lambda reading: reading.by_role,
                 lambda reading: (reading.classes.void, reading.classes.background),
                 lambda reading: reading.default_focus if uses_focus else None,
             )
         )
 
 
-def decide(seen: dict[str, Evidence], inputs: Inputs, listed: Classes | None) -> Reading:
+def infer_encoding(
+    seen: dict[str, Evidence], inputs: Inputs, listed: Classes | None
+) -> SetEncoding:
     """`seen` has the evidence of each side that is given; that of graphs is empty."""
     seen = {role: _without_strays(evidence) for role, evidence in seen.items()}
     rasters = {role: evidence for role, evidence in seen.items() if evidence.tally["files"]}
     _check_channels(rasters)
     forced = {r: inputs.truth_kind if r == "truth" else inputs.prediction_kind for r in seen}
-    coloured, notices = colours.colour_codes(rasters, forced, listed)
+    coloured, notices = colours.colour_encodings(rasters, forced, listed)
     pixels = {role: colours.pixels_by_id(seen[role], coloured.get(role)) for role in seen}
 
     truth = coloured.get("truth", GRAPH)
     if truth is GRAPH and "truth" in rasters:
-        truth = truth_code(seen["truth"], inputs.truth_kind, inputs.ignore, listed)
+        truth = truth_encoding(seen["truth"], inputs.truth_kind, inputs.ignore, listed)
     truth_ids, void = _truth_classes(truth, set(pixels["truth"]), inputs.ignore, listed)
 
-    codes, ids = {"truth": truth}, set(truth_ids)
+    encodings, ids = {"truth": truth}, set(truth_ids)
     for role in (role for role in seen if role != "truth"):
-        code = coloured.get(role, GRAPH)
-        if code is GRAPH and role in rasters:
-            code = prediction_code(seen[role], forced[role], truth, truth_ids)
-        if code.kind == "labels" and code.planes == 1:
+        encoding = coloured.get(role, GRAPH)
+        if encoding is GRAPH and role in rasters:
+            encoding = prediction_encoding(seen[role], forced[role], truth, truth_ids)
+        if encoding.kind == "labels" and encoding.planes == 1:
             predicted = set(pixels[role])
             _check_same_convention(seen[role], predicted, truth_ids, forced[role])
             void |= _void(predicted | truth_ids, listed) - truth_ids
         else:
-            code = _with_classes(code, seen[role], truth_ids, seen["truth"])
-            predicted = _ids_of(code, truth_ids)
-        codes[role] = code
+            encoding = _with_classes(encoding, seen[role], truth_ids, seen["truth"])
+            predicted = _ids_of(encoding, truth_ids)
+        encodings[role] = encoding
         ids |= predicted - void
-    _check_count(ids, [seen[role] for role in seen if codes[role].kind == "labels"])
+    _check_count(ids, [seen[role] for role in seen if encodings[role].kind == "labels"])
     if truth is GRAPH and ids != {0, 1}:
         # A graph cannot say which of the prediction's many classes it is.
-        codes["truth"] = replace(truth, front=None)
+        encodings["truth"] = replace(truth, foreground_id=None)
 
     classes = _classes(ids, void, listed, seen["truth"], list(coloured.values()))
     for role in (role for role in rasters if role != "truth"):
-        notices += suspicions(role, codes, pixels, seen, void)
+        notices += suspicions(role, encodings, pixels, seen, void)
     focus = _default_focus(classes, truth_ids - {0}, pixels["truth"])
-    return Reading(codes, classes, focus, tuple(notices))
+    return SetEncoding(encodings, classes, focus, tuple(notices))
 
 
 def _without_strays(seen: Evidence) -> Evidence:
@@ -116,16 +120,16 @@ def _check_count(ids: set[int], labelled: list[Evidence]) -> None:
 
 
 def _truth_classes(
-    code: Code, values: set[int], ignore: int | None, listed: Classes | None
+    encoding: Encoding, values: set[int], ignore: int | None, listed: Classes | None
 ) -> tuple[set[int], set[int]]:
     """The ids of the truth's classes, and those that are void."""
     void = set(listed.void if listed else ())
-    if code.kind != "labels":
+    if encoding.kind != "labels":
         return {0, 1}, void - {0, 1}
     void |= _void(values, listed)
     if ignore is not None:
         # Among colours, a value that is no id stands for its grey.
-        table = dict(code.by_colour or ())
+        table = dict(encoding.by_colour or ())
         void.add(ignore if ignore in values else table.get(ignore * GREY, ignore))
     return (values | set(listed.ids if listed else ())) - void or {0}, void
 
@@ -153,34 +157,36 @@ def _check_same_convention(
         )
 
 
-def _with_classes(code: Code, seen: Evidence, truth_ids: set[int], truth: Evidence) -> Code:
+def _with_classes(
+    encoding: Encoding, seen: Evidence, truth_ids: set[int], truth: Evidence
+) -> Encoding:
     """Says which classes a mask, a graph or planes of scores stand for."""
     fronts = truth_ids - {0}
     # The 1 of a 0/1 truth names a plane. A 255 or a graph does not.
     names_a_plane = "lossy" not in truth.traits and bool(
         1 in truth.values or truth.values.keys() == {0}
     )
-    if code.planes > 2 and truth_ids == {0, 1} and not names_a_plane:
-        raise kinds.ask_for_channels(seen.traits[Form.STACK], ["prediction"], code.planes)
-    if 2 < code.planes == len(truth_ids) and kinds.are_spaced_greys(truth_ids):
-        code = replace(code, plane_ids=tuple(sorted(truth_ids)))
-    if len(fronts) == 1 and code.planes == 2 and code.kind == "labels":
-        code = replace(code, plane_ids=(0, *fronts))
-    if len(fronts) > 1 and code.planes == 1:
-        code = replace(code, words=f"{code.words} of the focus class")
-    return replace(code, front=None if len(fronts) > 1 else max(fronts, default=1))
+    if encoding.planes > 2 and truth_ids == {0, 1} and not names_a_plane:
+        raise kinds.ask_for_channels(seen.traits[Form.STACK], ["prediction"], encoding.planes)
+    if 2 < encoding.planes == len(truth_ids) and kinds.are_spaced_greys(truth_ids):
+        encoding = replace(encoding, plane_ids=tuple(sorted(truth_ids)))
+    if len(fronts) == 1 and encoding.planes == 2 and encoding.kind == "labels":
+        encoding = replace(encoding, plane_ids=(0, *fronts))
+    if len(fronts) > 1 and encoding.planes == 1:
+        encoding = replace(encoding, description=f"{encoding.description} of the focus class")
+    return replace(encoding, foreground_id=None if len(fronts) > 1 else max(fronts, default=1))
 
 
-def _ids_of(code: Code, truth_ids: set[int]) -> set[int]:
+def _ids_of(encoding: Encoding, truth_ids: set[int]) -> set[int]:
     """The classes that a mask, a graph or planes of scores can predict."""
-    ids = set(code.plane_ids or range(code.planes if code.planes > 2 else 0))
-    return ids if len(truth_ids - {0}) > 1 else ids | {0, code.front or 0}
+    ids = set(encoding.plane_ids or range(encoding.planes if encoding.planes > 2 else 0))
+    return ids if len(truth_ids - {0}) > 1 else ids | {0, encoding.foreground_id or 0}
 
 
 def _classes(
-    ids: set[int], void: set[int], listed: Classes | None, truth: Evidence, coloured: list[Code]
+    ids: set[int], void: set[int], listed: Classes | None, truth: Evidence, coloured: list[Encoding]
 ) -> Classes:
-    tabled = {i: colour for code in coloured for colour, i in code.by_colour or ()}
+    tabled = {i: colour for encoding in coloured for colour, i in encoding.by_colour or ()}
     shown = {i: unpack(colour) for i, colour in (dict(sorted(truth.palette)) | tabled).items()}
     names = {i: f"#{tabled[i]:06x}" for i in ids if i in tabled}
     if listed and len(listed.ids) == 2 and listed.ids[0] == 0 and ids == {0, 1}:

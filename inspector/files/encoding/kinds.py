@@ -10,11 +10,11 @@ from inspector.core.options import flag
 
 
 @dataclass(frozen=True)
-class Code:
+class Encoding:
     """How to turn one role's values into classes or probabilities."""
 
     kind: str
-    words: str = field(compare=False)
+    description: str = field(compare=False)
     # A mask's foreground is above this; for colours, by brightness.
     split: float = 0
     # Files that peak at 1 are split at a half instead.
@@ -26,21 +26,21 @@ class Code:
     # Class ids by packed colour, where colours rather than numbers tell the classes.
     by_colour: tuple[tuple[int, int], ...] | None = None
     # The class of a mask or a single probability. None: the focus class.
-    front: int | None = 1
+    foreground_id: int | None = 1
     # The class of each plane of scores, where it is not the plane's number.
     plane_ids: tuple[int, ...] | None = None
     # The value that a mask's foreground is written with.
     peak: float = field(default=255, compare=False)
 
     @property
-    def front_ids(self) -> tuple[int, ...] | None:
-        return None if self.front is None else (self.front,)
+    def foreground_ids(self) -> tuple[int, ...] | None:
+        return None if self.foreground_id is None else (self.foreground_id,)
 
 
-GRAPH = Code("graph", "graph")
-LABELS = Code("labels", "class ids")
-PALETTE = Code("labels", "palette of classes")
-NONZERO = Code("mask", "mask, all but 0 in front")
+GRAPH = Encoding("graph", "graph")
+LABELS = Encoding("labels", "class ids")
+PALETTE = Encoding("labels", "palette of classes")
+NONZERO = Encoding("mask", "mask, all but 0 in front")
 
 _CHOICES = {
     "mask": "A two-class mask",
@@ -82,9 +82,9 @@ def is_two_tone(values: set[int]) -> bool:
     return len(values) == 2 and 0 < min(values) <= 4 and 250 <= max(values) < 255
 
 
-def clean_mask(values: set[int]) -> Code:
-    return Code("mask", f"0/{max(values | {1})} mask", peak=max(values - {0}, default=255))
+def clean_mask(values: set[int]) -> Encoding:
+    return Encoding("mask", f"0/{max(values | {1})} mask", peak=max(values - {0}, default=255))
 
 
-def split_mask(peak: float) -> Code:
-    return Code("mask", f"mask, split at {peak / 2:g}", split=peak / 2, peak=peak)
+def split_mask(peak: float) -> Encoding:
+    return Encoding("mask", f"mask, split at {peak / 2:g}", split=peak / 2, peak=peak)

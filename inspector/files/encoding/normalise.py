@@ -35,7 +35,7 @@ class Form(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Content:
+class Normalised:
     raster: Raster
     form: Form
     values: Array
@@ -64,9 +64,9 @@ def unpack(packed: int) -> Colour:
     return packed >> 16 & 255, packed >> 8 & 255, packed & 255
 
 
-def content_of(
+def normalise(
     raster: Raster, role: str, channel: int | None, kind: str | None, has_colours: bool = False
-) -> Content:
+) -> Normalised:
     """`role` is truth or prediction. `has_colours` says that a file of classes lists theirs."""
     option = f"{role}_channel"
     planes, blank = _numbers(_chosen(raster, channel, option), raster.nodata)
@@ -74,24 +74,24 @@ def content_of(
         return _one_plane(raster, planes[0], blank)
     if _is_one_hot(planes, blank):
         ids = planes.argmax(axis=0).astype(np.min_scalar_type(len(planes)))
-        return Content(raster, Form.INTEGERS, ids, blank)
+        return Normalised(raster, Form.INTEGERS, ids, blank)
     shown = _without_alpha(raster, planes, option)
     if _is_grey(shown, 4 * raster.lossy):
         return _one_plane(raster, shown[len(shown) // 2], blank)
     if _is_rgb(raster, shown, kind):
         return _coloured(raster, shown, kind == "labels" or has_colours)
     if role == "truth" and raster.is_picture:
-        return Content(raster, Form.PACKED, planes)
+        return Normalised(raster, Form.PACKED, planes)
     are_ids = not _is_float(planes) and planes.min() >= 0 and planes.max() < 32
     if role == "truth" or (are_ids and kind not in ("probability", "logits")):
         raise volume_error(raster.name, planes.shape, f"choose one with {flag(option)}, or ")
-    return Content(raster, Form.STACK, planes, blank)
+    return Normalised(raster, Form.STACK, planes, blank)
 
 
-def as_stack(content: Content) -> Content:
+def as_stack(content: Normalised) -> Normalised:
     """For a tile so uniform or so certain that its class scores looked like something else."""
     raster = content.raster
-    return Content(raster, Form.STACK, *_numbers(raster.planes, raster.nodata))
+    return Normalised(raster, Form.STACK, *_numbers(raster.planes, raster.nodata))
 
 
 def _chosen(raster: Raster, channel: int | None, option: str) -> Array:
@@ -106,19 +106,19 @@ def _chosen(raster: Raster, channel: int | None, option: str) -> Array:
     return raster.planes[channel : channel + 1]
 
 
-def _one_plane(raster: Raster, plane: Array, blank: Array | None) -> Content:
+def _one_plane(raster: Raster, plane: Array, blank: Array | None) -> Normalised:
     values = np.ascontiguousarray(plane)
     if raster.palette is None:
         form = Form.FRACTIONS if _is_float(values) else Form.INTEGERS
-        return Content(raster, form, values, blank)
+        return Normalised(raster, form, values, blank)
     colours = raster.palette.values()
     if any(abs(c[0] - c[1]) > 4 or abs(c[2] - c[1]) > 4 for c in colours):
-        return Content(raster, Form.PALETTE, values)
+        return Normalised(raster, Form.PALETTE, values)
     greys = np.array([colour[1] for colour in colours], np.uint8)
     if not greys.any() and values.any():
         # Nobody filled the palette in, so only the indices say anything.
-        return Content(raster, Form.INTEGERS, values)
-    return Content(raster, Form.INTEGERS, greys.take(values, mode="clip"))
+        return Normalised(raster, Form.INTEGERS, values)
+    return Normalised(raster, Form.INTEGERS, greys.take(values, mode="clip"))
 
 
 def _is_float(values: Array) -> bool:
@@ -215,12 +215,12 @@ def _is_rgb(raster: Raster, planes: Array, kind: str | None) -> bool:
     return raster.is_picture or not _are_shares(planes)
 
 
-def _coloured(raster: Raster, planes: Array, are_classes: bool) -> Content:
+def _coloured(raster: Raster, planes: Array, are_classes: bool) -> Normalised:
     red, green, blue = planes
     packed = (red.astype(np.int32) << 16) | (green.astype(np.int32) << 8) | blue
     most = 256 if are_classes else FEW_COLOURS
     glimpse = np.unique(packed[:: 1 + len(packed) // 64])
-    content = Content(raster, Form.COLOURS, packed)
+    content = Normalised(raster, Form.COLOURS, packed)
     if raster.lossy or len(glimpse) > most or len(content.counts) > most:
-        return Content(raster, Form.PACKED, packed)
+        return Normalised(raster, Form.PACKED, packed)
     return content

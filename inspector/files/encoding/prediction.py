@@ -5,14 +5,16 @@ from dataclasses import replace
 from inspector.core.errors import AmbiguousInput
 from inspector.files.encoding import kinds
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.kinds import Code
+from inspector.files.encoding.kinds import Encoding
 from inspector.files.encoding.normalise import FEW_COLOURS, Form
 
 # Integers that peak below this are taken for ids, not for a faint probability.
 _FAINT = 32
 
 
-def prediction_code(seen: Evidence, kind: str | None, truth: Code, truth_ids: set[int]) -> Code:
+def prediction_encoding(
+    seen: Evidence, kind: str | None, truth: Encoding, truth_ids: set[int]
+) -> Encoding:
     """`truth_ids` are the truth's classes, without void."""
     if kind == "logits":
         return _logits(seen)
@@ -31,7 +33,7 @@ def _ask(seen: Evidence, cause: str, *choices: str) -> AmbiguousInput:
     return kinds.ask("prediction", seen.example, cause, *choices)
 
 
-def _forced_mask(seen: Evidence) -> Code:
+def _forced_mask(seen: Evidence) -> Encoding:
     values = set(seen.values)
     peak = max(values, default=0)
     is_grey = len(values) > 16 or "lossy" in seen.traits or kinds.is_two_tone(values)
@@ -40,7 +42,7 @@ def _forced_mask(seen: Evidence) -> Code:
     return kinds.NONZERO
 
 
-def _of_scores(seen: Evidence) -> Code:
+def _of_scores(seen: Evidence) -> Encoding:
     low = min(seen.low, min(seen.values, default=0))
     high = max(seen.high, max(seen.values, default=0))
     if low < -0.25:
@@ -50,28 +52,28 @@ def _of_scores(seen: Evidence) -> Code:
     raise _ask(seen, f"holds fractions from {low:.3g} to {high:.3g}", "logits", "probability")
 
 
-def _logits(seen: Evidence) -> Code:
+def _logits(seen: Evidence) -> Encoding:
     way = "softmax" if seen.planes > 1 else "a sigmoid"
-    return Code("logits", f"logits, through {way}", planes=seen.planes)
+    return Encoding("logits", f"logits, through {way}", planes=seen.planes)
 
 
-def _probability(seen: Evidence) -> Code:
+def _probability(seen: Evidence) -> Encoding:
     peak = max(seen.values, default=0)
     whole = 1 if peak <= 1 else 255 if peak <= 255 else 65535
     high = max(seen.high, peak)
-    words = "probability" + " for each class" * (seen.planes > 1)
+    description = "probability" + " for each class" * (seen.planes > 1)
     if not seen.has_fractions:
-        words, scales = f"{whole.bit_length()}-bit {words}", (whole, whole)
+        description, scales = f"{whole.bit_length()}-bit {description}", (whole, whole)
     elif seen.high <= 1.25 or high < _FAINT:
         scales = 1, whole if peak >= _FAINT else 1
     else:
         # Resizing overshoots a little.
         scale = 255 if high <= 1.25 * 255 else 65535
-        words, scales = f"{words}, as value / {scale}", (scale, scale)
-    return Code("probability", words, scales=scales, planes=seen.planes)
+        description, scales = f"{description}, as value / {scale}", (scale, scale)
+    return Encoding("probability", description, scales=scales, planes=seen.planes)
 
 
-def _of_integers(seen: Evidence, truth: Code, truth_ids: set[int]) -> Code:
+def _of_integers(seen: Evidence, truth: Encoding, truth_ids: set[int]) -> Encoding:
     values, fronts = set(seen.values), truth_ids - {0}
     labels = kinds.PALETTE if Form.PALETTE in seen.traits else kinds.LABELS
     if not values or (truth.kind == "labels" and values <= truth_ids):
@@ -98,7 +100,7 @@ def _of_integers(seen: Evidence, truth: Code, truth_ids: set[int]) -> Code:
     return labels
 
 
-def _two_valued(seen: Evidence, values: set[int], fronts: set[int]) -> Code | None:
+def _two_valued(seen: Evidence, values: set[int], fronts: set[int]) -> Encoding | None:
     """The mask that a two-valued prediction is, or None where its values are ids."""
     peak = max(values)
     if len(fronts) > 1 and peak <= 1:
@@ -110,7 +112,7 @@ def _two_valued(seen: Evidence, values: set[int], fronts: set[int]) -> Code | No
     return kinds.split_mask(peak) if kinds.is_two_tone(values) else kinds.clean_mask(values)
 
 
-def _of_palette(seen: Evidence, values: set[int], truth: Code, truth_ids: set[int]) -> Code:
+def _of_palette(seen: Evidence, values: set[int], truth: Encoding, truth_ids: set[int]) -> Encoding:
     if truth.kind != "labels" and len(values) == 2 and 0 in values:
         return kinds.clean_mask(values)
     if len(values) > FEW_COLOURS and _are_out_of_range(values, truth_ids):
@@ -119,7 +121,7 @@ def _of_palette(seen: Evidence, values: set[int], truth: Code, truth_ids: set[in
     return kinds.PALETTE
 
 
-def _look_like_shares(seen: Evidence, values: set[int], truth: Code, fronts: set[int]) -> bool:
+def _look_like_shares(seen: Evidence, values: set[int], truth: Encoding, fronts: set[int]) -> bool:
     if min(values) < 0 or max(values) > 65535:
         return False
     # One tile of a many-class set may have one class in front, and a few high ids predicted.

@@ -3,31 +3,31 @@
 from collections import Counter
 
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.kinds import Code, are_spaced_greys
+from inspector.files.encoding.kinds import Encoding, are_spaced_greys
 
 
 def suspicions(
     role: str,
-    codes: dict[str, Code],
+    by_role: dict[str, Encoding],
     pixels: dict[str, Counter[int]],
     seen: dict[str, Evidence],
     void: set[int],
 ) -> list[str]:
-    code, truth = codes[role], codes["truth"]
+    encoding, truth = encodings[role], encodings["truth"]
     who = "prediction" if role == "prediction" else "second prediction"
     real, given = (set(pixels[side]) - void for side in ("truth", role))
-    if truth.kind == "labels" and code.planes > 2:
-        found = [_missing_planes(who, real, code)]
-    elif code.kind == truth.kind == "labels" and len(real | given) > 2:
+    if truth.kind == "labels" and encoding.planes > 2:
+        found = [_missing_planes(who, real, encoding)]
+    elif encoding.kind == truth.kind == "labels" and len(real | given) > 2:
         found = [_other_ids(who, real, given)]
     else:
-        shares = (_front_share(codes[s], seen[s], pixels[s], void) for s in ("truth", role))
-        found = [_inverted(who, *shares), _faint(who, code, seen[role])]
+        shares = (_front_share(encodings[s], seen[s], pixels[s], void) for s in ("truth", role))
+        found = [_inverted(who, *shares), _faint(who, encoding, seen[role])]
     return [f"{suspicion}; scored as given." for suspicion in found if suspicion]
 
 
-def _missing_planes(who: str, real: set[int], code: Code) -> str | None:
-    lacking = real - set(code.plane_ids or range(code.planes))
+def _missing_planes(who: str, real: set[int], encoding: Encoding) -> str | None:
+    lacking = real - set(encoding.plane_ids or range(encoding.planes))
     if not lacking:
         return None
     return f"The {who} has no plane for class {min(lacking)}, so its ids may be shifted"
@@ -45,15 +45,17 @@ def _other_ids(who: str, real: set[int], given: set[int]) -> str | None:
     return None
 
 
-def _front_share(code: Code, seen: Evidence, pixels: Counter[int], void: set[int]) -> float | None:
+def _front_share(
+    encoding: Encoding, seen: Evidence, pixels: Counter[int], void: set[int]
+) -> float | None:
     if seen.tally["seen"]:
         return seen.tally["front"] / seen.tally["seen"]
-    if code.by_colour == () or code.planes > 1:
+    if encoding.by_colour == () or encoding.planes > 1:
         return None
-    counts = {v: n for v, n in pixels.items() if code.kind != "labels" or v not in void}
+    counts = {v: n for v, n in pixels.items() if encoding.kind != "labels" or v not in void}
     if not counts or "countless" in seen.traits:
         return None
-    split = code.scales[1] / 2 if code.kind == "probability" else code.split
+    split = encoding.scales[1] / 2 if encoding.kind == "probability" else encoding.split
     return sum(n for value, n in counts.items() if value > split) / sum(counts.values())
 
 
@@ -65,9 +67,9 @@ def _inverted(who: str, real: float | None, given: float | None) -> str | None:
     return None
 
 
-def _faint(who: str, code: Code, seen: Evidence) -> str | None:
+def _faint(who: str, encoding: Encoding, seen: Evidence) -> str | None:
     """Percentages and 12-bit values would pass for a model that finds nothing."""
-    peak, scale = max(seen.values, default=0), code.scales[1]
-    if code.kind != "probability" or seen.has_fractions or not 0 < peak < scale / 2:
+    peak, scale = max(seen.values, default=0), encoding.scales[1]
+    if encoding.kind != "probability" or seen.has_fractions or not 0 < peak < scale / 2:
         return None
     return f"The {who} peaks at {peak} of {scale}, so it may be on another scale"

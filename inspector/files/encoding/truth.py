@@ -5,13 +5,13 @@ from dataclasses import replace
 from inspector.core.sample import Classes
 from inspector.files.encoding import kinds
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.kinds import Code, ask
+from inspector.files.encoding.kinds import Encoding, ask
 from inspector.files.encoding.normalise import Form
 
 
-def truth_code(
+def truth_encoding(
     seen: Evidence, kind: str | None, ignore: int | None, listed: Classes | None
-) -> Code:
+) -> Encoding:
     values = set(seen.values) - {ignore}
     peak = max(seen.high, max(values, default=0))
     if kind is not None:
@@ -29,14 +29,16 @@ def truth_code(
     _check_one_convention(seen, values)
     if "countless" in seen.traits:
         raise ask("truth", seen.traits["countless"], "has too many values for classes", "mask")
-    return Code("labels", "greys as classes") if kinds.are_spaced_greys(values) else kinds.LABELS
+    return (
+        Encoding("labels", "greys as classes") if kinds.are_spaced_greys(values) else kinds.LABELS
+    )
 
 
-def _forced(seen: Evidence, kind: str, values: set[int], peak: float) -> Code:
+def _forced(seen: Evidence, kind: str, values: set[int], peak: float) -> Encoding:
     if kind == "labels":
         return kinds.LABELS
     if kind == "logits":
-        return Code("mask", "logits, split at 0")
+        return Encoding("mask", "logits, split at 0")
     if kind == "probability":
         return kinds.split_mask(1 if peak <= 1.25 else 255 if peak <= 255 else 65535)
     if _is_soft(seen, values) or (peak >= 128 and len(values) > 16):

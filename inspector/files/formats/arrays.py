@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.core import limits
 from inspector.core.errors import InputError
-from inspector.files.formats.text import reading
+from inspector.files.formats.text import file_errors
 from inspector.geometry import Array
 
 
@@ -18,8 +18,8 @@ def check_size(name: object, height: int, width: int, channels: int = 1) -> None
     if pixels > limits.PIXELS or max(height, width) > limits.SIDE:
         most = f"{limits.PIXELS:,} pixels and {limits.SIDE:,} a side"
         raise InputError(f"{name} is {width:,} × {height:,}; the limit is {most}, so cut it up.")
-    if pixels * channels > limits.VALUES:
-        raise InputError(f"{name} passes the limit of {limits.VALUES:,} values, so cut it up.")
+    if pixels * channels > limits.METRICS:
+        raise InputError(f"{name} passes the limit of {limits.METRICS:,} values, so cut it up.")
 
 
 def volume_error(name: str, shape: tuple[int, ...], other_way: str = "") -> InputError:
@@ -31,7 +31,7 @@ def volume_error(name: str, shape: tuple[int, ...], other_way: str = "") -> Inpu
 
 def load_array(path: Path) -> Array:
     """The array of an .npy file, or the only one of an .npz."""
-    with reading(path), path.open("rb") as file:
+    with file_errors(path), path.open("rb") as file:
         try:
             if file.read(2) != b"PK":
                 return _read_npy(path, file)

@@ -15,7 +15,7 @@ from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.files.formats.georeference import LONLAT
 from inspector.files.formats.pickles import load_plain
-from inspector.files.formats.text import parse_table, read_json, read_text, reading
+from inspector.files.formats.text import file_errors, parse_table, read_json, read_text
 from inspector.files.inputs import is_networkx
 from inspector.geometry import Array
 from inspector.geometry.network.graph import polyline_segments
@@ -25,7 +25,7 @@ _LINE = re.compile(r"(MULTI)?LINESTRING[^\0]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class GraphFile:
     name: str
     # (x1, y1, x2, y2) rows, each stored edge once.
     segments: Array
@@ -55,18 +55,18 @@ def is_graph(source: Any) -> bool:
     return isinstance(source, TableRows) or is_networkx(source)
 
 
-def read_graph(source: Any) -> Drawing:
+def read_graph(source: Any) -> GraphFile:
     if isinstance(source, TableRows):
         return _of_wkt(source)
     if not isinstance(source, Path):
         return _of_networkx(source)
-    with reading(source, limits.GRAPH_FILE_BYTES):
+    with file_errors(source, limits.GRAPH_FILE_BYTES):
         return _read_file(source, source.stat().st_mtime_ns, source.stat().st_size)
 
 
 # A city's graph serves tile after tile.
 @lru_cache(maxsize=3)
-def _read_file(path: Path, *_version: int) -> Drawing:
+def _read_file(path: Path, *_version: int) -> GraphFile:
     readers = {".geojson": _read_geojson, ".json": _read_geojson, ".graph": _read_roadtracer}
     return readers.get(path.suffix.lower(), _read_sat2graph)(path)
 
@@ -96,7 +96,7 @@ def read_table(path: Path) -> dict[str, TableRows]:
     return {name: TableRows(path, tuple(rows)) for name, rows in samples.items()}
 
 
-def _of_wkt(source: TableRows) -> Drawing:
+def _of_wkt(source: TableRows) -> GraphFile:
     import shapely
 
     # Shapely raises on curved types rather than ignoring them, and stops reading at a NUL.
@@ -108,10 +108,10 @@ def _of_wkt(source: TableRows) -> Drawing:
         line, text = source.rows[index]
         raise InputError(f"{source.path}, line {line}: {text[:40]!r} is not a whole LINESTRING.")
     points, part = shapely.get_coordinates(shapely.get_parts(shapes), return_index=True)
-    return Drawing(str(source.path), polyline_segments(points)[part[1:] == part[:-1]])
+    return GraphFile(str(source.path), polyline_segments(points)[part[1:] == part[:-1]])
 
 
-def _read_geojson(path: Path) -> Drawing:
+def _read_geojson(path: Path) -> GraphFile:
     document, lines, others = read_json(path, limits.GRAPH_FILE_BYTES), [], set()
     try:
         waiting = [document]
@@ -134,7 +134,7 @@ def _read_geojson(path: Path) -> Drawing:
         raise InputError(f"{path} is not a GeoJSON of lines: {error!r}.") from None
     if others - {"Point", "MultiPoint"} or (others and not lines):
         raise InputError(f"{path} holds {', '.join(sorted(others))}, but a road graph is lines.")
-    return Drawing(str(path), _segments(lines), crs, is_default)
+    return GraphFile(str(path), _segments(lines), crs, is_default)
 
 
 def _xy(point: Any) -> tuple[float, float]:
@@ -143,7 +143,7 @@ def _xy(point: Any) -> tuple[float, float]:
     return float(point[0]), float(point[1])
 
 
-def _read_roadtracer(path: Path) -> Drawing:
+def _read_roadtracer(path: Path) -> GraphFile:
     vertices: list[tuple[float, float]] = []
     links: list[tuple[int, int]] = []
     in_links = False
@@ -168,10 +168,10 @@ def _read_roadtracer(path: Path) -> Drawing:
     if vertices and not links:
         raise InputError(f"{path} has vertices but no edges, which follow after an empty line.")
     ends = np.array(links, np.int64).reshape(-1, 2)
-    return Drawing(str(path), _each_once(np.array(vertices).reshape(-1, 2)[ends].reshape(-1, 4)))
+    return GraphFile(str(path), _each_once(np.array(vertices).reshape(-1, 2)[ends].reshape(-1, 4)))
 
 
-def _read_sat2graph(path: Path) -> Drawing:
+def _read_sat2graph(path: Path) -> GraphFile:
     data = path.read_bytes()
     try:
         neighbours = load_plain(data)
@@ -181,10 +181,10 @@ def _read_sat2graph(path: Path) -> Drawing:
         rows = [(*_xy(a)[::-1], *_xy(b)[::-1]) for a, others in neighbours.items() for b in others]
     except Exception as error:  # A damaged pickle can raise nearly anything.
         raise InputError(f"{path} is not a {{(row, col): [neighbours]}} graph: {error}.") from None
-    return Drawing(str(path), _each_once(np.array(rows).reshape(-1, 4)))
+    return GraphFile(str(path), _each_once(np.array(rows).reshape(-1, 4)))
 
 
-def _of_networkx(graph: Any) -> Drawing:
+def _of_networkx(graph: Any) -> GraphFile:
     """Nodes need `x` and `y`; an edge may have a Shapely `geometry`, the graph a `crs` (OSMnx)."""
     try:
         xy = {node: (float(data["x"]), float(data["y"])) for node, data in graph.nodes(data=True)}
@@ -198,4 +198,4 @@ def _of_networkx(graph: Any) -> Drawing:
         crs = CRS.from_user_input(graph.graph["crs"]) if graph.graph.get("crs") else None
     except ValueError as error:
         raise InputError(f"The networkx graph's crs is unknown: {error}.") from None
-    return Drawing("the networkx graph", _each_once(_segments(lines)), crs)
+    return GraphFile("the networkx graph", _each_once(_segments(lines)), crs)

@@ -21,7 +21,7 @@ from inspector.core.sample import Colour, Georeference
 from inspector.files.formats.arrays import check_size as check_size
 from inspector.files.formats.arrays import load_array, planes_of
 from inspector.files.formats.georeference import georeference_of
-from inspector.files.formats.text import reading
+from inspector.files.formats.text import file_errors
 from inspector.geometry import Array
 
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
@@ -69,7 +69,7 @@ class Raster:
 
 @contextmanager
 def open_picture(path: Path) -> Iterator[Any]:
-    with reading(path):
+    with file_errors(path):
         try:
             with (
                 rasterio.Env(**_GDAL_OPTIONS),

@@ -18,7 +18,7 @@ _TITLE_ROWS = 20
 
 
 @contextmanager
-def reading(path: Path, most: float = float("inf")) -> Iterator[None]:
+def file_errors(path: Path, most: float = float("inf")) -> Iterator[None]:
     """Checks that a file is there and not too large, and names it if it cannot be read."""
     try:
         if not path.is_file():
@@ -33,7 +33,7 @@ def reading(path: Path, most: float = float("inf")) -> Iterator[None]:
 
 
 def read_text(path: Path, most: int = limits.TEXT_FILE_BYTES) -> str:
-    with reading(path, most):
+    with file_errors(path, most):
         try:
             return path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:

@@ -12,11 +12,11 @@ from inspector.diagnosis.failures import can_edit
 from inspector.geometry.network.graph import polyline_segments
 from inspector.geometry.raster.bitmap import box_around
 from inspector.geometry.raster.lines import bands
-from inspector.gui.canvas.canvas import Stage
+from inspector.gui.canvas.canvas import CanvasGrid
 from inspector.gui.widgets.basic import button, combo, label, row
-from inspector.gui.workers.latest_only import Lane
+from inspector.gui.workers.latest_only import LatestOnlyWorker
 from inspector.scores.steps.masks import PREDICTION, TRUTH, focus
-from inspector.session.review_store import Notebook
+from inspector.session.review_store import ReviewStore
 from inspector.session.state import Session
 
 
@@ -35,7 +35,7 @@ def stroke_patch(
 class Brush(QWidget):
     """The bar over the picture. It also shows while there are edits, to undo or reset them."""
 
-    def __init__(self, session: Session, stage: Stage, notebook: Notebook) -> None:
+    def __init__(self, session: Session, stage: CanvasGrid, notebook: ReviewStore) -> None:
         super().__init__()
         self._session, self._stage, self._notebook = session, stage, notebook
         self.is_active = self.is_reviewing = False
@@ -44,7 +44,7 @@ class Brush(QWidget):
         self._points: list[Point] = []
         self._before: tuple[Patch, ...] = ()
         self._label_stroke: tuple[Patch, ...] = ()
-        self._compiler = Lane(self)
+        self._compiler = LatestOnlyWorker(self)
         self.title = label()
         self.mode = combo(["Add", "Erase"], lambda _: None)
         self.mode.setToolTip("X swaps them")
@@ -67,7 +67,7 @@ class Brush(QWidget):
         )
         session.label_edits = self._label_edits
         session.request_changed.connect(self._show)
-        session.look_changed.connect(self._show)
+        session.style_changed.connect(self._show)
         notebook.changed.connect(self._follow_labels)
         stage.brushed.connect(self._paint)
         stage.brush_lifted.connect(self._lift)
@@ -100,7 +100,7 @@ class Brush(QWidget):
         self.mode.setCurrentIndex(1 - self.mode.currentIndex())
 
     def _show(self) -> None:
-        is_talk = self._session.look.scores
+        is_talk = self._session.style.scores
         self.setVisible(self.is_active or (bool(self._session.view.edits) and not is_talk))
         if self.isHidden() and not self._stage.brush_radius:
             return

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from inspector.core.layers import Point
 from inspector.core.view import Region
-from inspector.gui.workers.latest_only import Lane
+from inspector.gui.workers.latest_only import LatestOnlyWorker
 from inspector.render.picture import BACKDROP, Picture, paint_over
 from inspector.render.scene import Scene, scenes
 from inspector.render.viewport import Viewport
@@ -25,7 +25,7 @@ from inspector.session.state import Session
 class Canvas(pg.GraphicsView):
     """pyqtgraph's ViewBox pans and zooms. A worker renders what it has in view."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: CanvasGrid) -> None:
         super().__init__(stage, background=None)
         self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
@@ -36,7 +36,7 @@ class Canvas(pg.GraphicsView):
         # What is to be shown; and what was last rendered, for which view.
         self._wanted: tuple[Scene, Viewport] | None = None
         self._rendered: tuple[Scene, Viewport, QImage] | None = None
-        self.lane = Lane(self, patience=math.inf)
+        self.lane = LatestOnlyWorker(self, grace_seconds=math.inf)
         self._stage, self._picture = stage, Picture()
         self._pressed: QPointF | None = None
         self._cursor: QPointF | None = None
@@ -52,9 +52,9 @@ class Canvas(pg.GraphicsView):
         """With the screen's device pixel `ratio` in its pixels; else in Qt's."""
         session = self._stage.session
         size = round(self.width() * ratio), round(self.height() * ratio)
-        shape, unit = session.opened.sample.shape, ratio * session.look.size
+        shape, unit = session.opened.sample.shape, ratio * session.style.size
         view = Viewport.showing(shape, self._stage.region or (0, 0, *shape[::-1]), *size, unit)
-        return replace(view, boldness=1.5 if session.look.size > 1 else 1)
+        return replace(view, boldness=1.5 if session.style.size > 1 else 1)
 
     def to_sample(self, position: QPointF) -> Point:
         view = self.view()
@@ -171,7 +171,7 @@ class Canvas(pg.GraphicsView):
         event.ignore()
 
 
-class Stage(QWidget):
+class CanvasGrid(QWidget):
     """One, two or four canvases that show the same region."""
 
     # The canvas, and the point of the sample.
@@ -196,15 +196,15 @@ class Stage(QWidget):
         self.canvases: list[Canvas] = []
         self.refresh()
         self.setFocusProxy(self.canvases[0])
-        session.frame_changed.connect(self.refresh)
-        session.look_changed.connect(self.refresh)
+        session.results_changed.connect(self.refresh)
+        session.style_changed.connect(self.refresh)
         session.region_wanted.connect(self.show_region)
 
     def refresh(self) -> None:
         session = self.session
-        pending = session.is_overdue and session.frame.is_stale(session.request)
-        look = replace(session.look, pending=pending)
-        shown = scenes(session.opened, session.request, session.frame, look)
+        pending = session.is_overdue and session.results.is_stale(session.request)
+        style = replace(session.style, pending=pending)
+        shown = scenes(session.opened, session.request, session.results, style)
         if len(shown) == 1 and not shown[0].caption:
             shown[0] = replace(shown[0], caption=self.caption)
         while len(self.canvases) < len(shown):

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject
 
 from inspector.core.errors import Unscorable
 from inspector.core.layers import Choice, Lines, Point
-from inspector.gui.canvas.canvas import Canvas, Stage, region_around
-from inspector.gui.workers.latest_only import Checkpoint, Lane
+from inspector.gui.canvas.canvas import Canvas, CanvasGrid, region_around
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
 from inspector.scores import SCORES
 from inspector.session.state import Session
 from inspector.session.view_results import Request
@@ -31,10 +31,10 @@ def _examples(request: Request, key: str, checkpoint: Checkpoint) -> Iterator[li
 
 
 class Picking(QObject):
-    def __init__(self, session: Session, stage: Stage) -> None:
+    def __init__(self, session: Session, stage: CanvasGrid) -> None:
         super().__init__(session)
         self._session, self._stage = session, stage
-        self.lane = Lane(self)
+        self.lane = LatestOnlyWorker(self)
         # The layer whose example is to be framed once it is drawn.
         self._framing: str | None = None
         stage.clicked.connect(self._click)
@@ -66,12 +66,12 @@ class Picking(QObject):
             return
         following = examples.index(self._clicks(key)) + 1 if self._clicks(key) in examples else 0
         self._framing = key
-        self._session.dress(ring=None)
+        self._session.set_style(ring=None)
         self._session.choose(key, clicks=examples[following % len(examples)])
 
     def _frame_example(self) -> None:
         key, self._framing = self._framing, None
-        layer = self._session.frame.layer(self._session.request.shown, key) if key else None
+        layer = self._session.results.layer(self._session.request.shown, key) if key else None
         if key and layer and self._clicks(key):
             # The routes are the lines that have a length in the legend.
             routes = [

@@ -24,22 +24,22 @@ from inspector.core.options import options_of
 from inspector.core.settings import Settings
 from inspector.files.discovery.pairing import Entry
 from inspector.files.inputs import ROLES, Inputs
-from inspector.files.shown_sample import Opened, open_set
+from inspector.files.opened_sample import OpenedSample, open_set
 from inspector.gui.panels.messages import Question
 from inspector.gui.widgets.basic import Rows, Table, button, column, label, row, tooltip
 from inspector.gui.widgets.editors import Editor, add_editors, title_of
-from inspector.gui.workers.latest_only import Checkpoint, Lane
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
 from inspector.session.state import single_shot
 
 _OPTIONS = options_of(Inputs)
 _PREVIEWED = 8
 
 
-def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list[Opened]:
+def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list[OpenedSample]:
     opened = open_set(inputs, settings, "", checkpoint)
     entries = opened.data.entries
     opened.data.survey(entries[1 :: 1 + len(entries) // _PREVIEWED], checkpoint)
-    return [replace(opened, reading=opened.data.reading(checkpoint))]
+    return [replace(opened, reading=opened.data.encoding(checkpoint))]
 
 
 class OpenDialog(QDialog):
@@ -48,7 +48,7 @@ class OpenDialog(QDialog):
         self.setWindowTitle("Open")
         self._settings, self._roles = settings, ["truth"]
         self.inputs: Inputs | None = None
-        self.lane = Lane(self)
+        self.lane = LatestOnlyWorker(self)
         self._look_soon = single_shot(self, 300, self._look)
         self.paths: dict[str, QLineEdit] = {}
         self._more = QWidget()
@@ -175,7 +175,7 @@ class OpenDialog(QDialog):
         path = getattr(source, "path", source)
         return path.name if isinstance(path, Path) else path or "none"
 
-    def _show(self, opened: Opened) -> None:
+    def _show(self, opened: OpenedSample) -> None:
         data = opened.data
         self.inputs = data.inputs
         self._roles = [
@@ -183,7 +183,7 @@ class OpenDialog(QDialog):
         ]
         self.table.rows.show(data.entries, ["Sample", *map(title_of, self._roles)])
         lines = [
-            f"{len(data.entries):,} of {data.total:,} samples pair. {opened.reading}",
+            f"{len(data.entries):,} of {data.total:,} samples pair. {opened.encoding}",
             *opened.notices,
         ]
         lines += [problem.message for problem in data.problems[:3]]

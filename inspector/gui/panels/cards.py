@@ -12,13 +12,13 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPa
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from inspector.core.layers import Choice, Quantity
-from inspector.core.metric import Score, Value, format_change, format_value
+from inspector.core.metric import Metric, Score, format_change, format_value
 from inspector.gui.panels.charts import Matrix, RocPlot
 from inspector.gui.widgets.basic import FAINT, RIGHT, column, combo, label, row, tool_button
 from inspector.gui.widgets.theme import ACCENT
 from inspector.render.scene import shown_value
 from inspector.scores import SCORES
-from inspector.scores.measuring import Numbers
+from inspector.scores.measuring import Scores
 from inspector.session.state import Session
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -32,7 +32,7 @@ def resized(font: QFont, factor: float, bold: bool = False) -> QFont:
 
 
 @dataclass(frozen=True)
-class Figures:
+class CardText:
     """What a card says under its headline."""
 
     parts: tuple[Quantity, ...] = ()
@@ -49,7 +49,7 @@ class _Painted(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.figures = Figures()
+        self.figures = CardText()
         self._line = self.fontMetrics().height()
         self.setFont(resized(self.font(), 0.9))
 
@@ -61,7 +61,7 @@ class _Painted(QWidget):
             for r in rows
         )
 
-    def show_figures(self, figures: Figures) -> None:
+    def show_figures(self, figures: CardText) -> None:
         if figures != self.figures:
             self.figures = figures
             self._fit()
@@ -182,23 +182,23 @@ class Card(QWidget):
 
     def show_frame(self) -> None:
         session, key, name = self._session, self.score.key, self.score.headline.name
-        pieces, request = session.frame.pieces(key), session.request
-        numbers = session.frame.numbers(request.shown, key)
-        is_pending = session.is_overdue and session.frame.is_stale(request, key)
+        pieces, request = session.results.pieces(key), session.request
+        numbers = session.results.numbers(request.shown, key)
+        is_pending = session.is_overdue and session.results.is_stale(request, key)
         self.headline.setText(shown_value(numbers, name).lstrip("≈"))
         self.headline.setForegroundRole(
             FAINT if is_pending or name in numbers.margins else QPalette.ColorRole.Text
         )
         self._name.setText(self._name.text().rstrip("≈") + "≈" * (name in numbers.margins))
         parts = next((piece.parts for piece in pieces if piece.parts), ())
-        is_partial = any(value.name not in numbers for value in self.score.values)
-        figures = Figures(parts, self._rows(numbers), self._notes(numbers), is_pending, is_partial)
+        is_partial = any(value.name not in numbers for value in self.score.metrics)
+        figures = CardText(parts, self._rows(numbers), self._notes(numbers), is_pending, is_partial)
         self.painted.show_figures(figures)
         self._show_charts(numbers)
 
-    def _rows(self, numbers: Numbers) -> tuple[tuple[str, ...], ...]:
-        request, frame, key = self._session.request, self._session.frame, self.score.key
-        values = [value for value in self.score.values if _is_worth_a_line(value, numbers)]
+    def _rows(self, numbers: Scores) -> tuple[tuple[str, ...], ...]:
+        request, frame, key = self._session.request, self._session.results, self.score.key
+        values = [value for value in self.score.metrics if _is_worth_a_line(value, numbers)]
         if request.sample.prediction is None:
             return ()
         if request.is_edited and request.shown == "first":
@@ -214,13 +214,15 @@ class Card(QWidget):
         values = [v for v in values if "ceiling" not in v.name] if self._is_on else values[:1]
         return (("", *titles, "change"), *(_compared(value, pair) for value in values))
 
-    def _notes(self, numbers: Numbers) -> tuple[str, ...]:
+    def _notes(self, numbers: Scores) -> tuple[str, ...]:
         sample, settings = self._session.request.sample, self._session.view.settings
         value, name = self.score.headline, self.score.headline.name
         is_traced = not all(s and s.lines is not None for s in (sample.truth, sample.prediction))
         radius = f"radius {settings.radius} px" * (self.score.names_radius and is_traced)
         reasons = {
-            v.label: numbers.reasons[v.name] for v in self.score.values if v.name in numbers.reasons
+            v.label: numbers.reasons[v.name]
+            for v in self.score.metrics
+            if v.name in numbers.reasons
         }
         self.painted.setToolTip("\n".join(f"{label}: {why}" for label, why in reasons.items()))
         notes = (
@@ -231,9 +233,9 @@ class Card(QWidget):
         )
         return tuple(filter(None, notes))
 
-    def _show_charts(self, numbers: Numbers) -> None:
+    def _show_charts(self, numbers: Scores) -> None:
         request = self._session.request
-        layer = self._session.frame.layer(request.shown, self.score.key) if self._is_on else None
+        layer = self._session.results.layer(request.shown, self.score.key) if self._is_on else None
         if layer and layer.curve:
             if self.roc is None:
                 self._layout.addWidget(roc := RocPlot())
@@ -251,12 +253,12 @@ class Card(QWidget):
             self.matrix.setVisible(confusion is not None)
 
 
-def _is_worth_a_line(value: Value, numbers: Numbers) -> bool:
+def _is_worth_a_line(value: Metric, numbers: Scores) -> bool:
     is_full_ceiling = value.name.endswith("_ceiling") and not numbers.get(value.name, 1) < 1
     return not value.is_count and not is_full_ceiling
 
 
-def _compared(value: Value, pair: Sequence[Numbers]) -> tuple[str, ...]:
+def _compared(value: Metric, pair: Sequence[Scores]) -> tuple[str, ...]:
     first, second = (numbers.get(value.name) for numbers in pair)
     change = "…" if first is None or second is None else format_change(second - first)
     return value.label, *(shown_value(numbers, value.name) for numbers in pair), change
@@ -275,7 +277,7 @@ class Cards(QScrollArea):
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("prediction→truth") + 190)
         self._on: set[str] = set()
         session.request_changed.connect(self._show_view)
-        session.frame_changed.connect(self._show_frame)
+        session.results_changed.connect(self._show_frame)
 
     def _show_view(self) -> None:
         for key, card in self.cards.items():

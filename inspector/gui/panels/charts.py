@@ -14,7 +14,7 @@ from inspector.core import layers
 from inspector.core.layers import Curve
 from inspector.core.metric import format_value
 from inspector.core.sample import Classes
-from inspector.gui.widgets.basic import Index, Role, column, combo, label, row, tooltip
+from inspector.gui.widgets.basic import DataRole, Index, column, combo, label, row, tooltip
 from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
 from inspector.scores.pixels import Confusion
 from inspector.scores.steps.masks import focus
@@ -76,16 +76,16 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return 1 + len(self.ids)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.TextAlignmentRole:
+    def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
+        if role == DataRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         real = self.ids[index.row()]
         counts = self.confusion.by_class[real]
         if index.column() == 0:
-            return format_value(counts.iou) if role == Role.DisplayRole else None
+            return format_value(counts.iou) if role == DataRole.DisplayRole else None
         predicted = self.ids[index.column() - 1]
         pixels = self.confusion.cells.get((real, predicted), 0)
-        if role == Role.DisplayRole:
+        if role == DataRole.DisplayRole:
             return (
                 "·"
                 if not pixels
@@ -96,18 +96,18 @@ class _Cells(QAbstractTableModel):
                 else str(pixels)
             )
         share = pixels / max(1, counts.tp + counts.fn)
-        if role == Role.BackgroundRole and pixels:
+        if role == DataRole.BackgroundRole and pixels:
             colour = layers.FOUND if real == predicted else layers.MISSED
             return QColor(*colour, round(20 + (70 if real == predicted else 200) * share**0.5))
         names = self.classes.name(real), self.classes.name(predicted)
         text = f"{pixels:,} pixels ({share:.1%}) of {names[0]} are predicted as {names[1]}."
-        return tooltip(text + " Click to light them.") if role == Role.ToolTipRole else None
+        return tooltip(text + " Click to light them.") if role == DataRole.ToolTipRole else None
 
     def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+        self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
     ) -> Any:
         section -= orientation == Qt.Orientation.Horizontal
-        if role != Role.DisplayRole or section >= len(self.ids):
+        if role != DataRole.DisplayRole or section >= len(self.ids):
             return None
         if section < 0:
             return "IoU"

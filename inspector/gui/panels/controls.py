@@ -35,7 +35,7 @@ def _leave(box: QWidget, give_back_keys: Callable[[], None]) -> None:
         give_back_keys()
 
 
-class Dial:
+class SliderRow:
     """A slider and a number box for one setting."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Sliders(QWidget):
         super().__init__()
         self._session = session
         self.dials = {
-            name: Dial(title, _OPTIONS[name], top, partial(self._move, name))
+            name: SliderRow(title, _OPTIONS[name], top, partial(self._move, name))
             for name, title, top in (
                 ("threshold", "Threshold", 1),
                 ("radius", "Radius", _WIDEST_SLIDER_RADIUS),
@@ -173,9 +173,9 @@ class MoreSettings(QWidget):
         form.setContentsMargins(4, 0, 4, 4)
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setMaximum(100)
-        self.opacity.setValue(round(100 * session.look.opacity))
+        self.opacity.setValue(round(100 * session.style.opacity))
         self.opacity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.opacity.valueChanged.connect(lambda percent: session.dress(opacity=percent / 100))
+        self.opacity.valueChanged.connect(lambda percent: session.set_style(opacity=percent / 100))
         form.addRow("Overlay opacity", self.opacity)
         elsewhere = ("threshold", "radius", "compare_threshold", "focus_class")
         self.editors = add_editors(

@@ -17,17 +17,17 @@ from inspector.core.metric import format_value
 from inspector.evaluation import sweep
 from inspector.gui.widgets.basic import column
 from inspector.gui.widgets.theme import AXIS, quiet_plot
-from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker, in_batches
 from inspector.render.sweep_plot import CURVE_COLOURS
-from inspector.scores import SCORES, VALUES
-from inspector.scores.measuring import Numbers, measure
+from inspector.scores import METRICS, SCORES
+from inspector.scores.measuring import Scores, measure
 from inspector.session.state import Session
 from inspector.session.view_results import Request
 
 
 def _points(
     request: Request, names: list[str], checkpoint: Checkpoint
-) -> Iterator[tuple[float, Numbers]]:
+) -> Iterator[tuple[float, Scores]]:
     case = request.cases(checkpoint)[request.shown]
     case = case.variant()
     measure(case, names)  # All the points then share what the threshold does not affect.
@@ -40,8 +40,8 @@ class Curves(QWidget):
         super().__init__()
         self._session, self.wanted = session, False
         self._for: object = None
-        self.lane = Lane(self, calm=session.calm)
-        self.points: dict[float, Numbers] = {}
+        self.lane = LatestOnlyWorker(self, calm=session.calm)
+        self.points: dict[float, Scores] = {}
         self._names: list[str] = []
         self.plot = quiet_plot(160)
         self.plot.hideAxis("left")
@@ -111,7 +111,7 @@ class Curves(QWidget):
             work = partial(_points, request, names)
             self.lane.submit(lambda checkpoint: in_batches(work(checkpoint), 0.15), self._add)
 
-    def _add(self, points: list[tuple[float, Numbers]]) -> None:
+    def _add(self, points: list[tuple[float, Scores]]) -> None:
         self.points = dict(sorted({**self.points, **dict(points)}.items()))
         spots, lines = [], []
         for i, line in enumerate(self._lines):
@@ -128,7 +128,7 @@ class Curves(QWidget):
                     if peak
                     else "…"
                 )
-                title = f'<td style="color:{colour.name()}">● {VALUES[name].label}&nbsp;</td>'
+                title = f'<td style="color:{colour.name()}">● {METRICS[name].label}&nbsp;</td>'
                 lines.append(f"<tr>{title}<td>{at}</td></tr>")
         self._peaks.setData(spots)
         self.key.setText(f"<table>{''.join(lines)}</table>")

@@ -26,9 +26,9 @@ from inspector.gui.widgets.basic import (
     row,
     thin_progress_bar,
 )
-from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker, in_batches
 from inspector.render.scene import Ring
-from inspector.scores import VALUES
+from inspector.scores import METRICS
 from inspector.session.state import Session, single_shot
 from inspector.session.view_results import Request
 
@@ -53,7 +53,7 @@ class Failures(QWidget):
         super().__init__()
         self._session = session
         self._for: object = None
-        self.lane, self._mender = Lane(self, calm=session.calm), Lane(self)
+        self.lane, self._mender = LatestOnlyWorker(self, calm=session.calm), LatestOnlyWorker(self)
         self.found: list[Failure] = []
         self.current: Failure | None = None
         self._names: tuple[str, ...] = ()
@@ -99,7 +99,7 @@ class Failures(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self._session.dress(ring=None)
+            self._session.set_style(ring=None)
 
     def _follow(self, delay: int = 150) -> None:
         request, view = self._session.request, self._session.view
@@ -116,7 +116,7 @@ class Failures(QWidget):
             self._for, self.found = None, []
             if self.current is not None:
                 self.current = None
-                self._session.dress(ring=None)
+                self._session.set_style(ring=None)
             if self.isVisible() or self._wants_first:
                 self._for = subject
                 self._start_soon.start(delay)
@@ -158,7 +158,7 @@ class Failures(QWidget):
         by = self._by if self._by in ("size", *self._names) else None
         ranked = failures.ranked(self.found, by)
         self.table.rows.show(
-            ranked, ["Failure", *(_SHORT.get(n, VALUES[n].label) for n in self._names)]
+            ranked, ["Failure", *(_SHORT.get(n, METRICS[n].label) for n in self._names)]
         )
         section = (
             ("size", *self._names).index(by) if by else int(bool(self._names and ranked[0].run))
@@ -191,7 +191,7 @@ class Failures(QWidget):
         reach = abs(complex(columns.stop - columns.start, rows.stop - rows.start)) / 2
         self._session.region_wanted.emit(region_around(centre, reach))
         line = Lines("", HIGHLIGHT, failure.run.segments, 2) if failure.run else None
-        self._session.dress(ring=Ring(centre, reach, line if reach > 12 else None))
+        self._session.set_style(ring=Ring(centre, reach, line if reach > 12 else None))
         self._describe()
 
     def _describe(self) -> None:

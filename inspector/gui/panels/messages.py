@@ -107,7 +107,7 @@ class Status(QStatusBar):
             self.addPermanentWidget(widget, stretch)
         self.setContentsMargins(6, 0, 6, 0)
         self._has_settled = False
-        session.frame_changed.connect(self._show)
+        session.results_changed.connect(self._show)
 
     def _show(self) -> None:
         session = self._session
@@ -120,7 +120,7 @@ class Status(QStatusBar):
         self.doing.setText("Loading…" if session.navigator.loading is not None else doing)
         self.doing.setVisible(session.is_overdue)
         self.busy.setVisible(session.is_overdue)
-        self.reading.setText(str(session.opened.reading))
+        self.reading.setText(str(session.opened.encoding))
 
     def describe(self, canvas: Canvas, point: Point | None) -> None:
         height, width = self._session.opened.sample.shape

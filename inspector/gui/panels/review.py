@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.core.settings import Settings
-from inspector.diagnosis.label_checks import Doubt, doubts
+from inspector.diagnosis.label_checks import SuspectPlace, check_labels
 from inspector.evaluation.batch import Outcome, outcomes
 from inspector.export.places import lonlat_of
 from inspector.files.dataset import DataSet
@@ -28,10 +28,10 @@ from inspector.gui.widgets.basic import (
     row,
     thin_progress_bar,
 )
-from inspector.gui.workers.latest_only import Checkpoint, Lane, in_batches
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker, in_batches
 from inspector.render.scene import Ring
 from inspector.review.file import VERDICTS, Review, Verdict
-from inspector.session.review_store import Notebook
+from inspector.session.review_store import ReviewStore
 from inspector.session.state import Session
 
 KEYS = dict(zip(VERDICTS, "LMU", strict=True))
@@ -41,11 +41,11 @@ _SAME_PLACE = 8
 
 def _check(
     data: DataSet, settings: Settings, checkpoint: Checkpoint
-) -> Iterator[list[Outcome[list[Doubt]]]]:
-    yield from in_batches(outcomes(data, settings, doubts, checkpoint=checkpoint), 0.5)
+) -> Iterator[list[Outcome[list[SuspectPlace]]]]:
+    yield from in_batches(outcomes(data, settings, check_labels, checkpoint=checkpoint), 0.5)
 
 
-def _is_about(verdict: Verdict, doubt: Doubt) -> bool:
+def _is_about(verdict: Verdict, doubt: SuspectPlace) -> bool:
     is_same_kind = (verdict.sample, verdict.class_id, verdict.kind) == (
         doubt.sample,
         doubt.class_id,
@@ -54,22 +54,22 @@ def _is_about(verdict: Verdict, doubt: Doubt) -> bool:
     return is_same_kind and math.dist(verdict.place, doubt.place) <= _SAME_PLACE
 
 
-def _with_verdict(doubt: Doubt, verdict: Verdict | None, review: Review) -> Review:
+def _with_verdict(doubt: SuspectPlace, verdict: Verdict | None, review: Review) -> Review:
     others = tuple(v for v in review.verdicts if not _is_about(v, doubt))
     return replace(review, verdicts=others + ((verdict,) if verdict else ()))
 
 
 class ReviewQueue(QWidget):
-    def __init__(self, session: Session, notebook: Notebook) -> None:
+    def __init__(self, session: Session, notebook: ReviewStore) -> None:
         super().__init__()
         self._session, self._notebook = session, notebook
         self._for: object = None
-        self.lane = Lane(self, calm=session.calm)
-        self._found: dict[str, list[Doubt]] = {}
+        self.lane = LatestOnlyWorker(self, calm=session.calm)
+        self._found: dict[str, list[SuspectPlace]] = {}
         self._failed: set[str] = set()
-        self._verdicts: dict[Doubt, Verdict] = {}
-        self.queue: list[Doubt] = []
-        self.current: Doubt | None = None
+        self._verdicts: dict[SuspectPlace, Verdict] = {}
+        self.queue: list[SuspectPlace] = []
+        self.current: SuspectPlace | None = None
         self.table = Table(Rows(self._cell, self._colour), self._go, narrow=92)
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.status, self.details, self.saved_to = label(wrap=True), label(wrap=True), Line()
@@ -110,7 +110,7 @@ class ReviewQueue(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self._session.dress(ring=None)
+            self._session.set_style(ring=None)
 
     def _follow(self) -> None:
         data, settings = self._session.opened.data, self._session.view.settings
@@ -132,7 +132,7 @@ class ReviewQueue(QWidget):
                 )
             self._add([])
 
-    def _add(self, batch: list[Outcome[list[Doubt]]]) -> None:
+    def _add(self, batch: list[Outcome[list[SuspectPlace]]]) -> None:
         self._found |= {outcome.name: outcome.value or [] for outcome in batch}
         self._failed |= {outcome.name for outcome in batch if outcome.error}
         self.queue = sorted(
@@ -141,12 +141,12 @@ class ReviewQueue(QWidget):
         self.progress.setValue(len(self._found))
         self._show()
 
-    def _cell(self, doubt: Doubt, index: int) -> str:
+    def _cell(self, doubt: SuspectPlace, index: int) -> str:
         if index == 0:
             return f"{doubt.kind} in {doubt.sample}"
         return self._verdicts[doubt].verdict if doubt in self._verdicts else ""
 
-    def _colour(self, doubt: Doubt, index: int) -> QColor | None:
+    def _colour(self, doubt: SuspectPlace, index: int) -> QColor | None:
         return self.palette().color(FAINT) if doubt in self._verdicts and not index else None
 
     def _show(self) -> None:
@@ -202,7 +202,7 @@ class ReviewQueue(QWidget):
             start = self.queue.index(self.current) if self.current in self.queue else -by
             self._go(self.queue[(start + by) % len(self.queue)])
 
-    def _go(self, doubt: Doubt) -> None:
+    def _go(self, doubt: SuspectPlace) -> None:
         self.current = doubt
         self.table.mark(self.queue.index(doubt), reveal=True)
         self.details.setText(doubt.text)
@@ -216,7 +216,7 @@ class ReviewQueue(QWidget):
     def _ring(self) -> None:
         if self.isVisible() and (doubt := self.current):
             is_here = doubt.sample == self._session.view.sample and doubt.kind != "shifted"
-            self._session.dress(ring=Ring(doubt.place, doubt.reach) if is_here else None)
+            self._session.set_style(ring=Ring(doubt.place, doubt.reach) if is_here else None)
 
     def _keep_note(self) -> None:
         """A note on a place that has its verdict is saved by itself."""

@@ -27,7 +27,7 @@ from inspector.gui.widgets.basic import (
     tooltip,
 )
 from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
-from inspector.scores import SCORES, VALUES
+from inspector.scores import METRICS, SCORES
 from inspector.session.set_scores import SetScores
 from inspector.session.state import Session
 
@@ -133,7 +133,7 @@ class Samples(QWidget):
         # The two that tell most, side by side where the panel is narrow.
         first = (
             "miou"
-            if len(session.opened.reading.classes.ids) > 2 and not self._is_of_roads()
+            if len(session.opened.encoding.classes.ids) > 2 and not self._is_of_roads()
             else "iou"
         )
         headlines = list(
@@ -162,14 +162,14 @@ class Samples(QWidget):
             names = [names[i] for i in np.argsort(sign * values, kind="stable")]
         else:
             names = names[::sign]
-        titles = [kind.format(VALUES[name].label) for name, kind in self._columns]
+        titles = [kind.format(METRICS[name].label) for name, kind in self._columns]
         self.table.rows.show(names, ["Sample", *titles])
         self._show_summary()
         self._plot()
         self._mark_current(reveal=False)
 
     def _is_of_roads(self) -> bool:
-        reading = self._session.opened.reading
+        reading = self._session.opened.encoding
         return "road" in reading.classes.name(reading.default_focus).lower()
 
     def _show_summary(self) -> None:
@@ -201,15 +201,15 @@ class Samples(QWidget):
     def _plot(self) -> None:
         names = [
             name
-            for name in self._session.value_names
-            if not VALUES[name].is_count and "ceiling" not in name
+            for name in self._session.metric_names
+            if not METRICS[name].is_count and "ceiling" not in name
         ]
         if names != self._plotted:
             self._plotted = names
             for axis, usual in zip(self.axes, ("iou", "apls"), strict=True):
                 chosen = axis.currentText()
                 axis.clear()
-                axis.addItems([VALUES[name].label for name in names])
+                axis.addItems([METRICS[name].label for name in names])
                 axis.setCurrentIndex(
                     axis.findText(chosen) if axis.findText(chosen) >= 0 else names.index(usual)
                 )

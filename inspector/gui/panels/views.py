@@ -7,10 +7,10 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inspector.core.view import View
-from inspector.gui.canvas.canvas import Stage
+from inspector.gui.canvas.canvas import CanvasGrid
 from inspector.gui.widgets.basic import Rows, Table, button, column, label, row
 from inspector.review.file import Review, same_patch
-from inspector.session.review_store import Notebook
+from inspector.session.review_store import ReviewStore
 from inspector.session.state import Session
 
 
@@ -26,7 +26,7 @@ def _position(review: Review, view: View) -> int:
 
 
 class Views(QWidget):
-    def __init__(self, session: Session, stage: Stage, notebook: Notebook) -> None:
+    def __init__(self, session: Session, stage: CanvasGrid, notebook: ReviewStore) -> None:
         super().__init__()
         self._session, self._stage, self._notebook = session, stage, notebook
         # The demo's tour takes the place of the user's own views while it runs.
@@ -90,7 +90,7 @@ class Views(QWidget):
             view = replace(
                 view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}, {keys})"
             )
-        self._session.dress(ring=None)
+        self._session.set_style(ring=None)
         self._session.navigator.show(view)
         self._show()
 

@@ -38,7 +38,7 @@ _TOOLBAR = (
 )
 
 
-class Menus:
+class Actions:
     """Actions are known by their short name, which is what the toolbar shows."""
 
     def __init__(self, window: Window) -> None:
@@ -148,10 +148,10 @@ class Menus:
         add(
             "Bare photo (hold)",
             "V",
-            lambda on: session.dress(bare=on),
-            on=lambda: session.look.bare,
+            lambda on: session.set_style(bare=on),
+            on=lambda: session.style.bare,
         ).setAutoRepeat(False)
-        add("Legend", "G", lambda on: session.dress(legend=on), on=lambda: session.look.legend)
+        add("Legend", "G", lambda on: session.set_style(legend=on), on=lambda: session.style.legend)
         self._dock("Samples", "", "Samples")
         self._menu.addSeparator()
         add("Next sample", "D", partial(w.samples.step, 1))

@@ -16,7 +16,7 @@ from shiboken6 import isValid
 from inspector.core.settings import Settings
 from inspector.core.view import View
 from inspector.files.inputs import Inputs
-from inspector.files.shown_sample import Opened
+from inspector.files.opened_sample import OpenedSample
 from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.gui.shell.preferences import preferences
 from inspector.gui.shell.window import Window
@@ -49,7 +49,7 @@ def ask(inputs: Inputs, settings: Settings) -> Inputs | None:
     return dialog.inputs if dialog.exec() else None
 
 
-def show(opened: Opened, view: View, review: Path | None, block: bool) -> Window:
+def show(opened: OpenedSample, view: View, review: Path | None, block: bool) -> Window:
     _start()
     # Workers make many short NumPy calls, and after each would wait 5 ms for a busy UI thread.
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.0001))

@@ -25,14 +25,14 @@ from inspector.export import scores as reports
 from inspector.export.command_line import view_command
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.writing import check_output
-from inspector.gui.canvas.canvas import Stage
+from inspector.gui.canvas.canvas import CanvasGrid
 from inspector.gui.widgets.basic import column, label
 from inspector.gui.widgets.editors import add_editors
-from inspector.gui.workers.latest_only import Checkpoint, Lane
+from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
 from inspector.render.figures import figure_of, write_figure
 from inspector.review.corrections import save_corrected
 from inspector.review.file import stored_inputs
-from inspector.session.review_store import Notebook
+from inspector.session.review_store import ReviewStore
 from inspector.session.set_scores import SetScores
 from inspector.session.state import Session
 from inspector.session.view_results import Request
@@ -59,12 +59,12 @@ class FigureDialog(QDialog):
 
 class Exports(QObject):
     def __init__(
-        self, session: Session, stage: Stage, scores: SetScores, notebook: Notebook
+        self, session: Session, stage: CanvasGrid, scores: SetScores, notebook: ReviewStore
     ) -> None:
         super().__init__(session)
         self._session, self._stage, self._scores, self._notebook = session, stage, scores, notebook
         self._say = session.remarked.emit
-        self.lane = Lane(self)
+        self.lane = LatestOnlyWorker(self)
         self._options, self._folder = FigureOptions(), Path.cwd()
 
     def _ask_path(self, name: str, suffixes: Sequence[str]) -> Path | None:
@@ -105,7 +105,7 @@ class Exports(QObject):
 
     def figure(self) -> None:
         dialog = FigureDialog(
-            self._stage, replace(self._options, opacity=self._session.look.opacity)
+            self._stage, replace(self._options, opacity=self._session.style.opacity)
         )
         is_accepted = dialog.exec()
         values = {name: editor.value() for name, editor in dialog.editors.items()}
@@ -125,7 +125,7 @@ class Exports(QObject):
             return "The picture is on the clipboard."
 
         opened, request = self._session.opened, self._request()
-        options = replace(self._options, opacity=self._session.look.opacity)
+        options = replace(self._options, opacity=self._session.style.opacity)
         self._run(
             lambda check: figure_of(opened, request, options, check).image(options.scale or 2), copy
         )
@@ -148,7 +148,7 @@ class Exports(QObject):
             raise InputError("The set is not yet scored at these settings; export when it is.")
 
         def write(path: Path, checkpoint: Checkpoint) -> None:
-            result = summary or request.result(opened.reading, checkpoint)
+            result = summary or request.result(opened.encoding, checkpoint)
             reports.write_scores(path, result, reports.model_names(opened.data.inputs))
 
         self._write("scores", reports.SCORE_FORMATS, write)

@@ -17,7 +17,7 @@ from inspector.files.inputs import Inputs
 from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.gui.shell.preferences import remember
 from inspector.review.file import stored_inputs
-from inspector.session.review_store import Notebook
+from inspector.session.review_store import ReviewStore
 from inspector.session.startup import is_review, resolve
 from inspector.session.state import Session
 
@@ -25,7 +25,7 @@ from inspector.session.state import Session
 class Sources(QObject):
     review_opened = Signal()
 
-    def __init__(self, window: QWidget, session: Session, notebook: Notebook) -> None:
+    def __init__(self, window: QWidget, session: Session, notebook: ReviewStore) -> None:
         super().__init__(window)
         self._window, self._session, self._notebook = window, session, notebook
         self.dialog: OpenDialog | None = None

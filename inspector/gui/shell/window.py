@@ -17,9 +17,9 @@ from inspector.core.view import View
 from inspector.evaluation.summary import Result
 from inspector.files import demo
 from inspector.files.inputs import split_options
-from inspector.files.shown_sample import Opened, open_set
+from inspector.files.opened_sample import OpenedSample, open_set
 from inspector.gui.canvas.brush_bar import Brush
-from inspector.gui.canvas.canvas import Stage
+from inspector.gui.canvas.canvas import CanvasGrid
 from inspector.gui.canvas.picking import Picking
 from inspector.gui.panels.cards import Cards
 from inspector.gui.panels.controls import MoreSettings, Sliders
@@ -28,16 +28,16 @@ from inspector.gui.panels.messages import Banner, Status
 from inspector.gui.panels.review import ReviewQueue
 from inspector.gui.panels.samples import Samples
 from inspector.gui.panels.views import Views
-from inspector.gui.shell.actions import Menus
+from inspector.gui.shell.actions import Actions
 from inspector.gui.shell.docks import Docks
 from inspector.gui.shell.exports import Exports
 from inspector.gui.shell.preferences import preferences
 from inspector.gui.shell.sources import Sources
 from inspector.gui.widgets.basic import column
-from inspector.gui.workers.latest_only import Lane
+from inspector.gui.workers.latest_only import LatestOnlyWorker
 from inspector.review.file import read_review
 from inspector.scores import SCORES
-from inspector.session.review_store import Notebook
+from inspector.session.review_store import ReviewStore
 from inspector.session.set_scores import SetScores
 from inspector.session.state import Session
 
@@ -47,7 +47,7 @@ class Window(QMainWindow):
     settled = Signal()
     closed = Signal()
 
-    def __init__(self, opened: Opened, view: View, review: Path | None = None) -> None:
+    def __init__(self, opened: OpenedSample, view: View, review: Path | None = None) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(demo.RESOURCES / "icon.svg")))
@@ -57,10 +57,10 @@ class Window(QMainWindow):
         self._notices: tuple[str, ...] = ()
         optional = str(preferences().value("more_scores", "")).split()
         session = self.session = Session(self, opened, view, tuple(optional))
-        self.banner, self.stage, self.status = Banner(), Stage(session), Status(session)
+        self.banner, self.stage, self.status = Banner(), CanvasGrid(session), Status(session)
         session.failed.connect(self.banner.say)
         session.remarked.connect(self.banner.remark)
-        self.notebook, self.set_scores = Notebook(session), SetScores(session)
+        self.notebook, self.set_scores = ReviewStore(session), SetScores(session)
         self.sources, self.picking = (
             Sources(self, session, self.notebook),
             Picking(session, self.stage),
@@ -87,7 +87,7 @@ class Window(QMainWindow):
             "Views": self.views,
         }
         self.docks = Docks(self, right, lists)
-        self.menus = Menus(self)
+        self.menus = Actions(self)
         self._restore_layout()
 
         self.stage.hovered.connect(self.status.describe)
@@ -118,7 +118,7 @@ class Window(QMainWindow):
         # At once, so that a bad file is the caller's error and no later score is of the old one.
         opened = open_set(replace(session.opened.data.inputs, **inputs), view.settings, view.sample)
         session.navigator.cancel()
-        session.adopt(opened, view)
+        session.set_sample(opened, view)
 
     def wait(self) -> None:
         """Returns once the window has settled."""
@@ -129,7 +129,7 @@ class Window(QMainWindow):
     def scores(self) -> Result:
         """The shown sample's scores, as from `evaluate`. It waits rather than give old ones."""
         self.wait()
-        return self.session.request.result(self.session.opened.reading)
+        return self.session.request.result(self.session.opened.encoding)
 
     @property
     def summary(self) -> Result | None:
@@ -148,7 +148,7 @@ class Window(QMainWindow):
 
     def _announce_settled(self) -> None:
         if self.session.is_settled and self.stage.is_rendered:
-            self.session.rest()
+            self.session.end_throttle()
             # A card that has grown asks for room, and then its panel does.
             for _ in range(3):
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
@@ -179,7 +179,7 @@ class Window(QMainWindow):
             else ""
         )
         if not self.docks.is_up("Review"):
-            self.session.dress(ring=None)
+            self.session.set_style(ring=None)
         # A notice that was dismissed does not come back with every sample.
         if opened.notices != self._notices or self.banner.is_error:
             self._notices = opened.notices
@@ -243,13 +243,15 @@ class Window(QMainWindow):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         size = max(1.4, self.screen().size().height() / 520) if on else 1.0
         self.sliders.enlarge(size)
-        self.session.dress(scores=on, size=size)
+        self.session.set_style(scores=on, size=size)
         self.stage.setFocus()
 
     def escape(self) -> None:
         """Steps back by one: from a text box, the talk, the tour, what is picked, the brush."""
         view = self.session.view
-        is_picked = any(c.clicks or c.cell for c in view.choices.values()) or self.session.look.ring
+        is_picked = (
+            any(c.clicks or c.cell for c in view.choices.values()) or self.session.style.ring
+        )
         if not self.stage.isAncestorOf(self.focusWidget()):
             self.stage.setFocus()
         elif self.is_presenting:
@@ -257,7 +259,7 @@ class Window(QMainWindow):
         elif self.views.tour:
             self.views.end_tour()
         elif is_picked or view.explained or view.caption:
-            self.session.dress(ring=None)
+            self.session.set_style(ring=None)
             modes = {key: Choice(choice.mode) for key, choice in view.choices.items()}
             self.session.change(choices=modes, explained=None, caption="")
         else:
@@ -266,7 +268,7 @@ class Window(QMainWindow):
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_V and not event.isAutoRepeat():
-            self.session.dress(bare=False)
+            self.session.set_style(bare=False)
             self.menus.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -308,7 +310,7 @@ class Window(QMainWindow):
                 self._save_layout()
             self.notebook.save_position()
             self.hide()
-            lanes = self.findChildren(Lane)
+            lanes = self.findChildren(LatestOnlyWorker)
             for lane in lanes:
                 lane.close()
             for lane in lanes:

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+DataRole = Qt.ItemDataRole
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 FAINT = QPalette.ColorRole.PlaceholderText
 
@@ -159,21 +159,21 @@ class Rows(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.headers)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.DisplayRole:
+    def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
+        if role == DataRole.DisplayRole:
             return self._cell(self.items[index.row()], index.column())
-        if role == Role.ForegroundRole:
+        if role == DataRole.ForegroundRole:
             return self._colour(self.items[index.row()], index.column())
-        if role == Role.ToolTipRole:
+        if role == DataRole.ToolTipRole:
             return tooltip(self.data(index))
         is_number = self.has_numbers and index.column() > 0
-        return RIGHT if role == Role.TextAlignmentRole and is_number else None
+        return RIGHT if role == DataRole.TextAlignmentRole and is_number else None
 
     def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+        self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
     ) -> Any:
         is_title = orientation == Qt.Orientation.Horizontal and section < len(self.headers)
-        return self.headers[section] if is_title and role == Role.DisplayRole else None
+        return self.headers[section] if is_title and role == DataRole.DisplayRole else None
 
 
 class Table(QTableView):

@@ -26,10 +26,10 @@ class _Task:
     started: float = 0.0
 
 
-class Lane(QObject):
+class LatestOnlyWorker(QObject):
     """Runs the newest task. What the task yields is delivered on the UI thread.
 
-    Work in hand is given `patience` seconds to finish when a newer task is waiting, so that
+    Work in hand is given `grace_seconds` seconds to finish when a newer task is waiting, so that
     results keep coming during a drag. With `calm`, the lane works only while that is set.
     """
 
@@ -37,10 +37,10 @@ class Lane(QObject):
     idle = Signal()
 
     def __init__(
-        self, parent: QObject, patience: float = 0, calm: threading.Event | None = None
+        self, parent: QObject, grace_seconds: float = 0, calm: threading.Event | None = None
     ) -> None:
         super().__init__(parent)
-        self._patience, self._calm = patience, calm
+        self._grace_seconds, self._calm = grace_seconds, calm
         self._changed = threading.Condition()
         self._waiting: _Task | None = None
         self._running: _Task | None = None
@@ -68,7 +68,7 @@ class Lane(QObject):
     ) -> None:
         if self._closed:
             return
-        if not self._patience:
+        if not self._grace_seconds:
             self.cancel()
         with self._changed:
             self._waiting = self._newest = _Task(work, deliver, fail)
@@ -98,7 +98,9 @@ class Lane(QObject):
         assert task is not None
         while self._calm and not task.cancelled and not self._calm.wait(0.05):
             pass
-        if task.cancelled or (self._waiting and time.monotonic() > task.started + self._patience):
+        if task.cancelled or (
+            self._waiting and time.monotonic() > task.started + self._grace_seconds
+        ):
             raise Cancelled
 
     def _run(self) -> None:

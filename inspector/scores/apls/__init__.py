@@ -1,6 +1,6 @@
 """Average path length similarity."""
 
-from inspector.core.metric import Score, Value
+from inspector.core.metric import Metric, Score
 from inspector.scores.apls.layer import MODES, layer, long_detours, parts
 from inspector.scores.apls.measure import apls
 
@@ -11,7 +11,7 @@ SCORE = Score(
     "APLS",
     "How well the lengths of routes agree.",
     tuple(
-        Value(name, label, apls, _NO_PAIRS, slow=True, protocol_title=lambda p: p.title)
+        Metric(name, label, apls, _NO_PAIRS, slow=True, protocol_title=lambda p: p.title)
         for name, label in (
             ("apls", "APLS"),
             ("apls_truth_to_prediction", "truth→prediction"),

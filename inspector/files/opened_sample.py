@@ -10,18 +10,18 @@ from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
-from inspector.files.encoding.inference import Reading
+from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.photos import Photo, read_photo
 from inspector.files.inputs import Inputs
 
 
 @dataclass(frozen=True, eq=False)
-class Opened:
+class OpenedSample:
     data: DataSet
     entry: Entry
     sample: Sample
     photo: Photo | None
-    reading: Reading
+    encoding: SetEncoding
     notices: tuple[str, ...]
     pixel_size: tuple[float, float] | None
 
@@ -33,9 +33,9 @@ class Opened:
 
 def open_sample(
     data: DataSet, entry: Entry, settings: Settings, checkpoint: Callable[[], None] = lambda: None
-) -> Opened:
+) -> OpenedSample:
     sample, reading = data.load(entry, settings.pixel_size, checkpoint)
-    photo, notices = None, reading.notices + sample.notices
+    photo, notices = None, encoding.notices + sample.notices
     if "image" in entry.sources:
         try:
             photo = read_photo(entry.sources["image"], sample.shape)
@@ -44,7 +44,7 @@ def open_sample(
             if len(data.entries) == 1:
                 raise
             notices += (str(error),)
-    return Opened(data, entry, sample, photo, reading, notices, settings.pixel_size)
+    return OpenedSample(data, entry, sample, photo, encoding, notices, settings.pixel_size)
 
 
 def open_set(
@@ -52,7 +52,7 @@ def open_set(
     settings: Settings,
     name: str = "",
     checkpoint: Callable[[], None] = lambda: None,
-) -> Opened:
+) -> OpenedSample:
     """The sample of that name, or else the first that loads."""
     data, errors = DataSet(inputs), []
     for entry in sorted(data.entries, key=lambda entry: entry.name != name):
@@ -65,6 +65,6 @@ def open_set(
             if isinstance(error, AmbiguousInput) and len(errors) > 3:
                 break
             continue
-        data.check_classes(settings, opened.reading)
+        data.check_classes(settings, opened.encoding)
         return opened
     raise errors[0]
