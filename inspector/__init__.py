@@ -1,20 +1,63 @@
-"""See why a segmentation scores what it does. The manual's API page describes these names."""
+"""See why a segmentation scores what it does.
 
+    >>> import inspector
+    >>> result = inspector.evaluate(truth=[[0, 1, 1]], prediction=[[0.2, 0.9, 0.4]], scores="iou")
+    >>> result["iou"]
+    0.5
+
+`evaluate`, `sweep` and `failures` score; `view` opens the window, and `render` writes figures.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from inspector.core.errors import InputError
+from inspector.core.errors import AmbiguousInput, InputError, NotScoredWarning
 from inspector.core.version import __version__
 
 if TYPE_CHECKING:
-    from inspector.api import Result, evaluate, failures, render, sweep, view
+    from inspector.api import (
+        Comparison,
+        ModelSweep,
+        Problem,
+        Result,
+        SampleResult,
+        Settings,
+        Summary,
+        Sweep,
+        evaluate,
+        failures,
+        render,
+        sweep,
+        view,
+    )
 
-__all__ = ["InputError", "Result", "__version__", "evaluate", "failures", "render", "sweep", "view"]
+__all__ = [
+    "AmbiguousInput",
+    "Comparison",
+    "InputError",
+    "ModelSweep",
+    "NotScoredWarning",
+    "Problem",
+    "Result",
+    "SampleResult",
+    "Settings",
+    "Summary",
+    "Sweep",
+    "__version__",
+    "evaluate",
+    "failures",
+    "render",
+    "sweep",
+    "view",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that the command line can answer --help without loading NumPy and GDAL.
-    if name in __all__:
-        from inspector import api
-
-        return getattr(api, name)
-    raise AttributeError(f"module 'inspector' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'inspector' has no attribute {name!r}")
+    return getattr(import_module("inspector.api"), name)

@@ -9,15 +9,16 @@ from inspector.core.view import View
 from inspector.diagnosis import failures
 from inspector.files.demo import TOUR
 from inspector.files.opened_sample import open_set
-from inspector.review.file import Review, stored_inputs, write_review
+from inspector.review.file import Review, write_review
 from inspector.session.startup import resolve
 
 GAP, LINK, WIDE, LABEL = "1-small-gap", "2-false-link", "3-wide-and-shifted", "4-missing-label"
 
 
 def main() -> None:
-    inputs, start = resolve(None, {}, demo=True)
-    case = Case(open_set(inputs, start.settings, GAP).sample, start.settings)
+    startup = resolve(None, {}, demo=True)
+    start = View(settings=startup.settings)
+    case = Case(open_set(startup.data_set(), start.settings, GAP).sample, start.settings)
     bridge = failures.mend(case, failures.list_failures(case)[0])
 
     def view(sample: str, layer: str, caption: str, **more: Any) -> View:
@@ -64,7 +65,7 @@ def main() -> None:
             region=(270, 150, 480, 360),
         ),
     )
-    write_review(TOUR, Review(stored_inputs(inputs), start.settings, GAP, views=views))
+    write_review(TOUR, Review(startup.inputs.given(), start.settings, GAP, views=views))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from PIL import Image
 
 from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs, split_options
 from inspector.files.opened_sample import open_set
 from tests.conftest import ROOT
@@ -58,7 +59,9 @@ def network(*lines):
 
 def case_of(truth, prediction=None, **options):
     inputs, settings = split_options({"truth": truth, "prediction": prediction, **options})
-    return Case(open_set(Inputs(**inputs), Settings(**settings)).sample, Settings(**settings))
+    return Case(
+        open_set(DataSet(Inputs(**inputs)), Settings(**settings)).sample, Settings(**settings)
+    )
 
 
 def write_set(folder, names, seed=0):

@@ -1,6 +1,7 @@
 """The flags. Most come from the declared options, which also check their values."""
 
 import argparse
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -15,99 +16,108 @@ _COMMANDS = {
 }
 
 
-def _add_declared(parser: argparse.ArgumentParser, title: str, declared: Any) -> None:
+class _Once(argparse.Action):
+    """argparse would keep the last of several values, and say nothing."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: Any, values: Any, given: str | None = None
+    ) -> None:
+        if getattr(namespace, self.dest) not in (None, values):
+            advice = ""
+            if self.dest == "prediction":
+                advice = " For further models, use --compare PATH or --model NAME=PATH."
+            parser.exit(2, f"inspector: {given} is given twice, and takes one value.{advice}\n")
+        setattr(namespace, self.dest, values)
+
+
+def _add_declared(
+    parser: argparse.ArgumentParser, title: str, declared: Any, wanted: Container[str]
+) -> None:
+    options = {name: option for name, option in options_of(declared).items() if name in wanted}
     group = parser.add_argument_group(title)
-    for name, option in options_of(declared).items():
-        default = getattr(declared, name)
-        help = option.help + f" Default: {default}{f' {option.unit}'.rstrip()}." * (
-            default is not None and option.words != 0
-        )
-        if option.words == 0:
+    for name, option in options.items():
+        help = option.help_with(getattr(declared, name)).replace("%", "%%")
+        if option.is_switch:
             group.add_argument(flag(name), action="store_true", default=None, help=help)
             continue
-        value = "|".join(option.choices) or (
-            "PATH" if option.is_path else "N" if option.limits or option.words else "TEXT"
+        group.add_argument(
+            flag(name),
+            dest=name,
+            action="append" if option.repeats else _Once,
+            nargs=option.words,
+            metavar=option.placeholder or ("PATH" if option.is_path else "TEXT"),
+            help=f"{help} May be repeated." if option.repeats else help,
         )
-        group.add_argument(flag(name), nargs=option.words, metavar=value, help=help)
+
+
+def _add_own(command: str, parser: argparse.ArgumentParser) -> None:
+    from inspector.diagnosis.failures import KINDS
+    from inspector.evaluation.sweep import DEFAULT_STEP
+    from inspector.scores.registry import METRICS
+
+    def add(name: str, value: str, help: str, action: Any = _Once, **more: Any) -> None:
+        parser.add_argument(name, metavar=value, help=help, action=action, **more)
+
+    def add_files(name: str, help: str) -> None:
+        add(name, "PATH", f"{help} May be repeated.", "append", type=Path)
+
+    parser.add_argument(
+        "source", nargs="?", help="A folder whose parts have the usual names, or a review file."
+    )
+    if command in ("score", "sweep"):
+        names = f"With commas between: {', '.join(METRICS)}; or pixels, topo, default, all."
+        add("--scores", "NAMES", names, "append")
+        parser.add_argument("--json", action="store_true", dest="as_json", help="Print only JSON.")
+    if command == "score":
+        add_files("--output", "A .csv or .json with a row for each sample, or a .md or .tex table.")
+        add_files("--failures", "A .geojson or .csv of every sample's failures.")
+        add(
+            "--failure-kind", "|".join(KINDS), "Along centrelines, or error regions.", choices=KINDS
+        )
+    if command == "sweep":
+        add("--step", "N", f"Between thresholds. Default: {DEFAULT_STEP}.")
+        add_files("--output", "A .csv or .json with a row for each threshold.")
+        add_files("--plot", "A .png, .svg or .pdf of the curves.")
+    if command == "render":
+        add(
+            "--output",
+            "PATH",
+            "A .png, .svg or .pdf; or a .gif or .webp of a sweep.",
+            required=True,
+        )
+        add("--worst", "N", "Write this many of the worst samples, numbered.")
+        add("--by", "SCORE", "The score that ranks them. Default: apls.")
+    if command != "view":
+        add("--jobs", "N", "Processes to use. Default: one for each core.", type=int)
+    parser.add_argument(
+        "--verbose", action="store_true", help="Log how the files are read, and what workers do."
+    )
 
 
 def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
-    from inspector.core.settings import Settings
-    from inspector.diagnosis.failures import KINDS
-    from inspector.evaluation.sweep import DEFAULT_STEP
-    from inspector.export.figure_options import FigureOptions
-    from inspector.files.inputs import Inputs
-    from inspector.scores import METRICS
-    from inspector.session.startup import ViewOptions
+    from inspector.api import keywords
+    from inspector.api.declaring import DECLARATIONS
 
-    add = parser.add_argument
-    add("source", nargs="?", help="A folder whose parts have the usual names, or a review file.")
-    if command in ("score", "sweep"):
-        add(
-            "--scores",
-            metavar="NAMES",
-            help=f"With commas between: {', '.join(METRICS)}; or pixels, topo, default, all.",
-        )
-        add("--json", action="store_true", dest="as_json", help="Print only JSON.")
-    if command == "score":
-        add(
-            "--output",
-            type=Path,
-            metavar="PATH",
-            help="A .csv or .json with a row for each sample, or a .md or .tex table.",
-        )
-        add(
-            "--failures",
-            type=Path,
-            metavar="PATH",
-            help="A .geojson or .csv of every sample's failures.",
-        )
-        add(
-            "--failure-kind",
-            choices=KINDS,
-            default=KINDS[0],
-            help="Along centrelines, or error regions.",
-        )
-    if command == "sweep":
-        add(
-            "--step",
-            type=float,
-            default=DEFAULT_STEP,
-            metavar="N",
-            help=f"Between thresholds. Default: {DEFAULT_STEP}.",
-        )
-        add(
-            "--output",
-            type=Path,
-            metavar="PATH",
-            help="A .csv or .json with a row for each threshold.",
-        )
-        add("--plot", type=Path, metavar="PATH", help="A .png, .svg or .pdf of the curves.")
-    if command == "render":
-        add(
-            "--output",
-            type=Path,
-            required=True,
-            metavar="PATH",
-            help="A .png, .svg or .pdf; or a .gif or .webp of a sweep.",
-        )
-        add(
-            "--worst", type=int, metavar="N", help="Write this many of the worst samples, numbered."
-        )
-        add(
-            "--by",
-            default="apls",
-            metavar="SCORE",
-            help="The score that ranks them. Default: apls.",
-        )
-    if command != "view":
-        add("--jobs", type=int, metavar="N", help="Processes to use. Default: one for each core.")
-    _add_declared(parser, "files", Inputs)
-    _add_declared(parser, "settings", Settings)
-    if command in ("view", "render"):
-        _add_declared(parser, "what to show", ViewOptions)
-    if command == "render":
-        _add_declared(parser, "figure", FigureOptions)
+    wanted = {
+        "view": keywords.ViewKeywords,
+        "score": keywords.ScoreKeywords,
+        "sweep": keywords.SweepKeywords,
+        "render": keywords.RenderKeywords,
+    }[command].__annotations__
+    _add_own(command, parser)
+    for title, declared in zip(
+        ("files", "settings", "what to show", "figure"), DECLARATIONS, strict=True
+    ):
+        _add_declared(parser, title, declared, wanted)
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """With none it is `view`, unless the first word looks like a mistyped one."""
+    first = arguments[0] if arguments else ""
+    is_typo = first.isalpha() and not Path(first).exists()
+    if first in (*_COMMANDS, "-h", "--help", "--version") or is_typo:
+        return arguments
+    return ["view", *arguments]
 
 
 def parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
@@ -118,14 +128,7 @@ def parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    if not arguments or arguments[0] not in (*_COMMANDS, "-h", "--help", "--version"):
-        is_typo = (
-            arguments
-            and not arguments[0].startswith("-")
-            and arguments[0].isalpha()
-            and not Path(arguments[0]).exists()
-        )
-        arguments = arguments if is_typo else ["view", *arguments]
+    arguments = _with_command(arguments)
     for name, help in _COMMANDS.items():
         command = commands.add_parser(
             name, help=help, description=help, usage=f"inspector {name} [FOLDER] [options]"

@@ -1,114 +1,172 @@
 """Results as text for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
+from inspector.cli.terminal import printable
 from inspector.core.metric import format_change, format_value
-from inspector.evaluation.comparison import intervals
-from inspector.evaluation.summary import Result
+from inspector.evaluation.comparison import Comparison
+from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import Sweep
-from inspector.export.scores import model_names, paper_names, used_settings
-from inspector.files.inputs import Inputs
-from inspector.scores import METRICS
+from inspector.export.documents import used_settings
+from inspector.export.paper_table import format_interval
+from inspector.scores.registry import METRICS, main_names
+
+_MOST_NOTICES = 10
 
 
-def printable(text: str) -> str:
-    """A name from a file must not move the cursor or recolour the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
-def _table(rows: Sequence[Sequence[str]], has_notes: bool = False) -> str:
+def _table(rows: Sequence[Sequence[str]], text_columns: Container[int] = (0,)) -> str:
+    """Numbers are set right. `text_columns` may count from the end."""
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    left = {0, len(widths) - 1} if has_notes else {0}
-    lines = (
-        "  ".join(
-            c.ljust(w) if i in left else c.rjust(w)
-            for i, (c, w) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    )
-    return "\n".join(line.rstrip() for line in lines)
+    lines = []
+    for row in rows:
+        cells = []
+        for i, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            is_text = i in text_columns or i - len(row) in text_columns
+            cells.append(cell.ljust(width) if is_text else cell.rjust(width))
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
 
 
-def score_text(result: Result, inputs: Inputs) -> str:
-    second, ranges, scored = result.compared, intervals(result), len(result.samples)
-    head = ["score", *([*model_names(inputs), "change"] if second else ["value"])]
-    rows = [[*head, *["95 % interval"] * bool(ranges), ""]]
-    for name, value in result.items():
-        cells = [name, format_value(value)]
-        cells += [format_value(second[name]), format_change(second[name] - value)] if second else []
-        cells += [" to ".join(map(format_change, ranges.get(name, ())))] * bool(ranges)
-        fewer = f"{result.counts[name]} of {scored} samples" * (0 < result.counts[name] < scored)
-        notes = (
-            METRICS[name].protocol(result.settings),
-            fewer,
-            METRICS[name].above_one * (value > 1),
-            result.reasons.get(name, ""),
-        )
-        rows.append([*cells, "; ".join(filter(None, notes))])
+def _with_notices(parts: list[str], notices: Sequence[str]) -> str:
+    lines = [f"Note: {notice}" for notice in notices[:_MOST_NOTICES]]
+    if len(notices) > _MOST_NOTICES:
+        lines.append(f"{len(notices) - _MOST_NOTICES} more notices are in --json.")
+    return printable("\n\n".join(filter(None, [*parts, "\n".join(lines)])))
+
+
+def score_text(result: Result) -> str:
+    parts = [_heading(result), _scores(result)]
+    if len(result.models) > 2:
+        parts += [_comparison(own) for own in result.comparisons.values()]
+    parts.append(_classes(result))
+    return _with_notices(parts, result.notices)
+
+
+def _heading(result: Result) -> str:
     used = used_settings(result)
     size = used["pixel_size"]
-    size = (
-        "varies"
-        if size is None
-        else " × ".join(f"{n:.4g}" for n in (size if isinstance(size, tuple) else [size])) + " m"
-    )
-    is_assumed = result.settings.pixel_size is None and used["pixel_size"] == 1
-    used |= {
-        "focus_class": result.classes.names.get(result.focus_class, result.focus_class),
-        "pixel_size": size + " (assumed)" * is_assumed,
+    if size is None:
+        size_text = "varies"
+    else:
+        sides = size if isinstance(size, tuple) else [size]
+        size_text = " × ".join(f"{side:.4g}" for side in sides) + " m"
+    if result.settings.pixel_size is None and size == 1:
+        size_text += " (assumed)"
+    thresholds = f"{result.threshold:g}"
+    if len({summary.threshold for summary in result.models.values()}) > 1:
+        thresholds = ", ".join(
+            f"{own.threshold:g} for {name}" for name, own in result.models.items()
+        )
+    settings = [
+        f"threshold {thresholds}",
+        f"radius {used['radius']}",
+        f"tolerance {used['tolerance']}",
+        f"pixel size {size_text}",
+        f"focus class {result.classes.names.get(result.focus_class, result.focus_class)}",
+    ]
+    if result.settings.mean_over:
+        settings.append(f"mean over {', '.join(map(str, result.settings.mean_over))}")
+    counts = {
+        name: f"{len(own.samples)} of {result.total} samples" for name, own in result.models.items()
     }
-    shown = (
-        "threshold",
-        "compare_threshold",
-        "radius",
-        "tolerance",
-        "pixel_size",
-        "focus_class",
-        "mean_over",
-    )
-    settings = " · ".join(
-        f"{name.replace('_', ' ')} {used[name]}" for name in shown if used[name] is not None
-    )
-    parts = [
-        f"{result.reading}\n{settings}\n{scored} of {result.total} samples",
-        _table(rows, has_notes=True),
-    ]
-    if (confusion := result.confusion) is not None and len(confusion.by_class) > 2:
-        classes = [["class", "IoU", "Dice", "precision", "recall", "truth pixels"]]
-        for i, c in confusion.by_class.items():
-            classes.append(
-                [
-                    result.classes.name(i),
-                    *map(format_value, (c.iou, c.dice, c.precision, c.recall, c.tp + c.fn)),
-                ]
-            )
-        parts.append(_table(classes))
-    notices = [
-        *result.notices[:10],
-        *[f"{len(result.notices) - 10} more notices are in --json."] * (len(result.notices) > 10),
-    ]
-    return printable(
-        "\n\n".join(filter(None, [*parts, "\n".join(f"Note: {notice}" for notice in notices)]))
-    )
+    count = counts[result.model]
+    if len(set(counts.values())) > 1:
+        count = " · ".join(f"{name}: {text}" for name, text in counts.items())
+    return "\n".join([result.reading, " · ".join(settings), count])
+
+
+def _scores(result: Result) -> str:
+    """A lone comparison stands in the same table."""
+    beside = list(result.comparisons.values()) if len(result.models) == 2 else []
+    head = ["score", *(result.models if result.comparisons else ["value"])]
+    for comparison in beside:
+        head += _change_titles(comparison)
+    rows = [[*head, ""]]
+    for name in result:
+        cells = [name, *(format_value(summary[name]) for summary in result.models.values())]
+        notes = [METRICS[name].protocol(result.settings), *_notes(result, name)]
+        for comparison in beside:
+            cells += _change_cells(comparison, name)
+            notes.append(_shared_samples(comparison, name))
+        rows.append([*cells, "; ".join(filter(None, notes))])
+    return _table(rows, text_columns=(0, -1))
+
+
+def _notes(result: Result, name: str) -> list[str]:
+    by_model = {}
+    for model, summary in result.models.items():
+        notes = [summary.reasons.get(name, "")]
+        if 0 < summary.counts[name] < len(summary.samples):
+            notes.append(f"{summary.counts[name]} of {len(summary.samples)} samples")
+        if summary[name] > 1:
+            notes.append(METRICS[name].above_one)
+        by_model[model] = "; ".join(filter(None, notes))
+    if len(set(by_model.values())) == 1:
+        return [by_model[result.model]]
+    return [f"{model}: {note}" for model, note in by_model.items() if note]
+
+
+def _change_titles(comparison: Comparison) -> list[str]:
+    return ["change", "95 % interval"] if comparison.intervals else ["change"]
+
+
+def _change_cells(comparison: Comparison, name: str) -> list[str]:
+    cells = [format_change(comparison.difference[name])]
+    if comparison.intervals:
+        cells.append(format_interval(comparison.intervals.get(name)))
+    return cells
+
+
+def _shared_samples(comparison: Comparison, name: str) -> str:
+    count = comparison.counts[name]
+    if count == comparison.model.counts[name] == comparison.baseline.counts[name]:
+        return ""
+    return f"change over the {count} that both have"
+
+
+def _comparison(comparison: Comparison) -> str:
+    title = f"{comparison.model.model} − {comparison.baseline.model}"
+    rows = [[title, *_change_titles(comparison), ""]]
+    for name in main_names(comparison.model):
+        rows.append([name, *_change_cells(comparison, name), _shared_samples(comparison, name)])
+    return _table(rows, text_columns=(0, -1))
+
+
+def _classes(result: Result) -> str:
+    """One model's classes in full; of several, each one's IoU."""
+    by_model = {
+        name: own.confusion.by_class for name, own in result.models.items() if own.confusion
+    }
+    ids = sorted({i for by_class in by_model.values() for i in by_class})
+    if len(ids) <= 2:
+        return ""
+    if result.comparisons:
+        rows = [["IoU of class", *by_model]]
+        for i in ids:
+            ious = (format_value(own[i].iou) if i in own else "n/a" for own in by_model.values())
+            rows.append([result.classes.name(i), *ious])
+        return _table(rows)
+    rows = [["class", "IoU", "Dice", "precision", "recall", "truth pixels"]]
+    for i, counts in by_model[result.model].items():
+        values = counts.iou, counts.dice, counts.precision, counts.recall, counts.tp + counts.fn
+        rows.append([result.classes.name(i), *map(format_value, values)])
+    return _table(rows)
 
 
 def sweep_text(sweep: Sweep) -> str:
-    names = paper_names(sweep.names)
-    rows = [["threshold", *names]]
-    rows += [
-        [f"{t:g}", *(format_value(numbers[n]) for n in names)]
-        for t, numbers in sweep.points.items()
-    ]
-    best = [["score", "best", "at threshold", ""]]
+    names = main_names(sweep.names)
+    parts = [sweep.reading]
+    for model, own in sweep.models.items():
+        rows = [["threshold", *names]]
+        for threshold, point in own.points.items():
+            rows.append([f"{threshold:g}", *(format_value(point[name]) for name in names)])
+        title = f"{model}: " if len(sweep.models) > 1 else ""
+        parts.append(f"{title}{own.scored} of {sweep.total} samples\n{_table(rows)}")
+    best = [["score", "model", "best", "at threshold", ""]]
     for name in names:
-        if peak := sweep.best.get(name):
-            best.append(
-                [
-                    name,
-                    format_value(peak[1]),
-                    f"{peak[0]:g}",
-                    METRICS[name].protocol(sweep.settings),
-                ]
-            )
-    count = f"{sweep.scored} of {sweep.total} samples"
-    return "\n\n".join([_table(rows), _table(best, has_notes=True), count])
+        for model, own in sweep.models.items():
+            if peak := own.best.get(name):
+                protocol = METRICS[name].protocol(sweep.settings)
+                best.append([name, model, format_value(peak[1]), f"{peak[0]:g}", protocol])
+    parts.append(_table(best, text_columns=(0, 1, -1)))
+    return _with_notices(parts, sweep.notices)

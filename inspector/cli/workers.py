@@ -8,28 +8,21 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from typing import Any
 
-import cv2
-import numpy as np
-
+from inspector.cli.process import prepare_for_many_samples
 from inspector.core.errors import InputError
 from inspector.evaluation.batch import Progress, core_count
 
 # A process takes a second to start; threads are there at once, and nearly as good when few.
 _SAMPLES_FOR_EACH_PROCESS = 16
+# Windows allows no more.
+_MOST_PROCESSES = 61
 
 
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _prepare_for_many_samples()
-
-
-def _prepare_for_many_samples() -> None:
-    # The samples already keep every core busy.
-    cv2.setNumThreads(0)
-    # Once glibc has seen a large block freed, it keeps freed memory instead of handing it back
-    # to the kernel after every sample, which took a third of the time.
-    np.empty(30 * 2**20, np.uint8)
+    prepare_for_many_samples()
 
 
 def _start_method() -> str:
@@ -44,14 +37,13 @@ def workers(jobs: int | None, samples: int) -> Iterator[Executor | None]:
         raise InputError(f"--jobs must be at least 1, not {jobs}.")
     count = min(jobs or core_count(), samples)
     if samples > 1:
-        _prepare_for_many_samples()
+        prepare_for_many_samples()
     if count == 1:
         yield None
         return
     pool: Executor = ThreadPoolExecutor(count)
     if samples >= 2 * _SAMPLES_FOR_EACH_PROCESS:
-        # Windows allows no more than 61.
-        count = min(count, 61, samples // _SAMPLES_FOR_EACH_PROCESS)
+        count = min(count, _MOST_PROCESSES, samples // _SAMPLES_FOR_EACH_PROCESS)
         pool = ProcessPoolExecutor(
             count, multiprocessing.get_context(_start_method()), _prepare_worker
         )
@@ -69,12 +61,22 @@ def workers(jobs: int | None, samples: int) -> Iterator[Executor | None]:
 
 
 @contextmanager
-def progress_bar(samples: int) -> Iterator[Progress | None]:
-    if samples == 1 or not sys.stderr.isatty():
-        yield None
-        return
-    from tqdm import tqdm
+def progress_bar() -> Iterator[Progress | None]:
+    """It appears with the first news of a set, on a terminal only."""
+    bar: Any = None
 
-    tqdm.monitor_interval = 0  # Its thread would be running when the workers are forked.
-    with tqdm(total=samples, unit=" samples", leave=False) as bar:
-        yield lambda done, _: bar.update(done - bar.n)
+    def show(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and total > 1:
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0  # Its thread would be running when workers are forked.
+            bar = tqdm(total=total, unit=" samples", leave=False)
+        if bar is not None:
+            bar.update(done - bar.n)
+
+    try:
+        yield show if sys.stderr.isatty() else None
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,4 +1,7 @@
-"""The errors that are part of normal use."""
+"""The errors and warnings that are part of normal use."""
+
+from collections.abc import Sequence
+from typing import Any
 
 
 class InputError(ValueError):
@@ -17,5 +20,20 @@ class Unscorable(Exception):
     """A score has no value for this sample. The message says why."""
 
 
+class Noise(Unscorable):
+    """The prediction is too noisy to make a graph of, which is a total failure."""
+
+
 class Cancelled(Exception):
     """Nobody wants the result of this work any more."""
+
+
+class NotScoredWarning(UserWarning):
+    """Some samples did not pair or load. `problems` has each with its name and message."""
+
+    def __init__(self, problems: Sequence[Any]) -> None:
+        super().__init__(problems)
+        self.problems = tuple(problems)
+
+    def __str__(self) -> str:
+        return f"{len(self.problems)} not scored, such as: {self.problems[0].message}"

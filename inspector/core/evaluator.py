@@ -20,6 +20,12 @@ T = TypeVar("T")
 P = ParamSpec("P")
 # The value that was read, by (group, field).
 Reads = dict[tuple[str, str], Any]
+# Called between pieces of work. It may wait, or raise `Cancelled`.
+Checkpoint = Callable[[], None]
+
+
+def keep_going() -> None:
+    """The checkpoint of work that nobody cancels."""
 
 
 class Cache:
@@ -52,7 +58,6 @@ class _Reader:
 class Case:
     """One sample under one set of settings, evaluated by one thread.
 
-    `checkpoint` is called between pieces of work; it may wait, or raise `Cancelled`.
     A `live` case follows a slider: tables that serve every threshold pay off, and a score that
     would take seconds may answer with a marked estimate.
     """
@@ -62,10 +67,11 @@ class Case:
         sample: Sample,
         settings: Settings,
         cache: Cache | None = None,
-        checkpoint: Callable[[], None] = lambda: None,
+        checkpoint: Checkpoint = keep_going,
         live: bool = False,
     ) -> None:
-        self._sample, self._settings = sample, settings
+        self._sample = sample
+        self._settings = settings
         self._mode = SimpleNamespace(live=live)
         self._cache = cache or Cache()
         self._done: dict[Hashable, tuple[Reads, Any]] = {}
@@ -94,7 +100,8 @@ class Case:
     def variant(self, cache: Cache | None = None, **changes: Any) -> Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
         parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
-        sample, settings = replace(self._sample, **parts), self._settings.changed(**changes)
+        sample = replace(self._sample, **parts)
+        settings = self._settings.changed(**changes) if changes else self._settings
         cache = cache or Cache(self._cache)
         variant = Case(sample, settings, cache, self.checkpoint, self._mode.live)
         variant._used = self._used

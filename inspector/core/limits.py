@@ -10,6 +10,8 @@ TEXT_FILE_BYTES = 64 * 2**20
 GRAPH_SEGMENTS = 5_000_000
 CENTRELINE_PIXELS = 10_000_000
 CONTROL_NODES = 1_000_000
+# Past a limit, a prediction is noise only if it also has this many times what the truth has.
+NOISE_FACTOR = 4
 
 
 def traced_nodes(pixels: int) -> int:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
 
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Point, Quantity
@@ -25,24 +25,56 @@ class Metric:
     source: Callable[[Case], Any]
     # Why there is no value, where there is none.
     undefined: str = ""
+    _: KW_ONLY
+    # Sorting, curves and tables follow these three. A share has no unit.
+    range: tuple[float, float] = (0, 1)
+    unit: str = ""
+    better: Literal["higher", "lower"] = "higher"
     # Over a data set, the sources' results are added up; otherwise the values are averaged.
     pooled: bool = False
     # It needs the prediction's skeleton or more, so the quick values do not wait for it.
     slow: bool = False
     # How a share can come to exceed 1, where it can.
     above_one: str = ""
+    # It counts pixels, so has no best value and no interval.
     is_count: bool = False
-    lower_is_better: bool = False
+    # It is the truth scored against itself, and so the same for every model.
+    is_ceiling: bool = False
+    # Papers print it beside its card's headline.
+    in_papers: bool = False
     # If it depends on the protocol: what to call that, wherever the number appears.
     protocol_title: Callable[[Protocol], str] = lambda protocol: ""
+
+    @property
+    def worst(self) -> float:
+        return float(self.range[0] if self.better == "higher" else self.range[1])
+
+    def merit(self, value: float) -> float:
+        """A key that sorts the worst value first."""
+        return value if self.better == "higher" else -value
+
+    def axis(self, values: Iterable[float]) -> tuple[float, float]:
+        """The ends of an axis for these values: the range, or where that is open, their own."""
+        known = [value for value in values if math.isfinite(value)]
+        low, high = self.range
+        if not math.isfinite(low):
+            low = min(known, default=0)
+        if not math.isfinite(high):
+            high = max(known, default=low)
+        return low, high if high > low else low + 1
 
     def protocol(self, settings: Settings) -> str:
         return self.protocol_title(PROTOCOLS[settings.protocol])
 
+    def title(self, settings: Settings) -> str:
+        """The label, with the unit and the protocol where the number depends on them."""
+        details = ", ".join(filter(None, [self.unit, self.protocol(settings)]))
+        return f"{self.label} ({details})" if details else self.label
+
 
 @dataclass(frozen=True)
 class Score:
-    """A card and its layer. The first value is the headline."""
+    """A card and its layer. The first metric is the headline."""
 
     key: str
     title: str
@@ -88,4 +120,6 @@ def format_change(change: float) -> str:
     if math.isnan(change):
         return "n/a"
     text = format_value(abs(change))
-    return ("±" if not text.strip("0.") else "+" if change > 0 else "−") + text
+    if not text.strip("0."):
+        return "±" + text
+    return ("+" if change > 0 else "−") + text

@@ -1,4 +1,4 @@
-"""One tile with its truth and prediction, decoded and on one pixel grid."""
+"""One tile with its truth and predictions, decoded and on one pixel grid."""
 
 from __future__ import annotations
 
@@ -63,6 +63,7 @@ class Side:
     # A graph as (x1, y1, x2, y2) rows in pixels, clipped as it is scored; and as it was stored.
     lines: Array | None = None
     stored_lines: Array | None = None
+    notices: tuple[str, ...] = ()
 
     @property
     def is_graph_only(self) -> bool:
@@ -78,6 +79,8 @@ class Patch:
     region: Array
     adds: bool
     class_id: int
+    # For a what-if edit, the position of the model that it is of.
+    model: int = 0
 
     @property
     def box(self) -> Box:
@@ -110,9 +113,10 @@ class Sample:
     name: str
     shape: tuple[int, int]
     truth: Side
+    # The one that is scored: the first model's, until `scores.steps.models` puts in another.
     prediction: Side | None = None
-    # The prediction of a second model.
-    second: Side | None = None
+    # Every model of the set by name, in order; None where its file is missing or does not load.
+    models: dict[str, Side | None] = field(default_factory=dict)
     valid: Bitmap | None = None
     classes: Classes = field(default_factory=Classes)
     default_focus: int = 1
@@ -122,3 +126,5 @@ class Sample:
     prediction_edits: tuple[Patch, ...] = ()
     truth_edits: tuple[Patch, ...] = ()
     notices: tuple[str, ...] = ()
+    # By name, why a model's file does not load.
+    errors: dict[str, InputError] = field(default_factory=dict)

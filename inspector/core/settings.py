@@ -2,28 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from inspector.core.options import choice, number, option, parse_fields, to_list, to_numbers
+from inspector.core.options import (
+    choice,
+    number,
+    option,
+    parse_fields,
+    to_float,
+    to_list,
+    to_numbers,
+)
+
+
+@dataclass(frozen=True)
+class Square:
+    """The tile that a protocol expects, and the margin in which control nodes are left out."""
+
+    side_m: float
+    margin_m: float
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """The parameters in which the published forms of APLS and TOPO differ, in metres."""
+    """The parameters in which the published forms of APLS and TOPO differ."""
 
     title: str
-    spacing: float
-    snap: float
+    spacing_m: float
+    snap_m: float
     # Edges shorter than this many spacings get no control nodes of their own.
     midpoints_from: float
-    shortest_route: float
-    # The tile's side and the margin in which control nodes are left out.
-    square: tuple[float, float] | None
-    landings_apart: float
+    shortest_route_m: float
+    square: Square | None
+    landings_apart_m: float
     missing_costs_all_pairs: bool
     harmonic: bool
-    topo_reach: float
+    topo_reach_m: float
 
     @property
     def topo_title(self) -> str:
@@ -32,12 +48,41 @@ class Protocol:
 
 
 PROTOCOLS = {
-    "spacenet": Protocol("SpaceNet", 50, 4, 0.75, 0.001, None, 0, False, True, 1000 / 3),
+    "spacenet": Protocol(
+        "SpaceNet",
+        spacing_m=50,
+        snap_m=4,
+        midpoints_from=0.75,
+        shortest_route_m=0.001,
+        square=None,
+        landings_apart_m=0,
+        missing_costs_all_pairs=False,
+        harmonic=True,
+        topo_reach_m=1000 / 3,
+    ),
     "sat2graph": Protocol(
-        "Sat2Graph-style, city", 47, 10, 1.5, 100, (2048, 100), 0.9, True, False, 1000 / 3
+        "Sat2Graph-style, city",
+        spacing_m=47,
+        snap_m=10,
+        midpoints_from=1.5,
+        shortest_route_m=100,
+        square=Square(side_m=2048, margin_m=100),
+        landings_apart_m=0.9,
+        missing_costs_all_pairs=True,
+        harmonic=False,
+        topo_reach_m=1000 / 3,
     ),
     "sat2graph-small": Protocol(
-        "Sat2Graph-style, small tile", 28, 10, 1.5, 30, (352, 30), 0, True, False, 500 / 3
+        "Sat2Graph-style, small tile",
+        spacing_m=28,
+        snap_m=10,
+        midpoints_from=1.5,
+        shortest_route_m=30,
+        square=Square(side_m=352, margin_m=30),
+        landings_apart_m=0,
+        missing_costs_all_pairs=True,
+        harmonic=False,
+        topo_reach_m=500 / 3,
     ),
 }
 
@@ -55,61 +100,140 @@ def _class(given: Any) -> int | str:
 
 
 def _classes(given: Any) -> tuple[int | str, ...] | None:
-    return tuple(map(_class, to_list(given))) or None
+    # In a tuple, a name may hold a comma.
+    return tuple(map(_class, given if isinstance(given, tuple) else to_list(given))) or None
+
+
+def _model_thresholds(given: Any) -> dict[str, float] | None:
+    if isinstance(given, Mapping):
+        pairs = [(str(name), to_float(value)) for name, value in given.items()]
+    else:
+        items = (str(item).rpartition("=") for item in to_list(given))
+        pairs = [(name, to_float(value)) for name, _, value in items]
+    if len(dict(pairs)) < len(pairs) or not all(name and 0 <= value <= 1 for name, value in pairs):
+        raise ValueError("a number from 0 to 1 for each model's name, as in unet=0.4")
+    return dict(pairs) or None
 
 
 @dataclass(frozen=True)
 class Settings:
     threshold: float = number(
-        0.5, 0, 1, 0.01, "", "A pixel is predicted where its probability is above this."
+        0.5, "A pixel is predicted where its probability is above this.", low=0, high=1, step=0.01
     )
     compare_threshold: float | None = number(
-        None, 0, 1, 0.01, "", "The second prediction's threshold. Default: the first one's."
+        None,
+        "The threshold of the models after the first. Default: the first one's.",
+        low=0,
+        high=1,
+        step=0.01,
+    )
+    model_thresholds: dict[str, float] | None = option(
+        None,
+        "A threshold of its own for a model, by name.",
+        _model_thresholds,
+        takes="dict of str to float",
+        placeholder="NAME=N",
+        repeats=True,
     )
     radius: int = number(
-        2, 0, 100, 1, "px", "Both masks are dilated by this before thinning, which closes gaps."
+        2,
+        "Both masks are dilated by this before thinning, which closes gaps.",
+        low=0,
+        high=100,
+        unit="px",
     )
     tolerance: int = number(
-        0, 0, 100, 1, "px", "A centreline pixel is covered when the other mask comes this close."
+        0,
+        "A centreline pixel is covered when the other mask comes this close.",
+        low=0,
+        high=100,
+        unit="px",
     )
     segment_length: int = number(
-        20, 0, 10_000, 1, "px", "Length of a connectivity segment; 0 keeps whole (stored) edges."
+        20,
+        "Length of a connectivity segment; 0 keeps whole (stored) edges.",
+        low=0,
+        high=10_000,
+        unit="px",
     )
     pixel_size: tuple[float, float] | None = option(
         None,
         "Metres a pixel, as one number or as x and y. Default: from the georeference, else 1.",
         _pixel_size,
+        takes="float or (float, float)",
         unit="m",
         words="+",
+        placeholder="N",
     )
     snap: float = number(
-        None, 0, 1000, 0.5, "m", "How far a control node may move to land. Default: the protocol's."
+        None,
+        "How far a control node may move to land. Default: the protocol's.",
+        low=0,
+        high=1000,
+        step=0.5,
+        unit="m",
     )
     spacing: float = number(
-        None, 1, 100_000, 5.0, "m", "Distance between control nodes. Default: the protocol's."
+        None,
+        "Distance between control nodes. Default: the protocol's.",
+        low=1,
+        high=100_000,
+        step=5.0,
+        unit="m",
     )
     protocol: str = choice("spacenet", PROTOCOLS, "Whose form of APLS and TOPO to compute.")
     line_width: float = number(
-        4.0, 0.01, 1000, 0.5, "m", "A graph with no mask is drawn this wide for the pixel scores."
+        4.0,
+        "A graph with no mask is drawn this wide for the pixel scores.",
+        low=0.01,
+        high=1000,
+        step=0.5,
+        unit="m",
     )
     focus_class: int | str | None = option(
         None,
         "The class, by id or name, that two-class scores look at. Default: the foreground, "
         "else the class named road, else the truth's commonest other than 0.",
         _class,
+        takes="int or str",
     )
     mean_over: tuple[int | str, ...] | None = option(
-        None, "The classes that mIoU averages, with commas between. Default: all.", _classes
+        None,
+        "The classes that mIoU averages, with commas between. Default: all.",
+        _classes,
+        takes="str, or list of int or str",
+        repeats=True,
     )
 
     def __post_init__(self) -> None:
         parse_fields(self)
-        for name in ("snap", "spacing"):
+        protocol = PROTOCOLS[self.protocol]
+        for name, usual in (("snap", protocol.snap_m), ("spacing", protocol.spacing_m)):
             if getattr(self, name) is None:
-                object.__setattr__(self, name, float(getattr(PROTOCOLS[self.protocol], name)))
+                object.__setattr__(self, name, float(usual))
 
     def changed(self, **changes: Any) -> Settings:
         """A copy with changes. A new protocol brings its own snap and spacing."""
         if changes.get("protocol", self.protocol) != self.protocol:
             changes = {"snap": None, "spacing": None, **changes}
         return replace(self, **changes)
+
+    def threshold_of(self, models: Sequence[str], name: str) -> float:
+        """The threshold of one of a set's `models`."""
+        if self.model_thresholds and name in self.model_thresholds:
+            return self.model_thresholds[name]
+        if self.compare_threshold is not None and name in models[1:]:
+            return self.compare_threshold
+        return self.threshold
+
+    def with_threshold(self, models: Sequence[str], name: str, value: float) -> Settings:
+        """A copy with one model's threshold moved. Models that follow the first go with it."""
+        own = self.model_thresholds or {}
+        if name not in own and name not in models[1:]:
+            return self.changed(threshold=value)
+        if name not in own and len(models) == 2:
+            return self.changed(compare_threshold=value)
+        return self.changed(model_thresholds=own | {name: value})
+
+    def without_thresholds(self) -> Settings:
+        return self.changed(threshold=None, compare_threshold=None, model_thresholds=None)

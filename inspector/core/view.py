@@ -25,5 +25,6 @@ class View:
     layout: str = "single"
     # The score whose formula is shown.
     explained: str | None = None
-    # The second prediction is the one on show.
-    flipped: bool = False
+    # The positions of the model on show, and of the one that it is compared with.
+    model: int = 0
+    against: int = 1

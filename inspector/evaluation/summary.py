@@ -1,123 +1,131 @@
-"""The scores of a sample or a data set."""
+"""One model's scores: for a sample, and summed up over many."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from concurrent.futures import Executor
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import reduce
+from operator import add
+from typing import Any
 
-from inspector.core.errors import InputError
-from inspector.core.evaluator import Cache, Case
-from inspector.core.sample import Classes
-from inspector.core.settings import Settings
-from inspector.evaluation import batch
-from inspector.files.dataset import DataSet
+from inspector.core.evaluator import Case
+from inspector.core.words import first_few
 from inspector.files.discovery.pairing import Problem
-from inspector.files.encoding.inference import SetEncoding
-from inspector.scores.measuring import Scores, measure, pool
+from inspector.scores.measuring import Scores, measure
+from inspector.scores.registry import METRICS
 from inspector.scores.steps.masks import pixel_size
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SampleResult(Scores):
+    """One model's scores on one sample: a read-only mapping from a score's name to its value.
+
+    Attributes
+    ----------
+    name : str
+        The sample's.
+    pixel_size : (float, float)
+        Metres a pixel, in x and y.
+    reasons : dict of str to str
+        Why a score is NaN.
+    notices : tuple of str
+        What to know about the numbers.
+    """
+
     name: str
     pixel_size: tuple[float, float]
-    # The scores of the second prediction.
-    compared: Scores | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Result(Scores):
-    """The summary, which for one sample is that sample's scores."""
+class Summary(Scores):
+    """One model's scores over a data set: a read-only mapping from a score's name to its value.
 
-    settings: Settings
+    Attributes
+    ----------
+    model : str
+        The model's name.
+    threshold : float
+        The threshold that it was scored at.
+    samples : tuple of SampleResult
+        The samples that were scored, in the set's order.
+    counts : dict of str to int
+        How many of them each score rests on.
+    reasons : dict of str to str
+        Why a score is NaN.
+    notices : tuple of str
+        What to know about the numbers, with the samples that it concerns.
+    problems : tuple of Problem
+        The samples that did not pair or load.
+    """
+
+    model: str
+    threshold: float
     samples: tuple[SampleResult, ...] = field(repr=False)
-    # How many samples each score rests on, and how many there were to score.
     counts: dict[str, int] = field(repr=False)
-    total: int
-    # What did not pair or load.
-    problems: tuple[Problem, ...]
-    reading: str
-    classes: Classes = field(repr=False)
-    focus_class: int
-    compared: Scores | None = None
-    # The window's what-if brush has changed the prediction or the labels.
-    edited: bool = False
+    problems: tuple[Problem, ...] = field(repr=False)
 
 
-def second_case(case: Case, cache: Cache | None = None) -> Case:
-    """The same sample with the second prediction in the place of the first."""
-    own = case.settings.compare_threshold
-    threshold = case.settings.threshold if own is None else own
-    second = case.sample.second
-    return case.variant(cache, prediction=second, prediction_edits=(), threshold=threshold)
+def score_sample(names: Sequence[str], case: Case) -> SampleResult:
+    sample = case.sample
+    notices = sample.notices + (sample.prediction.notices if sample.prediction else ())
+    scores = Scores(notices=notices) | measure(case, names)
+    return SampleResult(**vars(scores), name=sample.name, pixel_size=pixel_size(case))
 
 
-def score_sample(
-    names: Sequence[str], case: Case, second_cache: Cache | None = None
-) -> SampleResult:
-    numbers = Scores(notices=case.sample.notices) | measure(case, names)
-    compared = measure(second_case(case, second_cache), names) if case.sample.second else None
-    return SampleResult(
-        **vars(numbers), name=case.sample.name, pixel_size=pixel_size(case), compared=compared
-    )
+def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str, int]]:
+    """The scores of many samples together, and how many of them each rests on."""
+    scores, reasons, counts = {}, {}, {}
+    tallies: dict[Callable[[Case], Any], Any] = {}
+    for name in names:
+        metric = METRICS[name]
+        known = [row for row in rows if row.has_value(name)]
+        counts[name] = len(known)
+        if not known:
+            scores[name] = math.nan
+        elif metric.pooled:
+            if metric.source not in tallies:
+                tallies[metric.source] = reduce(add, (row.tallies[metric.source] for row in known))
+            scores[name] = getattr(tallies[metric.source], name)
+        elif len(known) == 1:
+            scores[name] = known[0][name]
+        else:
+            scores[name] = math.fsum(row[name] for row in known) / len(known)
+        if math.isnan(scores[name]):
+            scores[name] = math.nan
+            reasons[name] = next((r.reasons[name] for r in rows if name in r.reasons), "no samples")
+    return Scores(scores, reasons, tallies=tallies), counts
 
 
 def summarise(
+    model: str,
+    threshold: float,
     rows: Sequence[SampleResult],
     names: Sequence[str],
-    settings: Settings,
-    reading: SetEncoding,
-    total: int,
-    problems: Sequence[Problem] = (),
-    edited: bool = False,
-) -> Result:
-    summary, counts = pool(rows, names)
-    by_notice: dict[str, list[str]] = {}
-    for row in rows:
-        for notice in row.notices:
-            by_notice.setdefault(notice, []).append(row.name)
-    notices = [
-        notice if len(where) == len(rows) else f"{_few(where)}: {notice}"
-        for notice, where in by_notice.items()
-    ]
-    seconds = [row.compared for row in rows if row.compared is not None]
-    wanted = settings.focus_class
-    return Result(
-        summary.scores,
-        summary.reasons,
-        tallies=summary.tallies,
-        notices=(*reading.notices, *notices),
-        settings=settings,
+    problems: Iterable[Problem] = (),
+) -> Summary:
+    """`problems` may be those of all the models."""
+    pooled, counts = pool(rows, names)
+    return Summary(
+        pooled.scores,
+        pooled.reasons,
+        tallies=pooled.tallies,
+        notices=merged_notices({row.name: row.notices for row in rows}),
+        model=model,
+        threshold=threshold,
         samples=tuple(rows),
         counts=counts,
-        total=total,
-        problems=tuple(problems),
-        reading=str(reading),
-        classes=reading.classes,
-        focus_class=reading.default_focus if wanted is None else reading.classes.find(wanted),
-        compared=pool(seconds, names)[0] if seconds else None,
-        edited=edited,
+        problems=tuple(problem for problem in problems if problem.model in ("", model)),
     )
 
 
-def _few(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-
-
-def require_prediction(data: DataSet) -> None:
-    if "prediction" not in data.sides:
-        raise InputError("There is nothing to score; give the prediction with --prediction.")
-
-
-def score_set(
-    data: DataSet,
-    settings: Settings,
-    names: Sequence[str],
-    executor: Executor | None = None,
-    progress: batch.Progress | None = None,
-) -> Result:
-    require_prediction(data)
-    rows, problems = batch.run(data, settings, partial(score_sample, names), executor, progress)
-    return summarise(list(rows.values()), names, settings, data.encoding(), data.total, problems)
+def merged_notices(by_name: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
+    """Each notice once, after the names of those that have it, unless all do."""
+    holders: dict[str, list[str]] = {}
+    for name, notices in by_name.items():
+        for notice in notices:
+            holders.setdefault(notice, []).append(name)
+    return tuple(
+        notice if len(names) == len(by_name) else f"{first_few(names)}: {notice}"
+        for notice, names in holders.items()
+    )

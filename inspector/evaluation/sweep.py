@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
+from inspector.core.options import number_parser, parse_value, to_list
 from inspector.core.settings import Settings
 from inspector.evaluation import batch
-from inspector.evaluation.summary import require_prediction
+from inspector.evaluation.result import require_prediction
+from inspector.evaluation.summary import (
+    SampleResult,
+    Summary,
+    merged_notices,
+    score_sample,
+    summarise,
+)
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.scores import METRICS
-from inspector.scores.measuring import Scores, measure, pool
+from inspector.files.sources import model_role
+from inspector.scores.measuring import Scores
+from inspector.scores.registry import METRICS
+from inspector.scores.steps.models import for_each_model
 
 DEFAULT_STEP = 0.02
 
 
-def thresholds(step: float = DEFAULT_STEP) -> list[float]:
+def thresholds_by(step: float = DEFAULT_STEP) -> list[float]:
     """From one step up to 1. At 0 any faint noise is predicted, which says nothing."""
-    if not 0.001 <= step <= 0.5:
-        raise InputError(f"--step must be a number from 0.001 to 0.5, not {step}.")
+    step = parse_value("step", number_parser(0.001, 0.5), step)
     return [round(step * i, 6) for i in range(1, int(1 / step + 1e-9) + 1)]
 
 
@@ -34,32 +43,90 @@ def coarse_first(values: Sequence[float]) -> list[float]:
     return [values[i] for i in order]
 
 
-def best(points: dict[float, Scores], name: str) -> tuple[float, float] | None:
+def best(points: Mapping[float, Scores], name: str) -> tuple[float, float] | None:
     """The best (threshold, value); of equal ones, the threshold nearest to 0.5."""
-    sign = -1 if METRICS[name].lower_is_better else 1
-    defined = [(t, numbers[name]) for t, numbers in points.items() if not math.isnan(numbers[name])]
-    return max(defined, key=lambda p: (sign * p[1], -abs(p[0] - 0.5)), default=None)
+    merit = METRICS[name].merit
+    defined = [(t, scores[name]) for t, scores in points.items() if not math.isnan(scores[name])]
+    return max(defined, key=lambda point: (merit(point[1]), -abs(point[0] - 0.5)), default=None)
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
-    """The set's summary at each threshold."""
+class ModelSweep:
+    """One model's scores against threshold.
 
-    points: dict[float, Scores]
-    names: tuple[str, ...]
-    settings: Settings
-    scored: int
-    total: int
-    problems: tuple[Problem, ...]
+    Attributes
+    ----------
+    model : str
+        Its name.
+    points : dict of float to Summary
+        The set's scores at each threshold.
+    best : dict of str to (float, float)
+        Each score's best (threshold, value); None where it never has a value.
+    scored : int
+        How many samples were scored.
+    notices : tuple of str
+        What to know about the numbers, with the thresholds that it concerns.
+    """
+
+    model: str
+    points: dict[float, Summary] = field(repr=False)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(next(iter(self.points.values())))
+
+    @property
+    def scored(self) -> int:
+        return len(next(iter(self.points.values())).samples)
 
     @property
     def best(self) -> dict[str, tuple[float, float] | None]:
         return {name: best(self.points, name) for name in self.names if not METRICS[name].is_count}
 
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return merged_notices({f"at {t:g}": point.notices for t, point in self.points.items()})
 
-def _sweep_sample(names: Sequence[str], at: Sequence[float], case: Case) -> list[Scores]:
-    measure(case, names)  # Fills the cache with all that the threshold does not affect.
-    return [measure(case.variant(threshold=threshold), names) for threshold in at]
+
+@dataclass(frozen=True, eq=False)
+class Sweep(ModelSweep):
+    """The first model's `ModelSweep`, with the other models and with how all were scored.
+
+    Attributes
+    ----------
+    models : dict of str to ModelSweep
+        Every model, in the order given. A hard one has the same scores at every threshold.
+    total : int
+        How many samples there were to score.
+    problems : tuple of Problem
+        The samples that did not pair or load.
+    settings : Settings
+        As they were given.
+    reading : str
+        What the files' values were taken to mean.
+    """
+
+    models: dict[str, ModelSweep] = field(repr=False)
+    total: int
+    problems: tuple[Problem, ...] = field(repr=False)
+    settings: Settings = field(repr=False)
+    reading: str
+    encoding_notices: tuple[str, ...] = field(repr=False)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        by_model = {model: own.notices for model, own in self.models.items()}
+        return self.encoding_notices + merged_notices(by_model)
+
+
+def sample_points(names: Sequence[str], at: Iterable[float], case: Case) -> Iterator[SampleResult]:
+    score_sample(names, case)  # Fills the cache with all that the threshold does not affect.
+    for threshold in at:
+        yield score_sample(names, case.variant(threshold=threshold))
+
+
+def _all_points(names: Sequence[str], at: Sequence[float], case: Case) -> list[SampleResult]:
+    return list(sample_points(names, at, case))
 
 
 def sweep_set(
@@ -71,15 +138,33 @@ def sweep_set(
     progress: batch.Progress | None = None,
 ) -> Sweep:
     require_prediction(data)
-    if "compare" in data.sides:
-        raise InputError("A sweep is of one prediction; leave out --compare, and run it for each.")
-    at = sorted({settings.changed(threshold=threshold).threshold for threshold in at})
-    rows, problems = batch.run(
-        data, settings, partial(_sweep_sample, names, at), executor, progress
-    )
-    if (encoding := data.encoding().by_role["prediction"]).kind not in ("probability", "logits"):
+    at = sorted({parse_value("thresholds", number_parser(0, 1), t) for t in to_list(at)})
+    if not at:
+        raise InputError("`thresholds` is empty.")
+    work = partial(for_each_model, partial(_all_points, names, at))
+    samples, problems = batch.run(data, settings, work, executor, progress)
+    encoding = data.encoding()
+    kinds = [encoding.by_role[model_role(model)] for model in data.models]
+    if not any(kind.is_soft for kind in kinds):
         raise InputError(
-            f"The prediction is hard ({encoding.description}), so a threshold changes nothing."
+            f"The prediction is hard ({kinds[0].description}), so a threshold changes nothing."
         )
-    points = {t: pool([row[i] for row in rows.values()], names)[0] for i, t in enumerate(at)}
-    return Sweep(points, tuple(names), settings, len(rows), data.total, tuple(problems))
+    models = {}
+    for model in data.models:
+        rows = [own[model] for own in samples.values() if model in own]
+        points = {
+            threshold: summarise(model, threshold, [row[i] for row in rows], names, problems)
+            for i, threshold in enumerate(at)
+        }
+        models[model] = ModelSweep(model, points)
+    first = models[data.models[0]]
+    return Sweep(
+        first.model,
+        first.points,
+        models=models,
+        total=data.total,
+        problems=tuple(problems),
+        settings=settings,
+        reading=str(encoding),
+        encoding_notices=encoding.notices,
+    )

@@ -4,49 +4,56 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
-from inspector.core.options import (
-    flag,
-    options_of,
-)
+from inspector.core.errors import InputError
+from inspector.core.options import arguments
 from inspector.core.settings import Settings
 from inspector.core.view import View
-from inspector.files.inputs import Inputs
-from inspector.review.file import stored_inputs
-from inspector.session.startup import ViewOptions
+from inspector.files.inputs import Inputs, file_arguments
 
 
-def view_command(inputs: Inputs, view: View, windows: bool = os.name == "nt") -> str:
-    """The command line that shows this view: for a POSIX shell, or on Windows for PowerShell."""
-    usual = Settings(protocol=view.settings.protocol)
-    options = stored_inputs(inputs)
-    options |= {n: v for n, v in asdict(view.settings).items() if v != getattr(usual, n)}
-    options |= {"protocol": usual.protocol} if usual != Settings() else {}
-    options |= {
-        n: v for n in options_of(ViewOptions) if (v := getattr(view, n)) != getattr(View(), n)
+def view_command(
+    inputs: Inputs, models: Sequence[str], view: View, windows: bool = os.name == "nt"
+) -> str:
+    """For a POSIX shell, or on Windows for PowerShell."""
+    if inputs.labels_path is None:
+        raise InputError("The data came as arrays, which no command line can name.")
+    words = ["inspector", "view", *file_arguments(inputs)]
+    for name, value in (_settings(view.settings) | _picture(view, models)).items():
+        words += arguments(name, value)
+    return " ".join(map(_for_powershell, words)) if windows else shlex.join(words)
+
+
+def _settings(settings: Settings) -> dict[str, Any]:
+    usual = asdict(Settings(protocol=settings.protocol)) | {"protocol": Settings.protocol}
+    options = {name: value for name, value in asdict(settings).items() if value != usual[name]}
+    if settings.mean_over:
+        options["mean_over"] = ",".join(map(str, settings.mean_over))
+    return options
+
+
+def _picture(view: View, models: Sequence[str]) -> dict[str, Any]:
+    usual = View()
+    options: dict[str, Any] = {
+        name: getattr(view, name)
+        for name in ("sample", "layout", "explained", "caption")
+        if getattr(view, name) != getattr(usual, name)
     }
-    words = ["inspector", "view"]
-    declared = options_of(Inputs) | options_of(Settings) | options_of(ViewOptions)
-    for name, value in options.items():
-        if name == "choices":
-            value = json.dumps({key: asdict(picked) for key, picked in value.items()})
-        elif name == "region":
-            value = [round(number, 1) for number in value]
-        if value is True:
-            words.append(flag(name))
-        elif isinstance(value, list | tuple) and declared[name].words:
-            words += [flag(name), *map(str, value)]
-        else:
-            text = (
-                (",".join(map(str, value)) or "none")
-                if isinstance(value, list | tuple)
-                else str(value)
-            )
-            words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
-    if not windows:
-        return shlex.join(words)
-    quoted = ("'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'" for word in words)
-    return " ".join(
-        w if re.fullmatch(r"[\w-]+", w) else q for w, q in zip(words, quoted, strict=True)
-    )
+    if view.layers != usual.layers:
+        options["layers"] = ",".join(view.layers) or "none"
+    if view.region:
+        options["region"] = tuple(round(number, 1) for number in view.region)
+    if view.choices:
+        options["choices"] = json.dumps({key: asdict(own) for key, own in view.choices.items()})
+    if (view.model, view.against) != (usual.model, usual.against):
+        options |= {"show": models[view.model], "against": models[view.against]}
+    return options
+
+
+def _for_powershell(word: str) -> str:
+    if re.fullmatch(r"[\w-]+", word):
+        return word
+    return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"

@@ -4,15 +4,21 @@ from dataclasses import dataclass
 
 from inspector.core.options import choice, number, parse_fields, switch
 
-STILLS, ANIMATIONS = (".png", ".svg", ".pdf"), (".gif", ".webp")
+STILLS = (".png", ".svg", ".pdf")
+ANIMATIONS = (".gif", ".webp")
 
 
 @dataclass(frozen=True)
 class FigureOptions:
     scale: float | None = number(
-        None, 0.1, 20, 0.5, "×", "At 1 a picture is 800 pixels long. Default: 2, for animations 1."
+        None,
+        "At 1 a picture is 800 pixels long. Default: 2, for animations 1.",
+        low=0.1,
+        high=20,
+        step=0.5,
+        unit="×",
     )
-    opacity: float = number(0.9, 0, 1, 0.05, "", "How opaque the layers are.")
+    opacity: float = number(0.9, "How opaque the layers are.", low=0, high=1, step=0.05)
     panels: bool = switch("A row for a paper: image, truth, prediction, errors.")
     no_legend: bool = switch("Leave out the legend.")
     no_scale_bar: bool = switch("Leave out the scale bar.")

@@ -22,6 +22,7 @@ from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
 from inspector.review.file import Verdict
+from inspector.scores.steps.models import model_case
 
 FEATURE_FORMATS = (".geojson", ".csv")
 
@@ -66,41 +67,46 @@ def _outline(failure: Failure) -> list[Array]:
     )
 
 
-def failure_features(case: Case, failures: Sequence[Failure]) -> list[Feature]:
+def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
     georeference = case.sample.georeference
-    return [
-        Feature(
-            {
-                "sample": case.sample.name,
-                "rank": rank,
-                "kind": failure.kind,
-                "length_m" if failure.run else "area_m2": failure.size,
-                **{f"{name}_gain": gain for name, gain in failure.gains.items()},
-                "closes_at_threshold": failure.closing_threshold,
-                "closes_at_radius": failure.closing_radius,
-                **_position(failure.place, lonlat_of(failure.place, georeference)),
-                "threshold": case.settings.threshold,
-                "protocol": case.settings.protocol,
-                **(
-                    {"edited": True}
-                    if case.sample.prediction_edits or case.sample.truth_edits
-                    else {}
-                ),
-            },
-            {
-                "type": "MultiLineString",
-                "coordinates": [on_map(line, georeference) for line in _outline(failure)],
-            },
-        )
-        for rank, failure in enumerate(failures, 1)
-    ]
+    properties = {
+        "sample": case.sample.name,
+        "rank": rank,
+        "kind": failure.kind,
+        "length_m" if failure.run else "area_m2": failure.size,
+        **{f"{name}_gain": gain for name, gain in failure.gains.items()},
+        "closes_at_threshold": failure.closing_threshold,
+        "closes_at_radius": failure.closing_radius,
+        **_position(failure.place, lonlat_of(failure.place, georeference)),
+        "threshold": case.settings.threshold,
+        "protocol": case.settings.protocol,
+    }
+    if case.sample.prediction_edits or case.sample.truth_edits:
+        properties["edited"] = True
+    lines = [on_map(line, georeference) for line in _outline(failure)]
+    return Feature(properties, {"type": "MultiLineString", "coordinates": lines})
+
+
+def model_failures(kind: str, model: str, case: Case) -> list[Feature]:
+    """`case` is that model's."""
+    try:
+        failures = list_failures(case, kind)
+    except Unscorable:
+        return []  # The scores carry the notice.
+    features = [_failure_feature(case, rank, failure) for rank, failure in enumerate(failures, 1)]
+    if len(case.sample.models) > 1:
+        for feature in features:
+            feature.properties["model"] = model
+    return features
 
 
 def sample_failures(kind: str, case: Case) -> list[Feature]:
-    try:
-        return failure_features(case, list_failures(case, kind))
-    except Unscorable:
-        return []  # The scores carry the notice.
+    return [
+        feature
+        for model, prediction in case.sample.models.items()
+        if prediction is not None
+        for feature in model_failures(kind, model, model_case(case, model))
+    ]
 
 
 def verdict_features(verdicts: Sequence[Verdict]) -> list[Feature]:

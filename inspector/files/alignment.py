@@ -69,7 +69,8 @@ def _is_too_wide(drawing: GraphFile) -> bool:
 
 def _ask_if_pixels(drawing: GraphFile, cause: str) -> AmbiguousInput:
     return AmbiguousInput(
-        f"{drawing.name} {cause}; give a GeoTIFF as --image, or --origin 0 0 if these are pixels.",
+        f"{drawing.name} {cause}; give a GeoTIFF as `image`, or `origin=(0, 0)` if these "
+        "are pixels.",
         {"The coordinates are pixels": {"origin": (0, 0)}},
     )
 

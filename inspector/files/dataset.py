@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
+import logging
+import math
 import threading
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.evaluator import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.discovery.listing import paths_of
 from inspector.files.discovery.pairing import Entry, pair
 from inspector.files.encoding.evidence import Evidence
-from inspector.files.encoding.inference import SIDES, SetEncoding, infer_encoding
+from inspector.files.encoding.inference import SetEncoding, infer_encoding
 from inspector.files.formats.class_lists import read_classes
-from inspector.files.inputs import ROLES, Inputs
+from inspector.files.inputs import Inputs
 from inspector.files.loader import Loaded, Loader
+from inspector.files.sources import model_role
+
+_log = logging.getLogger(__name__)
 
 _ENOUGH = 64
+
+
+def evenly_spaced(entries: list[Entry], at_most: int) -> list[Entry]:
+    return entries[:: math.ceil(len(entries) / at_most)]
 
 
 class DataSet:
@@ -27,13 +38,13 @@ class DataSet:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
         pairing = pair(inputs)
-        self.entries, self.problems, self.total = pairing.entries, pairing.problems, pairing.total
-        given = {role for entry in self.entries for role in entry.sources}
-        self.sides = tuple(r for r in SIDES if r in given or getattr(inputs, r) is not None)
-        if "compare" in self.sides and "prediction" not in self.sides:
-            raise InputError("--compare is a second prediction; give the first with --prediction.")
-        self.loader = Loader(inputs, self.sides, read_classes(inputs.classes))
-        self._seen = {role: Evidence() for role in self.sides}
+        self.entries = pairing.entries
+        self.problems = pairing.problems
+        self.total = pairing.total
+        self.models = pairing.models
+        self.loader = Loader(inputs, self.models, read_classes(inputs.classes))
+        self._seen = {role: Evidence() for role in self.loader.sides}
+        _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)
         self._surveyed: set[str] = set()
         self._lock = threading.Lock()
 
@@ -49,7 +60,7 @@ class DataSet:
         self.note(entry.name, loaded.evidence)
         return loaded
 
-    def encoding(self, checkpoint: Callable[[], None] = lambda: None) -> SetEncoding:
+    def encoding(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
         """The reading by the evidence so far. It asks only when the other files cannot tell."""
         waiting, batch = None, 1
         while True:
@@ -68,7 +79,7 @@ class DataSet:
             self.survey(waiting[:batch], checkpoint)
             waiting, batch = waiting[batch:], 2 * batch
 
-    def survey(self, entries: list[Entry], checkpoint: Callable[[], None] = lambda: None) -> None:
+    def survey(self, entries: list[Entry], checkpoint: Checkpoint = keep_going) -> None:
         """Takes the evidence of those entries that have not given it yet."""
         for entry in (entry for entry in entries if entry.name not in self._surveyed):
             checkpoint()
@@ -81,7 +92,7 @@ class DataSet:
         self,
         entry: Entry,
         pixel_size: tuple[float, float] | None,
-        checkpoint: Callable[[], None] = lambda: None,
+        checkpoint: Checkpoint = keep_going,
     ) -> tuple[Sample, SetEncoding]:
         loaded = self.read(entry)
         set_encoding = self.encoding(checkpoint)
@@ -99,11 +110,37 @@ class DataSet:
             if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
                 raise classes.unknown(wanted)
 
+    def has(self, entry: Entry, model: str) -> bool:
+        """Whether a model is to be scored on a sample."""
+        return not model or model_role(model) in entry.sources or self.inputs.missing == "empty"
+
+    def find_model(self, name: str) -> int:
+        if name not in self.models:
+            known = f"the models are {', '.join(self.models)}" if self.models else "none is given"
+            raise InputError(f"There is no model {name!r}; {known}.")
+        return self.models.index(name)
+
+    def check_thresholds(self, options: Mapping[str, Any]) -> None:
+        """Refuses a threshold for a model that is not there."""
+        if options.get("compare_threshold") is not None and len(self.models) < 2:
+            raise InputError("`compare_threshold` needs a further model; give it with `compare`.")
+        for name in (
+            Settings(model_thresholds=options.get("model_thresholds")).model_thresholds or ()
+        ):
+            self.find_model(name)
+
     def paths(self) -> set[Path]:
         """Every file that was named or listed, paired or not, so that none is ever written."""
         sources = [s for entry in self.entries for s in entry.sources.values()]
         sources += [self.inputs.pairs, self.inputs.ids, self.inputs.classes]
-        for given in (getattr(self.inputs, role) for role in ROLES):
+        models = [model.source for model in (*self.inputs.models, *self.inputs.compare)]
+        for given in [
+            *(
+                getattr(self.inputs, name)
+                for name in ("truth", "prediction", "image", "truth_graph", "valid")
+            ),
+            *models,
+        ]:
             with suppress(InputError):
                 sources += paths_of(given) if isinstance(given, Path | tuple) else []
         paths = (getattr(source, "path", source) for source in sources)

@@ -1,55 +1,72 @@
 """Where the data is, and how to read it."""
 
 import math
-import os
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from inspector.core.errors import InputError
 from inspector.core.options import (
+    arguments,
     choice,
     number,
+    number_parser,
     option,
     options_of,
     parse_fields,
     switch,
+    take_options,
+    to_list,
     to_numbers,
 )
 from inspector.core.settings import Settings
+from inspector.files.sources import (
+    Model,
+    as_given,
+    is_path,
+    to_further_models,
+    to_models,
+    to_source,
+)
 
 KINDS = ("mask", "labels", "probability", "logits")
-ROLES = ("truth", "prediction", "image", "compare", "truth_graph", "valid")
+# The options that give a file for each sample; and of those, the ones that give predictions.
+SOURCE_OPTIONS = ("truth", "prediction", "image", "compare", "models", "truth_graph", "valid")
+MODEL_OPTIONS = ("prediction", "compare", "models")
 
 
-def is_networkx(source: Any) -> bool:
-    return hasattr(source, "is_multigraph")
+def _source(help: str) -> Any:
+    return option(None, help, to_source, takes="source", words="+", is_path=True)
 
 
-def _source(given: Any) -> Any:
-    """A path, a tuple of paths, a graph, an array, or a dict of these by sample name."""
-    if isinstance(given, str | os.PathLike):
-        return Path(os.path.expanduser(given)) if os.fspath(given) else None  # noqa: PTH111
-    if isinstance(given, list | tuple) and given and isinstance(given[0], str | os.PathLike):
-        return tuple(map(Path, given)) if len(given) > 1 else _source(given[0])
-    if isinstance(given, Mapping):
-        return {str(name): _source(source) for name, source in given.items()}
-    try:
-        return given if is_networkx(given) else np.asarray(given)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"A {type(given).__name__} cannot be made an array: {error}") from None
+def _file(help: str, parse: Any, takes: str = "path") -> Any:
+    return option(None, help, parse, takes=takes, is_path=True)
 
 
-def _role(help: str) -> Any:
-    return option(None, help, _source, words="+", is_path=True)
+def _path(given: Any) -> Any:
+    if not is_path(given):
+        raise ValueError("a path")
+    return to_source(given)
 
 
 def _listing(given: Any) -> Any:
     """A file's path, or what the file would list."""
-    return _source(given) if isinstance(given, str | os.PathLike) else given
+    if is_path(given):
+        return to_source(given)
+    if not isinstance(given, Iterable):
+        raise ValueError("a path or a list")
+    return given if isinstance(given, Mapping) else list(given)
+
+
+def _class_list(given: Any) -> Any:
+    return "voc" if str(given).lower() == "voc" else _listing(given)
+
+
+def _values(given: Any) -> tuple[int, ...]:
+    whole = number_parser(-(2**15), 2**24, whole=True)
+    return tuple(sorted({int(whole(value)) for value in to_list(given)}))
 
 
 def _origin(given: Any) -> tuple[float, ...]:
@@ -60,26 +77,50 @@ def _origin(given: Any) -> tuple[float, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    truth: Any = _role("The ground truth: a file, a folder, a glob pattern or a many-sample CSV.")
-    prediction: Any = _role("The prediction, in the same forms.")
-    image: Any = _role("The photo to show behind the layers. It may also give the georeference.")
-    compare: Any = _role("A second model's prediction.")
-    truth_graph: Any = _role("A graph beside a truth mask, for connectivity and APLS.")
-    valid: Any = _role("A mask of the area to score.")
-    pairs: Path | None = option(
-        None, "A CSV of paths, with columns truth, prediction, image.", _source, is_path=True
+    truth: Any = _source("The ground truth: a file, a folder, a glob pattern or a many-sample CSV.")
+    prediction: Any = _source("The first model's prediction, in the same forms.")
+    image: Any = _source("The photo to show behind the layers. It may also give the georeference.")
+    compare: tuple[Model, ...] = option(
+        (),
+        "The prediction of a further model.",
+        to_further_models,
+        takes="source, or list of folders",
+        words="+",
+        repeats=True,
+        is_path=True,
     )
-    ids: Any = option(None, "A file that lists the samples to take.", _listing, is_path=True)
-    classes: Any = option(
-        None, "A file of class names, maybe with ids and colours; or voc.", _listing, is_path=True
+    models: tuple[Model, ...] = option(
+        (),
+        "Any number of models, each with its name and its prediction.",
+        to_models,
+        takes="dict of str to source",
+        placeholder="NAME=PATH",
+        repeats=True,
+        is_path=True,
+    )
+    truth_graph: Any = _source("A graph beside a truth mask, for connectivity and APLS.")
+    valid: Any = _source("A mask of the area to score.")
+    pairs: Path | None = _file("A CSV of paths, with columns truth, prediction, image.", _path)
+    ids: Any = _file("A file that lists the samples to take.", _listing, "path, or list of str")
+    classes: Any = _file(
+        "A file of class names, maybe with ids and colours; or voc.",
+        _class_list,
+        "path, str, list or dict",
     )
     truth_kind: str | None = choice(None, KINDS, "What the truth's values mean.")
     prediction_kind: str | None = choice(None, KINDS, "What the prediction's values mean.")
-    truth_channel: int | None = number(None, 0, 9999, 1, "", "The truth's channel, from 0.")
+    truth_channel: int | None = number(None, "The truth's channel, from 0.", low=0, high=9999)
     prediction_channel: int | None = number(
-        None, 0, 9999, 1, "", "The prediction's channel, from 0."
+        None, "The prediction's channel, from 0.", low=0, high=9999
     )
-    ignore: int | None = number(None, -(2**15), 2**24, 1, "", "A truth value that is void.")
+    ignore: tuple[int, ...] = option(
+        (),
+        "Truth values that are void.",
+        _values,
+        takes="int, or list of int",
+        placeholder="N",
+        repeats=True,
+    )
     resize: bool = switch("Scale the prediction to the truth's size.")
     missing: str = choice(
         "report",
@@ -87,7 +128,12 @@ class Inputs:
         "Report a truth that has no prediction, or score it as empty.",
     )
     origin: tuple[float, float] | None = option(
-        None, "The raster's top left corner in a graph's pixel coordinates.", _origin, words=2
+        None,
+        "The raster's top left corner in a graph's pixel coordinates.",
+        _origin,
+        takes="(float, float)",
+        words=2,
+        placeholder="N",
     )
     flip_rows: str | None = choice(
         None, ("truth", "prediction", "both"), "Whose graph counts its rows from the bottom."
@@ -96,13 +142,64 @@ class Inputs:
     def __post_init__(self) -> None:
         parse_fields(self)
 
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their defaults, less arrays and graphs in memory."""
+        found = {}
+        for name, declared in options_of(Inputs).items():
+            value = getattr(self, name)
+            if name == "compare":
+                sources = [source for model in value if (source := as_given(model.source))]
+                lists = [source if isinstance(source, list) else [source] for source in sources]
+                value = sources[0] if len(sources) == 1 else lists
+            elif name == "models":
+                value = [
+                    [model.name, source] for model in value if (source := as_given(model.source))
+                ]
+            elif name in SOURCE_OPTIONS:
+                value = as_given(value)
+            elif name == "classes" and isinstance(value, Mapping):
+                value = None
+            is_absent = not value if declared.is_path else value == getattr(Inputs, name)
+            if not is_absent:
+                found[name] = value
+        return found
+
+    @property
+    def labels_path(self) -> Path | list[Path] | None:
+        """Where the labels are, unless they are in memory."""
+        return self.pairs or as_given(self.truth)
+
+
+def file_arguments(inputs: Inputs) -> list[str]:
+    """The words of a command line that opens the same files."""
+    words = []
+    for name, value in inputs.given().items():
+        if name == "models":
+            if not all(isinstance(source, Path) for _, source in value):
+                raise InputError("A command line cannot give a named model as a list of files.")
+            value = [f"{model}={source}" if model else source for model, source in value]
+        elif name in ("ids", "classes") and isinstance(value, list):
+            raise InputError(f"A command line cannot give `{name}` as a list.")
+        elif name == "compare" and isinstance(value, list) and isinstance(value[0], list):
+            value = [tuple(files) for files in value]
+        elif name in SOURCE_OPTIONS and isinstance(value, list):
+            value = tuple(value)
+        elif options_of(Inputs)[name].repeats and isinstance(value, tuple):
+            value = list(value)
+        words += arguments(name, value)
+    return words
+
+
+def refuse_unknown(options: Iterable[str], known: Collection[str], where: str) -> None:
+    for name in options:
+        if name not in known:
+            close = get_close_matches(name, known, n=1, cutoff=0.75)
+            advice = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(known)}."
+            raise TypeError(f"{where} has no option {name!r}; {advice}")
+
 
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Keywords sorted into those of `Inputs` and those of `Settings`."""
-    inputs, settings = options_of(Inputs), options_of(Settings)
-    for name in options.keys() - inputs.keys() - settings.keys():
-        raise TypeError(f"There is no option {name!r}; choose from {', '.join(inputs | settings)}.")
-    return (
-        {name: value for name, value in options.items() if name in inputs},
-        {name: value for name, value in options.items() if name in settings},
-    )
+    refuse_unknown(options, options_of(Inputs) | options_of(Settings), "The inspector")
+    settings = dict(options)
+    return take_options(Inputs, settings), settings

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_
@@ -20,7 +22,8 @@ from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.normalise import Normalised, normalise
 from inspector.files.formats.graphs import GraphFile, is_graph, read_graph
 from inspector.files.formats.rasters import may_have_georeference, read_grid, read_raster
-from inspector.files.inputs import ROLES, Inputs
+from inspector.files.inputs import SOURCE_OPTIONS, Inputs
+from inspector.files.sources import model_of, model_role
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 
@@ -33,6 +36,8 @@ class Loaded:
     contents: dict[str, Normalised]
     drawings: dict[str, GraphFile]
     evidence: dict[str, Evidence]
+    # By name, the models whose file does not load.
+    errors: dict[str, InputError]
 
     @property
     def has_raster(self) -> bool:
@@ -51,37 +56,53 @@ def _kin(role: str) -> str:
 class Loader:
     """Small enough to send to a worker with each piece of work."""
 
-    def __init__(self, inputs: Inputs, sides: tuple[str, ...], classes: Classes | None) -> None:
-        self.sides, self.classes = sides, classes
-        no_sources: dict[str, Any] = dict.fromkeys(ROLES)
+    def __init__(self, inputs: Inputs, models: tuple[str, ...], classes: Classes | None) -> None:
+        self.models = models
+        self.sides = ("truth", *map(model_role, models))
+        self.classes = classes
+        no_sources: dict[str, Any] = dict.fromkeys(SOURCE_OPTIONS)
         self.inputs = replace(inputs, **no_sources)
+
+    @contextmanager
+    def _failing_alone(self, role: str, errors: dict[str, InputError]) -> Iterator[None]:
+        """Among several models, one's bad file costs only its own row."""
+        try:
+            yield
+        except InputError as error:
+            if not model_of(role) or len(self.models) == 1:
+                raise
+            errors[model_of(role)] = error.with_traceback(None)
 
     def read(self, entry: Entry) -> Loaded:
         contents: dict[str, Normalised] = {}
         drawings = {}
+        errors: dict[str, InputError] = {}
         for role in (*self.sides, "truth_graph"):
             if (source := entry.sources.get(role)) is None:
                 continue
-            if is_graph(source):
-                drawings[role] = read_graph(source)
-            elif role == "truth_graph":
-                raise InputError(f"{source} is given as --truth-graph but is not a graph file.")
-            else:
-                contents[role] = self._content(source, role, next(iter(contents.values()), None))
+            with self._failing_alone(role, errors):
+                if is_graph(source):
+                    drawings[role] = read_graph(source)
+                elif role == "truth_graph":
+                    raise InputError(f"{source} is given as `truth_graph` but is not a graph file.")
+                else:
+                    contents[role] = self._content(
+                        source, role, next(iter(contents.values()), None)
+                    )
         evidence = {role: evidence_of(content, _kin(role)) for role, content in contents.items()}
-        return Loaded(entry, contents, drawings, evidence)
+        return Loaded(entry, contents, drawings, evidence, errors)
 
     def _content(self, source: Array, role: str, first: Normalised | None) -> Normalised:
         """`first` is the sample's first raster, which sets the size."""
         kin = _kin(role)
         channel, kind = (getattr(self.inputs, f"{kin}_{what}") for what in ("channel", "kind"))
         has_colours = bool(self.classes and self.classes.colours)
-        raster = read_raster(source, role, first.shape if first else None)
+        raster = read_raster(source, kin, first.shape if first else None)
         content = normalise(raster, kin, channel, kind, has_colours)
         if first and content.shape != first.shape and not self.inputs.resize:
             raise AmbiguousInput(
                 f"{raster.name} is {_size(content.shape)} but {first.raster.name} is "
-                f"{_size(first.shape)}; --resize scales the prediction.",
+                f"{_size(first.shape)}; `resize=True` scales the prediction.",
                 {"Scale the prediction to fit": {"resize": True}},
             )
         return content
@@ -90,24 +111,29 @@ class Loader:
         self, loaded: Loaded, set_encoding: SetEncoding, pixel_size: tuple[float, float] | None
     ) -> Sample:
         grid, notices = self._grid(loaded, pixel_size)
-        sides: dict[str, Side] = {}
-        for role in self.sides:
-            sides[role], more = self._side(loaded, role, set_encoding, grid)
-            notices += more
+        truth = self._side(loaded, "truth", set_encoding, grid)
         if "truth_graph" in loaded.drawings:
-            sides["truth"] = self._with_lines(sides["truth"], loaded, "truth_graph", grid)
+            truth = self._with_lines(truth, loaded, "truth_graph", grid)
+        models: dict[str, Side | None] = dict.fromkeys(self.models)
+        errors = dict(loaded.errors)
+        for name in (name for name in self.models if name not in errors):
+            role = model_role(name)
+            if role in loaded.entry.sources or self.inputs.missing == "empty":
+                with self._failing_alone(role, errors):
+                    models[name] = self._side(loaded, role, set_encoding, grid)
         return Sample(
             loaded.entry.name,
             grid.shape,
-            sides["truth"],
-            sides.get("prediction"),
-            sides.get("compare"),
+            truth,
+            next(iter(models.values()), None),
+            models,
             self._valid(loaded, set_encoding, grid.shape),
             set_encoding.classes,
             set_encoding.default_focus,
             grid.georeference,
             grid.corner,
-            notices=tuple(dict.fromkeys(notices)),
+            notices=(*notices, *truth.notices),
+            errors=errors,
         )
 
     def _grid(
@@ -123,25 +149,19 @@ class Loader:
             rasters.append(read_grid(image))
         return alignment.raster_grid(rasters)
 
-    def _side(
-        self, loaded: Loaded, role: str, set_encoding: SetEncoding, grid: Grid
-    ) -> tuple[Side, list[str]]:
-        encoding, who = (
-            set_encoding.by_role[role],
-            "second prediction" if role == "compare" else role,
-        )
+    def _side(self, loaded: Loaded, role: str, set_encoding: SetEncoding, grid: Grid) -> Side:
+        encoding, who = set_encoding.by_role[role], _kin(role)
         if role in loaded.drawings:
             notice = f"The {who} is a graph, drawn as wide as the line width for pixel scores."
-            return self._with_lines(Side(ids=encoding.foreground_ids), loaded, role, grid), [notice]
+            side = Side(ids=encoding.foreground_ids, notices=(notice,))
+            return self._with_lines(side, loaded, role, grid)
         if (content := loaded.contents.get(role)) is None:
-            notice = f"There is no {who}; it is scored as empty."
-            return _empty(loaded, encoding.foreground_ids, set_encoding.classes, grid.shape), [
-                notice
-            ]
+            side = _empty(loaded, encoding.foreground_ids, set_encoding.classes, grid.shape)
+            return replace(side, notices=(f"There is no {who}; it is scored as empty.",))
         if encoding.kind == "graph":
             raise InputError(f"{content.raster.name} is a raster among graphs.")
         side, notices = decode(content, encoding, set_encoding.classes, grid.shape)
-        return side, notices + _accidents(content, who, grid.shape)
+        return replace(side, notices=(*notices, *_accidents(content, who, grid.shape)))
 
     def _with_lines(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
         lines, shared = self._lines(loaded, role, grid), loaded.entry.shared
@@ -153,7 +173,7 @@ class Loader:
             if not (role in shared and (shared[role] or is_on_map)):
                 raise InputError(
                     f"{loaded.drawings[role].name} lies wholly outside the {_size(grid.shape)} "
-                    "raster; check its coordinates, or set --origin."
+                    "raster; check its coordinates, or set `origin`."
                 )
         is_clipped = bool(loaded.contents) or role in shared
         return replace(side, lines=inside if is_clipped else lines, stored_lines=stored)
@@ -165,7 +185,7 @@ class Loader:
         is_flipped = self.inputs.flip_rows in (_kin(role), "both")
         if not loaded.has_raster and (tile or is_flipped):
             purpose = "cut a tile from" if tile else "flip the rows of"
-            raise InputError(f"To {purpose} {drawing.name}, give the tile's --image.")
+            raise InputError(f"To {purpose} {drawing.name}, give the tile's `image`.")
         corner = grid.corner
         if origin and loaded.has_raster:
             corner = origin
@@ -184,8 +204,8 @@ class Loader:
         if (truth := loaded.contents.get("truth")) is not None:
             if truth.blank is not None:
                 parts.append(Bitmap.where(~truth.blank))
-            if ignore is not None and reading.by_role["truth"].kind == "mask":
-                parts.append(Bitmap.where(truth.values, lambda v: v != ignore))
+            if ignore and set_encoding.by_role["truth"].kind == "mask":
+                parts.append(Bitmap.where(truth.values, lambda v: ~np.isin(v, ignore)))
         return reduce(and_, parts) if parts else None
 
 

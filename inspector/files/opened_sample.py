@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.evaluator import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.photos import Photo, read_photo
-from inspector.files.inputs import Inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +31,15 @@ class OpenedSample:
 
 
 def open_sample(
-    data: DataSet, entry: Entry, settings: Settings, checkpoint: Callable[[], None] = lambda: None
+    data: DataSet, entry: Entry, settings: Settings, checkpoint: Checkpoint = keep_going
 ) -> OpenedSample:
-    sample, reading = data.load(entry, settings.pixel_size, checkpoint)
-    photo, notices = None, encoding.notices + sample.notices
+    sample, encoding = data.load(entry, settings.pixel_size, checkpoint)
+    notices = encoding.notices + sample.notices
+    for name, side in sample.models.items():
+        absence = str(sample.errors.get(name, "There is no prediction for this sample."))
+        for notice in side.notices if side else [absence]:
+            notices += (f"{name}: {notice}" if len(sample.models) > 1 else notice,)
+    photo = None
     if "image" in entry.sources:
         try:
             photo = read_photo(entry.sources["image"], sample.shape)
@@ -48,17 +52,19 @@ def open_sample(
 
 
 def open_set(
-    inputs: Inputs,
+    data: DataSet,
     settings: Settings,
     name: str = "",
-    checkpoint: Callable[[], None] = lambda: None,
+    checkpoint: Checkpoint = keep_going,
 ) -> OpenedSample:
     """The sample of that name, or else the first that loads."""
-    data, errors = DataSet(inputs), []
+    errors = []
     for entry in sorted(data.entries, key=lambda entry: entry.name != name):
         checkpoint()
         try:
             opened = open_sample(data, entry, settings, checkpoint)
+            if opened.sample.errors and (entry.name != name or len(data.entries) == 1):
+                raise next(iter(opened.sample.errors.values()))
         except InputError as error:
             errors.append(error)
             # The same question would come from every other sample too.

@@ -1,4 +1,4 @@
-"""Whether Qt can start. When it cannot, it aborts the process, so this is found out first."""
+"""Starting Qt. When it cannot start it aborts the process, so that is found out first."""
 
 import ctypes
 import os
@@ -13,6 +13,9 @@ _PACKAGES = (
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 libegl1 libgl1 "
     "libfontconfig1 libdbus-1-3"
 )
+# Properties of an application that was started here, rather than by the host program.
+IS_OURS = "started by the inspector"
+_HAS_NO_DISPLAY = "has no display"
 
 
 class NoDisplay(InputError):
@@ -34,61 +37,63 @@ def _load_qt() -> None:
         raise _missing(error) from None
 
 
+def _no_display() -> NoDisplay:
+    return NoDisplay(
+        "There is no display to open a window on. `inspector score` and `inspector render` need "
+        "none; over SSH, connect with ssh -X."
+    )
+
+
 def require_display() -> None:
     _load_qt()
     from PySide6.QtCore import QCoreApplication, QLibraryInfo
 
-    platform = os.environ.get("QT_QPA_PLATFORM", "")
-    is_wayland = not platform and "WAYLAND_DISPLAY" in os.environ
-    if (
-        QCoreApplication.instance()
-        or sys.platform != "linux"
-        or platform not in ("", "xcb")
-        or is_wayland
-    ):
+    if (application := QCoreApplication.instance()) is not None:
+        if application.property(_HAS_NO_DISPLAY):
+            raise _no_display()
         return
-    no_display = NoDisplay(
-        "There is no display to open a window on. `inspector score` and `inspector render` need "
-        "none; over SSH, connect with ssh -X."
-    )
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    socket = Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY", ""))
+    is_wayland = not platform and socket.is_socket()
+    if sys.platform != "linux" or platform not in ("", "xcb") or is_wayland:
+        return
     if not os.environ.get("DISPLAY"):
-        raise no_display
+        raise _no_display()
+    plugins = QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)
     try:
-        ctypes.CDLL(
-            str(
-                Path(
-                    QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath),
-                    "platforms",
-                    "libqxcb.so",
-                )
-            )
-        )
+        ctypes.CDLL(str(Path(plugins, "platforms", "libqxcb.so")))
         xcb = ctypes.CDLL("libxcb.so.1")
     except OSError as error:
         raise _missing(error) from None
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
     if xcb.xcb_connection_has_error(connection):
-        raise no_display
+        raise _no_display()
     # Left open: an X server with no other client resets when its last one leaves.
 
 
-def start_for_drawing(window_may_follow: bool) -> None:
-    """Qt for figures, which need fonts but no display."""
-    _load_qt()
-    from PySide6.QtGui import QFontDatabase
+def start_application(has_display: bool = True) -> None:
+    """Unless the host program has its own."""
     from PySide6.QtWidgets import QApplication
 
-    if QApplication.instance() is not None:
-        return
-    is_offscreen = sys.platform == "linux"
-    if window_may_follow:
-        try:
-            require_display()
-            is_offscreen = False
-        except NoDisplay:
-            pass
-    QApplication(["inspector", *["-platform", "offscreen"] * is_offscreen])
+    if QApplication.instance() is None:
+        platform = [] if has_display else ["-platform", "offscreen"]
+        application = QApplication(["segmentation-inspector", *platform])
+        application.setProperty(IS_OURS, True)
+        application.setProperty(_HAS_NO_DISPLAY, not has_display)
+
+
+def start_for_drawing() -> None:
+    """Qt for figures, which need fonts but no display. If there is one, a window may follow."""
+    _load_qt()
+    from PySide6.QtGui import QFontDatabase
+
+    try:
+        require_display()
+    except NoDisplay:
+        start_application(has_display=False)
+    else:
+        start_application()
     if not QFontDatabase.families():
         raise NoDisplay(
             "Figures need a font. On Debian or Ubuntu: sudo apt install fonts-dejavu-core."

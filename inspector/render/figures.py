@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from html import escape
 from pathlib import Path
@@ -14,18 +15,27 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from inspector.core.errors import InputError
+from inspector.core.evaluator import Checkpoint, keep_going
 from inspector.core.version import __version__
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
 from inspector.files.opened_sample import OpenedSample
 from inspector.files.writing import replacing
 from inspector.render.picture import Picture, paint_over
-from inspector.render.scene import PANELS, Scene, Style, panel_row, scenes
+from inspector.render.scene import PANELS, columns_for, panel_row, scenes
 from inspector.render.viewport import Viewport
-from inspector.session.view_results import Request, ViewResults
+from inspector.session.request import Request
+from inspector.session.style import Style
+from inspector.session.view_results import ViewResults
 
 _GUTTER = 6
 _LONGER_SIDE = 800
+# A picture's share of that, by the number of pictures abreast.
+_SHARES = {1: 1, 2: 0.75}
+_SHARE_OF_MANY = 0.55
+_SHORTEST_SIDE = 200
 _MOST_PIXELS = 250_000_000
+_MOST_PIXELS_A_SIDE = 32_000
+_MILLISECONDS_A_FRAME = 220
 # Photos and areas inside vector files get this many pixels for each point.
 _VECTOR_DETAIL = 2
 
@@ -42,7 +52,10 @@ class Figure:
 
     def image(self, scale: float) -> QImage:
         size = QSize(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
-        if size.width() * size.height() > _MOST_PIXELS or max(size.width(), size.height()) > 32_000:
+        if (
+            size.width() * size.height() > _MOST_PIXELS
+            or max(size.width(), size.height()) > _MOST_PIXELS_A_SIDE
+        ):
             raise InputError(
                 f"A figure of {size.width()} × {size.height()} is too large; lower the scale."
             )
@@ -58,7 +71,8 @@ class Figure:
         return json.dumps({"version": __version__, **self.metadata})
 
     def save(self, path: Path, scale: float) -> None:
-        buffer, suffix = QBuffer(), path.suffix.lower()
+        suffix = path.suffix.lower()
+        buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix == ".png":
             self.image(scale).save(buffer, "PNG")  # type: ignore[call-overload]
@@ -107,22 +121,25 @@ def figure_of(
     opened: OpenedSample,
     request: Request,
     options: FigureOptions,
-    checkpoint: Callable[[], None] = lambda: None,
+    checkpoint: Checkpoint = keep_going,
 ) -> Figure:
     """Computes the view's exact numbers and layers, so that nothing pending is ever exported."""
-    request = replace(request, more_layers=PANELS * options.panels)
+    if options.panels:
+        request = replace(request, more_layers=PANELS)
     style = Style(
-        options.opacity, not options.no_legend, not options.no_scale_bar, not options.no_scores
+        opacity=options.opacity,
+        legend=not options.no_legend,
+        scale_bar=not options.no_scale_bar,
+        scores=not options.no_scores,
     )
-    frame = ViewResults.of(request, checkpoint)
-    pictures: Sequence[Scene] = (panel_row if options.panels else scenes)(
-        opened, request, frame, style
-    )
-    columns = len(pictures) if options.panels else min(2, len(pictures))
-    shape, view = request.sample.shape, request.view
+    lay_out = panel_row if options.panels else scenes
+    pictures = lay_out(opened, request, ViewResults.of(request, checkpoint), style)
+    columns = len(pictures) if options.panels else columns_for(len(pictures))
+    shape = request.sample.shape
+    view = request.view
     region = view.region or (0, 0, shape[1], shape[0])
-    side = _LONGER_SIDE * (1, 0.75, 0.55, 0.55)[columns - 1] / max(region[2:])
-    width, height = (max(200, round(length * side)) for length in region[2:])
+    side = _LONGER_SIDE * _SHARES.get(columns, _SHARE_OF_MANY) / max(region[2:])
+    width, height = (max(_SHORTEST_SIDE, round(length * side)) for length in region[2:])
 
     def paint(painter: QPainter, scale: float, vector: bool) -> None:
         size = round(width * scale), round(height * scale)
@@ -144,9 +161,9 @@ def figure_of(
         "layers": request.layers,
         "region": region,
         "edited": request.is_edited,
-        "model": request.shown,
+        "models": [request.model_names[m] for m in request.drawn_models if request.sample.models],
     }
-    rows = -(-len(pictures) // columns)
+    rows = math.ceil(len(pictures) / columns)
     return Figure(
         columns * (width + _GUTTER) - _GUTTER, rows * (height + _GUTTER) - _GUTTER, paint, metadata
     )
@@ -157,16 +174,18 @@ def write_figure(
     opened: OpenedSample,
     request: Request,
     options: FigureOptions,
-    checkpoint: Callable[[], None] = lambda: None,
+    checkpoint: Checkpoint = keep_going,
 ) -> None:
     if path.suffix.lower() not in ANIMATIONS:
         figure_of(opened, request, options, checkpoint).save(path, options.scale or 2)
         return
     from PIL import Image
 
-    frames, description = [], ""
+    frames = []
+    description = ""
     for figure in _sweep(opened, request, options, checkpoint):
-        image, description = figure.image(options.scale or 1), figure.description
+        image = figure.image(options.scale or 1)
+        description = figure.description
         size = image.width(), image.height()
         frames.append(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"))
     extras: dict[str, Any] = {"xmp": _xmp(description), "quality": 85}
@@ -181,26 +200,32 @@ def write_figure(
     there_and_back = frames[1:] + frames[-2:0:-1]
     with replacing(path) as scratch:
         frames[0].save(
-            scratch, save_all=True, append_images=there_and_back, duration=220, loop=0, **extras
+            scratch,
+            save_all=True,
+            append_images=there_and_back,
+            duration=_MILLISECONDS_A_FRAME,
+            loop=0,
+            **extras,
         )
 
 
 def _sweep(
-    opened: OpenedSample, request: Request, options: FigureOptions, checkpoint: Callable[[], None]
+    opened: OpenedSample, request: Request, options: FigureOptions, checkpoint: Checkpoint
 ) -> Iterator[Figure]:
-    name, view = options.animate, request.view
-    is_second = request.shown == "second"
-    prediction = request.sample.second if is_second else request.sample.prediction
-    setting = "compare_threshold" if is_second and name == "threshold" else name
-    if name == "threshold" and (prediction is None or prediction.probability is None):
+    view = request.view
+    if options.animate == "radius":
+        steps = {f"radius {px} px": view.settings.changed(radius=px) for px in range(15)}
+    elif request.prediction is None or request.prediction.probability is None:
         raise InputError(
             "The prediction is hard, so a threshold changes nothing; animate the radius."
         )
-    for value in [n / 20 for n in range(2, 19)] if name == "threshold" else range(15):
-        text = f"threshold {value:.2f}" if name == "threshold" else f"radius {value} px"
+    else:
+        shared = view.settings.without_thresholds()
+        thresholds = (n / 20 for n in range(2, 19))
+        steps = {f"threshold {t:.2f}": shared.changed(threshold=t) for t in thresholds}
+    metadata = {"animated": options.animate, "settings": asdict(view.settings)}
+    for text, settings in steps.items():
         caption = "\n".join(filter(None, [view.caption, text]))
-        shown = replace(view, settings=view.settings.changed(**{setting: value}), caption=caption)
+        shown = replace(view, settings=settings, caption=caption)
         figure = figure_of(opened, replace(request, view=shown), options, checkpoint)
-        yield replace(
-            figure, metadata=figure.metadata | {"animated": name, "settings": asdict(view.settings)}
-        )
+        yield replace(figure, metadata=figure.metadata | metadata)

@@ -9,15 +9,15 @@ from pathlib import Path
 from inspector.core.errors import InputError
 from inspector.core.view import View
 from inspector.evaluation import batch
-from inspector.evaluation.summary import score_set
+from inspector.evaluation.result import score_set
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.opened_sample import open_sample
 from inspector.files.writing import check_output
 from inspector.render.figures import write_figure
-from inspector.scores import METRICS, select
-from inspector.session.view_results import Request, cards_for
+from inspector.scores.registry import METRICS
+from inspector.session.request import Request, cards_for
 
 
 def render_set(
@@ -33,29 +33,27 @@ def render_set(
     """The files written, and the samples that could not be ranked."""
     protected = data.paths()
     check_output(output, STILLS + ANIMATIONS, protected)
-    entries, problems = {entry.name: entry for entry in data.entries}, []
+    entries = {entry.name: entry for entry in data.entries}
+    problems: list[Problem] = []
     if worst is None:
-        if view.sample and view.sample not in entries:
-            raise InputError(
-                f"There is no sample {view.sample!r}; the first is {data.entries[0].name!r}."
-            )
-        if len(entries) > 1 and not view.sample:
-            raise InputError(f"There are {len(entries)} samples; choose with --sample or --worst.")
-        targets = {view.sample or data.entries[0].name: output}
-        # The figure's numbers must be those of the whole set's reading.
-        data.survey(data.entries if len(entries) > 1 else [])
+        if len(entries) > 1:
+            if view.sample not in entries:
+                raise InputError(
+                    f"There are {len(entries)} samples; choose with `sample` or `worst`."
+                )
+            # The figure's numbers must be those of the whole set's encoding.
+            data.survey(data.entries)
+        targets = {view.sample if len(entries) > 1 else data.entries[0].name: output}
     else:
-        if worst < 1:
-            raise InputError(f"--worst must be at least 1, not {worst}.")
-        by = select(by)[0]
         result = score_set(data, view.settings, [by], executor, progress)
-        sign, problems = -1 if METRICS[by].lower_is_better else 1, list(result.problems)
-        rows = sorted(
-            (r for r in result.samples if not math.isnan(r[by])), key=lambda r: sign * r[by]
-        )
+        problems = list(result.problems)
+        rows = result.models[data.models[view.model]].samples
+        known = [row for row in rows if not math.isnan(row[by])]
+        known.sort(key=lambda row: METRICS[by].merit(row[by]))
+        digits = len(str(worst))
         targets = {
-            row.name: output.with_stem(f"{output.stem}-{rank:0{len(str(worst))}}-{_safe(row.name)}")
-            for rank, row in enumerate(rows[:worst], 1)
+            row.name: output.with_stem(f"{output.stem}-{rank:0{digits}}-{_safe(row.name)}")
+            for rank, row in enumerate(known[:worst], 1)
         }
     for name, path in targets.items():
         check_output(path, STILLS + ANIMATIONS, protected)

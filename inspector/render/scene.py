@@ -2,47 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from inspector.core.layers import Formula, Layer, Lines, Point
+from inspector.core.layers import Formula, Layer
 from inspector.core.metric import format_change, format_value
-from inspector.export.scores import label, model_names
 from inspector.files.formats.photos import Photo
 from inspector.files.opened_sample import OpenedSample
-from inspector.scores import SCORES
 from inspector.scores.measuring import Scores
+from inspector.scores.registry import METRICS, SCORES
 from inspector.scores.steps.masks import pixel_size
-from inspector.session.view_results import Request, ViewResults
+from inspector.session.request import Request
+from inspector.session.style import Style
+from inspector.session.view_results import ViewResults
 
 PANELS = ("truth", "prediction", "pixels")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
 _DEPTH = {"wroc": -3, "truth": -2, "prediction": -2, "topology": -1, "changes": 0, "pixels": -1}
 
 
-class Ring(NamedTuple):
-    """A place to draw the eye to, and the very line in it that is meant."""
-
-    place: Point
-    radius: float
-    line: Lines | None = None
-
-
-@dataclass(frozen=True)
-class Style:
-    """How the pictures are dressed, whatever they show."""
-
-    opacity: float = 0.9
-    legend: bool = True
-    scale_bar: bool = True
-    scores: bool = False
-    # The photo alone.
-    bare: bool = False
-    # The size of lines and text; larger for a talk.
-    size: float = 1.0
-    # The numbers are of older settings.
-    pending: bool = False
-    ring: Ring | None = None
+class Headline(NamedTuple):
+    label: str
+    value: str
+    is_layer_on: bool
 
 
 @dataclass(frozen=True)
@@ -55,13 +38,13 @@ class Scene:
     caption: str = ""
     # Says that the picture is not of the files as they are.
     warning: str = ""
-    # Label, value, and whether its layer is on.
-    scores: tuple[tuple[str, str, bool], ...] = ()
+    scores: tuple[Headline, ...] = ()
     formulas: tuple[Formula, ...] = ()
     metres_per_pixel: float = 1.0
     size_is_assumed: bool = False
-    # Which prediction it shows: first or second.
-    which: str = "first"
+    # The position of the model that it shows, and the keys of its layers.
+    model: int = 0
+    keys: tuple[str, ...] = ()
 
     def has_picture_of(self, other: Scene) -> bool:
         """Whether the two differ only in what lies over the photo and the layers."""
@@ -69,12 +52,33 @@ class Scene:
         return a == b
 
 
-def shown_value(numbers: Scores, name: str) -> str:
-    return (
-        "…"
-        if name not in numbers
-        else "≈" * (name in numbers.margins) + format_value(numbers[name])
-    )
+def shown_value(scores: Scores, name: str) -> str:
+    if name not in scores:
+        return "…"
+    text = format_value(scores[name])
+    return f"≈{text}" if name in scores.margins else text
+
+
+def columns_for(count: int) -> int:
+    """How many pictures stand abreast."""
+    return count if count <= 3 else math.ceil(math.sqrt(count))
+
+
+def _headlines(
+    request: Request, results: ViewResults, model: int, keys: tuple[str, ...]
+) -> tuple[Headline, ...]:
+    scores = results.scores(model)
+    unedited = results.unedited(model)
+    named = [(key, SCORES[key].headline.name) for key in request.cards]
+    if (confusion := scores.confusion) and len(confusion.by_class) > 2:
+        named.insert(0, ("pixels", "miou"))
+    found = []
+    for key, name in named:
+        text = shown_value(scores, name)
+        if request.shows_edits and name in unedited and name in scores:
+            text += f" ({format_change(scores[name] - unedited[name])})"
+        found.append(Headline(METRICS[name].title(request.view.settings), text, key in keys))
+    return tuple(found)
 
 
 def _scene(
@@ -82,82 +86,81 @@ def _scene(
     request: Request,
     results: ViewResults,
     style: Style,
-    which: str,
+    model: int,
     keys: tuple[str, ...],
 ) -> Scene:
-    view, sample = request.view, request.sample
-    found = (results.layer(which, key) for key in sorted(keys, key=lambda key: _DEPTH.get(key, 1)))
-    numbers, real, scores = results.numbers(which), results.numbers("real"), []
-    headlines = [(key, SCORES[key].headline.name) for key in request.cards]
-    if (confusion := numbers.confusion) and len(confusion.by_class) > 2:
-        headlines.insert(0, ("pixels", "miou"))
-    for key, name in headlines if style.scores and sample.prediction else ():
-        text = shown_value(numbers, name)
-        if which == "first" and name in real and request.is_edited:
-            text += f" ({format_change(numbers[name] - real[name])})"
-        scores.append((label(name, view.settings), text, key in keys))
-    warnings = ["What if: prediction edited"] * bool(view.edits and which == "first")
-    warnings += ["Labels corrected"] * bool(request.truth_edits)
-    explained = results.layer(which, view.explained) if view.explained else None
+    view = request.view
+    layers = (results.layer(model, key) for key in sorted(keys, key=lambda key: _DEPTH.get(key, 1)))
+    warnings = []
+    if request.edits_of(model):
+        warnings.append("What if: prediction edited")
+    if request.truth_edits:
+        warnings.append("Labels corrected")
+    explained = results.layer(model, view.explained) if view.explained else None
+    has_scores = style.scores and request.prediction_of(model) is not None
     return Scene(
-        sample.shape,
+        request.sample.shape,
         opened.photo,
-        tuple(layer for layer in found if layer),
+        tuple(layer for layer in layers if layer),
         style,
-        model_names(opened.data.inputs)[which == "second"] if sample.second else "",
-        view.caption,
-        " · ".join(warnings),
-        tuple(scores),
-        explained.formulas if explained else (),
-        pixel_size(request.cases()["first"])[0],
-        not (view.settings.pixel_size or sample.georeference),
-        which,
+        title=request.model_names[model] if request.has_several_models else "",
+        caption=view.caption,
+        warning=" · ".join(warnings),
+        scores=_headlines(request, results, model, keys) if has_scores else (),
+        formulas=explained.formulas if explained else (),
+        metres_per_pixel=pixel_size(request.case())[0],
+        size_is_assumed=not (view.settings.pixel_size or request.sample.georeference),
+        model=model,
+        keys=keys,
     )
+
+
+def _with_headline(scene: Scene, request: Request, results: ViewResults, key: str) -> Scene:
+    metric = SCORES[key].headline
+    value = "…" if scene.style.pending else shown_value(results.scores(scene.model), metric.name)
+    headline = f"{metric.title(request.view.settings)}  {value}"
+    return replace(scene, title=" · ".join(filter(None, [scene.title, headline])))
 
 
 def scenes(
     opened: OpenedSample, request: Request, results: ViewResults, style: Style
 ) -> list[Scene]:
     """The pictures of the request's layout, in reading order."""
-    keys, which = request.layers, request.shown
-    if request.view.layout == "side by side" and request.sample.second:
-        first, second = (
-            _scene(opened, request, results, style, w, keys) for w in ("first", "second")
-        )
-        return [first, replace(second, caption="")]
-    if request.view.layout != "four" or request.sample.prediction is None:
-        return [_scene(opened, request, results, style, which, keys)]
-    found: list[Scene] = []
+    view, keys = request.view, request.layers
+    if view.layout == "side by side" and request.has_several_models:
+        found = [_scene(opened, request, results, style, m, keys) for m in request.all_models]
+        if not style.scores:
+            key = next((key for key in reversed(view.layers) if key in SCORES), "pixels")
+            found = [_with_headline(scene, request, results, key) for scene in found]
+        return [found[0], *(replace(scene, caption="") for scene in found[1:])]
+    if view.layout != "four" or request.prediction is None:
+        return [_scene(opened, request, results, style, view.model, keys)]
+    found = []
     for key in keys:
-        scene = _scene(opened, request, results, replace(style, scores=False), which, (key,))
-        name = SCORES[key].headline.name
-        value = "…" if style.pending else shown_value(results.numbers(which), name)
-        title = f"{label(name, request.view.settings)}  {value}"
-        found.append(
-            replace(
-                scene,
-                title=" · ".join(filter(None, [scene.title, title])),
-                caption="" if found else scene.caption,
-                warning="" if found else scene.warning,
-                formulas=scene.formulas if key == request.view.explained else (),
-            )
-        )
+        scene = _scene(opened, request, results, replace(style, scores=False), view.model, (key,))
+        if key != view.explained:
+            scene = replace(scene, formulas=())
+        if found:
+            scene = replace(scene, caption="", warning="")
+        found.append(_with_headline(scene, request, results, key))
     return found
 
 
 def panel_row(
     opened: OpenedSample, request: Request, results: ViewResults, style: Style
 ) -> list[Scene]:
-    """Image, truth, prediction and errors, as papers set them."""
+    """Image, truth, prediction and errors, as papers set them; of several models, the errors."""
     plain = replace(style, legend=False, scores=False, scale_bar=False, ring=None)
-    keys = tuple(key for key in request.layers if key not in PANELS[:2]) or PANELS[2:]
-    contents = {"Image": (), "Truth": PANELS[:1], "Prediction": PANELS[1:2], "Errors": keys}
-    row = []
-    for title, layers in contents.items():
-        own = (
-            style if title == "Errors" else replace(plain, scale_bar=style.scale_bar and not layers)
-        )
-        scene = _scene(opened, request, results, own, request.shown, layers)
-        warning = scene.warning if layers else ""
-        row.append(replace(scene, title=title, caption="", formulas=(), warning=warning))
-    return row if opened.photo else row[1:]
+    errors = tuple(key for key in request.layers if key not in PANELS[:2]) or ("pixels",)
+
+    def panel(title: str, own: Style, model: int, keys: tuple[str, ...]) -> Scene:
+        scene = _scene(opened, request, results, own, model, keys)
+        warning = scene.warning if keys else ""
+        return replace(scene, title=title, caption="", formulas=(), warning=warning)
+
+    row = [panel("Truth", plain, 0, ("truth",))]
+    if opened.photo:
+        row.insert(0, panel("Image", replace(plain, scale_bar=style.scale_bar), 0, ()))
+    if request.has_several_models:
+        return row + [panel(name, style, i, errors) for i, name in enumerate(request.model_names)]
+    return [*row, panel("Prediction", plain, 0, ("prediction",)), panel("Errors", style, 0, errors)]

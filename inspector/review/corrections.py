@@ -20,7 +20,12 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.normalise import unpack
-from inspector.files.formats.rasters import ARRAYS, Raster, open_picture
+from inspector.files.formats.rasters import (
+    ARRAYS,
+    Raster,
+    open_picture,
+    without_georeference_warning,
+)
 from inspector.files.writing import check_output, replacing
 from inspector.geometry import Array
 from inspector.scores.steps.masks import TRUTH, labels, scored
@@ -150,7 +155,10 @@ def _write_picture(source: Path, target: Path, raster: Raster, planes: Array) ->
     try:
         # Some formats keep their georeference in a second file.
         with tempfile.TemporaryDirectory() as scratch:
-            with rasterio.open(Path(scratch, target.name), "w", **profile) as copy:
+            with (
+                without_georeference_warning(),
+                rasterio.open(Path(scratch, target.name), "w", **profile) as copy,
+            ):
                 if raster.palette:
                     copy.write_colormap(1, raster.palette)
                 copy.write(planes)

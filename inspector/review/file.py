@@ -14,7 +14,6 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.layers import Choice, Point
-from inspector.core.options import options_of
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.core.view import LAYOUTS, View
@@ -22,7 +21,7 @@ from inspector.files.formats.rasters import check_size
 from inspector.files.formats.text import read_json
 from inspector.files.inputs import Inputs
 from inspector.files.writing import to_json, write_text
-from inspector.scores import SCORES
+from inspector.scores.registry import SCORES
 
 FORMAT, VERSION = "segmentation-inspector review", 1
 VERDICTS = ("label wrong", "model wrong", "unsure")
@@ -51,22 +50,6 @@ class Review:
     views: tuple[View, ...] = ()
 
 
-def stored_inputs(inputs: Inputs) -> dict[str, Any]:
-    """The options that were given. Arrays and graphs in memory cannot be kept."""
-    found = {}
-    for name, option in options_of(Inputs).items():
-        value = getattr(inputs, name)
-        if not option.is_path:
-            found[name] = value
-        elif name == "classes" and str(value).lower() == "voc":
-            found[name] = "voc"
-        elif isinstance(value, Path):
-            found[name] = value.absolute()
-        elif isinstance(value, tuple | list):
-            found[name] = [item.absolute() if isinstance(item, Path) else item for item in value]
-    return {name: value for name, value in found.items() if value != getattr(Inputs, name)}
-
-
 def _relative(value: Any, folder: Path) -> Any:
     if isinstance(value, list):
         return [_relative(item, folder) for item in value]
@@ -80,7 +63,9 @@ def _relative(value: Any, folder: Path) -> Any:
 def _absolute(value: Any, folder: Path) -> Any:
     if isinstance(value, list):
         return [_absolute(item, folder) for item in value]
-    return Path(os.path.normpath(folder / value["path"])) if isinstance(value, dict) else value
+    if isinstance(value, dict) and value.keys() == {"path"}:
+        return Path(os.path.normpath(folder / value["path"]))
+    return value
 
 
 def _dump_patch(patch: Patch) -> dict[str, Any]:
@@ -90,6 +75,7 @@ def _dump_patch(patch: Patch) -> dict[str, Any]:
         "adds": patch.adds,
         "class_id": patch.class_id,
         "bits": bits,
+        **({"model": patch.model} if patch.model else {}),
     }
 
 
@@ -97,6 +83,12 @@ def _class(stored: dict[str, Any]) -> int:
     if not isinstance(stored["class_id"], int) or abs(stored["class_id"]) >= 2**31:
         raise ValueError(f"{stored['class_id']!r} is no class")
     return stored["class_id"]
+
+
+def _position(stored: Any) -> int:
+    if not isinstance(stored, int) or stored < 0:
+        raise ValueError(f"{stored!r} is no model's position")
+    return int(stored)
 
 
 def _load_patch(stored: dict[str, Any]) -> Patch:
@@ -108,18 +100,27 @@ def _load_patch(stored: dict[str, Any]) -> Patch:
     data = zlib.decompressobj().decompress(base64.b64decode(stored["bits"]), size)
     bits = np.unpackbits(np.frombuffer(data, np.uint8, size), count=height * width)
     return Patch(
-        top, left, bits.view(bool).reshape(height, width), bool(stored["adds"]), _class(stored)
+        top,
+        left,
+        bits.view(bool).reshape(height, width),
+        bool(stored["adds"]),
+        _class(stored),
+        _position(stored.get("model", 0)),
     )
 
 
 def same_patch(a: Patch, b: Patch) -> bool:
-    return (a.box, a.adds, a.class_id) == (b.box, b.adds, b.class_id) and np.array_equal(
-        a.region, b.region
-    )
+    return (a.box, a.adds, a.class_id, a.model) == (
+        b.box,
+        b.adds,
+        b.class_id,
+        b.model,
+    ) and np.array_equal(a.region, b.region)
 
 
 def _dump_view(view: View) -> dict[str, Any]:
-    return asdict(replace(view, edits=())) | {"edits": list(map(_dump_patch, view.edits))}
+    edits = list(map(_dump_patch, view.edits))
+    return asdict(replace(view, edits=())) | {"edits": edits, "flipped": view.model == 1}
 
 
 def _numbers(stored: Any, count: int) -> Any:
@@ -157,7 +158,8 @@ def _load_view(stored: dict[str, Any]) -> View:
         _text(stored["caption"]),
         _text(stored["layout"], *LAYOUTS),
         _text(stored["explained"], None, *SCORES),
-        bool(stored["flipped"]),
+        _position(stored.get("model", int(bool(stored["flipped"])))),
+        _position(stored.get("against", int(not stored["flipped"]))),
     )
 
 

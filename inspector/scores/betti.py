@@ -1,5 +1,6 @@
-"""clDice (Shit et al., CVPR 2021) and the Betti errors. No dilation and no tolerance."""
+"""The Betti errors, and the card that they share with clDice."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -7,8 +8,9 @@ import numpy as np
 
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import FOUND, Area, Choice, Formula, Fraction, Layer, Quantity
-from inspector.core.metric import Metric, Score, harmonic_mean, ratio
+from inspector.core.metric import Metric, Score
 from inspector.geometry.raster.bitmap import Bitmap
+from inspector.scores.cldice import cldice
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, mask
 
 # None of them is near the green, red and blue that have a meaning.
@@ -23,33 +25,9 @@ _PIECE_COLOURS = (
 
 
 @dataclass(frozen=True)
-class ClDice:
-    sensitivity: float
-    precision: float
-    cldice: float
-
-
-@dataclass(frozen=True)
 class Betti:
     betti0_error: int
     betti1_error: int
-
-
-@step
-def _skeleton(case: Case, role: Role) -> Bitmap:
-    from skimage.morphology import skeletonize  # Slow to import.
-
-    return Bitmap.where(skeletonize(mask(case, role).array()))
-
-
-@step
-def cldice(case: Case) -> ClDice:
-    a, b = (
-        ratio((_skeleton(case, role) & mask(case, role.other)).count, _skeleton(case, role).count)
-        for role in Role
-    )
-    one_is_empty = (mask(case, TRUTH).count == 0) != (mask(case, PREDICTION).count == 0)
-    return ClDice(a, b, 0.0 if one_is_empty else harmonic_mean(a, b))
 
 
 @step
@@ -95,14 +73,27 @@ def layer(case: Case, choice: Choice) -> Layer:
     return Layer(marks, tuple(formulas))
 
 
+def _error(name: str, label: str, unit: str) -> Metric:
+    return Metric(
+        name,
+        label,
+        betti,
+        range=(0, math.inf),
+        unit=unit,
+        better="lower",
+        slow=True,
+        in_papers=True,
+    )
+
+
 SCORE = Score(
     "topology",
     "clDice and Betti",
     "How well skeletons, pieces and holes agree.",
     (
         Metric("cldice", "clDice", cldice, "truth and prediction are empty", slow=True),
-        Metric("betti0_error", "Betti 0 error", betti, slow=True, lower_is_better=True),
-        Metric("betti1_error", "Betti 1 error", betti, slow=True, lower_is_better=True),
+        _error("betti0_error", "Betti 0 error", unit="pieces"),
+        _error("betti1_error", "Betti 1 error", unit="holes"),
     ),
     layer,
     slow_layer=True,

@@ -73,7 +73,9 @@ SCORE = Score(
     "How much true centreline is covered.",
     (
         Metric("completeness", "completeness", completeness, "the truth is empty"),
-        Metric("completeness_ceiling", "ceiling", completeness, "the truth is empty"),
+        Metric(
+            "completeness_ceiling", "ceiling", completeness, "the truth is empty", is_ceiling=True
+        ),
         Metric("correctness", "correctness", quality, "nothing is predicted", slow=True),
         Metric("quality", "quality", quality, "truth and prediction are empty", slow=True),
     ),

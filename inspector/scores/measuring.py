@@ -1,22 +1,21 @@
-"""The numbers of one sample, and their summary over many."""
+"""Computing the named metrics of one sample."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import add
 from typing import Any
 
-from inspector.core.errors import Unscorable
+from inspector.core.errors import Noise, Unscorable
 from inspector.core.evaluator import Case
-from inspector.scores import METRICS, pixels
+from inspector.scores import pixels
+from inspector.scores.registry import METRICS
 
 
 @dataclass(frozen=True, eq=False)
 class Scores(Mapping[str, float]):
-    """Scores by name, as `numbers["apls"]` or `numbers.apls`. An undefined one is NaN."""
+    """Scores by name, as `scores["apls"]` or `scores.apls`. An undefined one is NaN."""
 
     scores: dict[str, float] = field(default_factory=dict)
     # Why a score is undefined.
@@ -50,51 +49,44 @@ class Scores(Mapping[str, float]):
             tuple(dict.fromkeys(self.notices + other.notices)),
         )
 
+    def has_value(self, name: str) -> bool:
+        """Whether it adds to a set's score. Counts do, even where their own ratio is 0/0."""
+        metric = METRICS[name]
+        return metric.source in self.tallies if metric.pooled else not math.isnan(self[name])
+
     @property
     def confusion(self) -> pixels.Confusion | None:
+        """The confusion matrix and each class's counts, if `miou` or `accuracy` was computed."""
         return self.tallies.get(pixels.confusion)
 
 
 def measure(case: Case, names: Iterable[str]) -> Scores:
-    scores, reasons, margins, tallies, notices = {}, {}, {}, {}, {}
+    """The named metrics of a case. Noise gets the worst value, so that it stays in every mean."""
+    scores: dict[str, float] = {}
+    reasons, margins, tallies, notices = {}, {}, {}, []
     for name in names:
-        value = METRICS[name]
+        metric = METRICS[name]
         try:
-            source = value.source(case)
+            source = metric.source(case)
+        except Noise as reason:
+            scores[name] = metric.worst
+            notices.append(f"Scores that need a graph count as a total failure: {reason}.")
+            continue
         except Unscorable as reason:
-            scores[name], reasons[name] = math.nan, str(reason)
+            scores[name] = math.nan
+            reasons[name] = str(reason)
             if case.sample.prediction is not None:
-                notices[f"Some scores have no value: {reason}."] = True
+                notices.append(f"Some scores have no value: {reason}.")
             continue
         scores[name] = getattr(source, name)
         if math.isnan(scores[name]):
             # The one NaN object, so that equal results compare equal.
-            scores[name], reasons[name] = math.nan, value.undefined
+            scores[name] = math.nan
+            reasons[name] = metric.undefined
         elif margin := getattr(source, f"{name}_margin", 0):
             margins[name] = margin
-        if value.pooled:
-            tallies[value.source] = source
-        notices[getattr(source, "notice", "")] = True
-    return Scores(scores, reasons, margins, tallies, tuple(filter(None, notices)))
-
-
-def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str, int]]:
-    """The summary of many samples, and how many of them each score rests on."""
-    scores, reasons, counts = {}, {}, {}
-    tallies: dict[Callable[[Case], Any], Any] = {}
-    for name in names:
-        value = METRICS[name]
-        if value.pooled:
-            parts = [row.tallies[value.source] for row in rows if value.source in row.tallies]
-            if parts and value.source not in tallies:
-                tallies[value.source] = reduce(add, parts)
-            scores[name] = getattr(tallies[value.source], name) if parts else math.nan
-        else:
-            parts = [row[name] for row in rows if not math.isnan(row[name])]
-            mean = math.fsum(parts) / len(parts) if parts else math.nan
-            scores[name] = parts[0] if len(parts) == 1 else mean
-        counts[name] = len(parts)
-        if math.isnan(scores[name]):
-            scores[name] = math.nan
-            reasons[name] = next((r.reasons[name] for r in rows if name in r.reasons), "no samples")
-    return Scores(scores, reasons, tallies=tallies), counts
+        if metric.pooled:
+            tallies[metric.source] = source
+        if notice := getattr(source, "notice", ""):
+            notices.append(notice)
+    return Scores(scores, reasons, margins, tallies, tuple(dict.fromkeys(notices)))

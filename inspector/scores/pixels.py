@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -213,6 +214,19 @@ def _formulas(case: Case) -> tuple[Formula, ...]:
     return share("IoU", counts(case).iou, *parts(case)), Formula("mIoU", (mean,), table.miou)
 
 
+def _count(name: str, better: Literal["higher", "lower"]) -> Metric:
+    return Metric(
+        name,
+        name.upper(),
+        counts,
+        range=(0, math.inf),
+        unit="px",
+        better=better,
+        pooled=True,
+        is_count=True,
+    )
+
+
 _BOTH_EMPTY = "the class is in neither truth nor prediction"
 
 SCORE = Score(
@@ -221,15 +235,17 @@ SCORE = Score(
     "How much the two masks overlap.",
     (
         Metric("iou", "IoU", counts, _BOTH_EMPTY, pooled=True),
-        Metric("miou", "mIoU", confusion, "none of the classes occurs", pooled=True),
-        Metric("dice", "Dice", counts, _BOTH_EMPTY, pooled=True),
+        Metric(
+            "miou", "mIoU", confusion, "none of the classes occurs", pooled=True, in_papers=True
+        ),
+        Metric("dice", "Dice", counts, _BOTH_EMPTY, pooled=True, in_papers=True),
         Metric("precision", "precision", counts, "nothing is predicted", pooled=True),
         Metric("recall", "recall", counts, "the truth is empty", pooled=True),
         Metric("accuracy", "accuracy", confusion, "every pixel is void", pooled=True),
-        *(
-            Metric(n, n.upper(), counts, pooled=True, is_count=True)
-            for n in ("tp", "fp", "fn", "tn")
-        ),
+        _count("tp", better="higher"),
+        _count("fp", better="lower"),
+        _count("fn", better="lower"),
+        _count("tn", better="higher"),
     ),
     layer,
     parts=parts,

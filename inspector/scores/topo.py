@@ -94,7 +94,7 @@ def _within(
 
 def _surroundings(case: Case, which: Array) -> tuple[Array, Array, Array, Array, Array, Array]:
     """For some matched seeds: precisions and recalls; marbles and holes, and which are matched."""
-    at, reach = seeds(case), PROTOCOLS[case.settings.protocol].topo_reach
+    at, reach = seeds(case), PROTOCOLS[case.settings.protocol].topo_reach_m
     holes, has_hole = _within(case, TRUTH, at.places[which], samples(case, TRUTH), reach)
     marbles, has_marble = _within(
         case, PREDICTION, at.landings[which], samples(case, PREDICTION), reach
@@ -191,7 +191,15 @@ SCORE = Score(
     "TOPO",
     "How well each place’s surroundings agree.",
     tuple(
-        Metric(name, label, topo, undefined, slow=True, protocol_title=lambda p: p.topo_title)
+        Metric(
+            name,
+            label,
+            topo,
+            undefined,
+            slow=True,
+            in_papers=True,
+            protocol_title=lambda p: p.topo_title,
+        )
         for name, label, undefined in (
             ("topo_f1", "TOPO F1", "the truth has no edge long enough for a seed"),
             ("topo_precision", "TOPO precision", "no seed has a landing"),

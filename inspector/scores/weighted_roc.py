@@ -188,7 +188,7 @@ SCORE = Score(
     (
         Metric("wroc", "weighted ROC", rates, "the truth is empty or full"),
         Metric("wtpr", "wTPR", rates, "the truth is empty"),
-        Metric("wfpr", "wFPR", rates, "the truth has no background", lower_is_better=True),
+        Metric("wfpr", "wFPR", rates, "the truth has no background", better="lower"),
     ),
     layer,
 )

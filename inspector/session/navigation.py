@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
-
-from PySide6.QtCore import QObject
+from typing import Any
 
 from inspector.core.errors import InputError
+from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import Choice
-from inspector.core.sample import Patch
 from inspector.core.view import Region, View
+from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
 from inspector.files.opened_sample import OpenedSample, open_sample, open_set
-from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
+from inspector.session.services import Worker
+from inspector.session.state import ViewState
 
-if TYPE_CHECKING:
-    from inspector.session.state import Session
+# The parts of a view that are about one picture, and do not go along to another.
+_OF_ONE_PICTURE = ("edits", "choices", "region", "caption")
 
 
 def _differences(old: Any, new: Any) -> dict[str, Any]:
@@ -26,69 +26,79 @@ def _differences(old: Any, new: Any) -> dict[str, Any]:
     return {name: getattr(new, name) for name in names if getattr(new, name) != getattr(old, name)}
 
 
-class Navigator(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session, self.lane = session, LatestOnlyWorker(self)
-        # The name of the sample that is on its way; "" for another data set.
-        self.loading: str | None = None
-        self._edits: dict[str, tuple[Patch, ...]] = {}
-        session.data_changed.connect(self._edits.clear)
-        session.request_changed.connect(self._follow)
+def without_picks(choices: dict[str, Choice]) -> dict[str, Choice]:
+    return {key: Choice(choice.mode) for key, choice in choices.items()}
+
+
+class Navigator:
+    def __init__(self, state: ViewState, worker: Worker) -> None:
+        self._state = state
+        self._worker = worker
+        state.request_changed.connect(self._follow)
+        worker.finished.connect(lambda: state.set_loading(None))
 
     def open(self, inputs: Inputs, view: View, then: Callable[[], None] = lambda: None) -> None:
         def retry(options: dict[str, Any]) -> None:
             self.open(replace(inputs, **options), view, then)
 
-        self._load("", partial(open_set, inputs, view.settings, view.sample), view, retry, then)
+        def work(checkpoint: Checkpoint) -> OpenedSample:
+            return open_set(DataSet(inputs), view.settings, view.sample, checkpoint)
+
+        self._load("", work, view, retry, then)
+
+    def open_now(self, inputs: Inputs, settings: dict[str, Any]) -> None:
+        """On the caller's thread: a bad file is its error, and no later score is of the old one."""
+        view = self._state.view
+        view = replace(view, settings=view.settings.changed(**settings), edits=(), region=None)
+        data = DataSet(inputs)
+        data.check_thresholds(settings)
+        opened = open_set(data, view.settings, view.sample)
+        self._worker.cancel()
+        self._state.set_sample(opened, view)
 
     def reopen(self, **changes: Any) -> None:
         """Reads the files again. What-if edits were of the old ones, and go."""
-        inputs = replace(self._session.opened.data.inputs, **changes)
-        self.open(inputs, replace(self._session.view, region=None, edits=()))
+        inputs = replace(self._state.opened.data.inputs, **changes)
+        self.open(inputs, replace(self._state.view, region=None, edits=()))
 
     def reload(self) -> None:
-        """The same sample, by the set's present reading."""
-        if self.loading is None:
-            self._load_sample(replace(self._session.view, region=None))
+        """The same sample, by the set's present encoding."""
+        if self._state.loading is None:
+            self._load_sample(replace(self._state.view, region=None))
 
     def show(self, view: View) -> None:
         """Goes to a view of any sample of the open set."""
-        if self.loading == "":
+        state = self._state
+        if state.loading == "":
             return
-        if (own := self._edits.get(view.sample, ())) != view.edits:
-            self._session.keep_for_undo(view.sample, own)
-        if view.sample != self._session.view.sample:
+        if state.edits_of(view.sample) != view.edits:
+            state.keep_for_undo(view.sample)
+        if view.sample != state.view.sample:
             self._load_sample(view)
             return
-        if self.loading != view.sample:
-            self.cancel()
-        self._session.take(view)
-        self._session.region_wanted.emit(view.region)
+        state.set_view(view)
+        if state.loading not in (None, view.sample):
+            self._worker.cancel()
+            state.set_loading(None)
+        state.show_region(view.region)
 
     def go_to(self, name: str, region: Region | None = None) -> None:
         """Another sample, with the same layers and settings, and its own what-if edits."""
-        view = replace(self._session.view, sample=name, region=region)
-        if name != self._session.view.sample:
-            modes = {key: Choice(choice.mode) for key, choice in view.choices.items()}
-            view = replace(view, edits=self._edits.get(name, ()), choices=modes, caption="")
+        view = replace(self._state.view, sample=name, region=region)
+        if name != self._state.view.sample:
+            edits = self._state.edits_of(name)
+            view = replace(view, edits=edits, choices=without_picks(view.choices), caption="")
         self.show(view)
 
-    def cancel(self) -> None:
-        self.lane.cancel()
-        self.loading = None
-
     def _follow(self) -> None:
-        view = self._session.view
-        self._edits[view.sample] = view.edits
-        if not self._session.opened.suits(view.settings):
+        if not self._state.opened.suits(self._state.view.settings):
             self.reload()
 
     def _load_sample(self, view: View) -> None:
-        data = self._session.opened.data
+        data = self._state.opened.data
         entry = next((entry for entry in data.entries if entry.name == view.sample), None)
         if entry is None:
-            self._session.report(f"There is no sample {view.sample!r} in this set.")
+            self._state.report(f"There is no sample {view.sample!r} in this set.")
             return
         work = partial(open_sample, data, entry, view.settings)
         self._load(entry.name, work, view, lambda options: self.reopen(**options))
@@ -101,28 +111,21 @@ class Navigator(QObject):
         retry: Callable[[dict[str, Any]], None],
         then: Callable[[], None] = lambda: None,
     ) -> None:
-        session, before = self._session, self._session.view
+        state = self._state
+        before = state.view
 
         def deliver(opened: OpenedSample) -> None:
             # What the user changed meanwhile stands, unless it was about another picture.
-            since = _differences(before, session.view)
-            since["settings"] = replace(
-                view.settings, **_differences(before.settings, session.view.settings)
-            )
-            if opened.entry is not session.opened.entry:
-                since = {
-                    k: v
-                    for k, v in since.items()
-                    if k not in ("edits", "choices", "region", "caption")
-                }
-            self.loading = None
-            session.set_sample(opened, replace(view, **since))
+            since = _differences(before, state.view)
+            moved = _differences(before.settings, state.view.settings)
+            since["settings"] = replace(view.settings, **moved)
+            if opened.entry is not state.opened.entry:
+                since = {key: value for key, value in since.items() if key not in _OF_ONE_PICTURE}
+            state.set_sample(opened, replace(view, **since))
             then()
 
         def fail(error: InputError) -> None:
-            self.loading = None
-            session.failed.emit(error, retry)
+            state.failed.emit(error, retry)
 
-        self.loading = name
-        self.lane.submit(lambda checkpoint: [work(checkpoint)], deliver, fail)
-        session.expect_delay()
+        state.set_loading(name)
+        self._worker.submit(lambda checkpoint: [work(checkpoint)], deliver, fail)

@@ -10,19 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QStandardPaths, Signal
+from platformdirs import user_data_path
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Patch
 from inspector.files.writing import check_output
-from inspector.gui.shell.preferences import preferences
-from inspector.review.file import Review, change_review, read_review, same_patch, stored_inputs
-from inspector.session.state import Session, single_shot
+from inspector.review.file import Review, change_review, read_review, same_patch
+from inspector.session.events import Event
+from inspector.session.services import Preferences
+from inspector.session.state import ViewState
 
 
 def own_folder() -> Path:
-    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(data, "segmentation-inspector", "reviews")
+    return user_data_path("segmentation-inspector", appauthor=False) / "reviews"
 
 
 def _default_path(labels: object) -> Path:
@@ -31,44 +31,41 @@ def _default_path(labels: object) -> Path:
     return own_folder() / f"review-{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
 
 
-class ReviewStore(QObject):
-    changed = Signal()
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+class ReviewStore:
+    def __init__(self, state: ViewState, preferences: Preferences) -> None:
+        self._state = state
+        self._preferences = preferences
+        self.changed = Event()
+        self.path = Path()
+        self.review = Review()
+        # Something has been saved in it, or it was opened by name.
+        self.is_in_use = False
         self._labels: object = None
-        self.path, self.review = Path(), Review()
+        self._default = Path()
         self._undo: list[Callable[[Review], Review]] = []
-        self._default, self._is_in_use = Path(), False
-        self._save_soon = single_shot(self, 800, self.save_position)
-        session.data_changed.connect(self._follow)
-        session.request_changed.connect(lambda: self._is_in_use and self._save_soon.start())
+        state.data_changed.connect(self._follow)
 
     def _follow(self) -> None:
-        """The review stays through a reload or a second model, and ends with other labels."""
-        inputs = self._session.opened.data.inputs
-        stored = stored_inputs(inputs)
-        paths = stored.get("pairs") or stored.get("truth")
-        if (labels := paths or id(inputs.truth)) != self._labels:
+        """The review stays through a reload or another model, and ends with other labels."""
+        inputs = self._state.opened.data.inputs
+        if (labels := inputs.labels_path or id(inputs.truth)) != self._labels:
             self._labels = labels
-            self._default = _default_path(paths)
+            self._default = _default_path(inputs.labels_path)
             self.attach(self._moved_to() or self._default)
-            self._is_in_use = False
+            self.is_in_use = False
 
     def _moved_to(self) -> Path | None:
         """Where Save review as has put this set's review, if it is still there."""
-        moved = Path(str(preferences().value(f"moved/{self._default.stem}", "")))
+        moved = Path(self._preferences.get(f"moved/{self._default.stem}"))
         return moved if moved.is_file() else None
 
     def attach(self, path: Path) -> None:
-        self._save_soon.stop()
         self.path, self.review, self._undo = path.absolute(), Review(), []
-        self._is_in_use = True
+        self.is_in_use = True
         try:
             self.review = read_review(path) if path.exists() else Review()
         except InputError as error:
-            self._session.fail(error)
+            self._state.fail(error)
         self.changed.emit()
 
     def change(
@@ -78,15 +75,15 @@ class ReviewStore(QObject):
         try:
             self.review = self._write(self.path, change)
         except InputError as error:
-            self._session.report(f"Not saved: {error} Use File, Save review as.")
+            self._state.report(f"Not saved: {error} Use File, Save review as.")
             return False
-        self._is_in_use = True
+        self.is_in_use = True
         self._undo += [undo] if undo else []
         self.changed.emit()
         return True
 
     def _write(self, path: Path, change: Callable[[Review], Review]) -> Review:
-        view, inputs = self._session.view, stored_inputs(self._session.opened.data.inputs)
+        view, inputs = self._state.view, self._state.opened.data.inputs.given()
         position: dict[str, Any] = {
             "inputs": inputs,
             "settings": view.settings,
@@ -101,8 +98,8 @@ class ReviewStore(QObject):
 
     def save_position(self) -> None:
         """Settings and the open sample. If this fails, the next verdict will say so."""
-        view = self._session.view
-        if self._is_in_use and (view.settings, view.sample) != (
+        view = self._state.view
+        if self.is_in_use and (view.settings, view.sample) != (
             self.review.settings,
             self.review.sample,
         ):
@@ -131,10 +128,10 @@ class ReviewStore(QObject):
         )
 
     def save_as(self, path: Path) -> None:
-        check_output(path, [".json"], self._session.opened.data.paths())
+        check_output(path, [".json"], self._state.opened.data.paths())
         if path.exists() and path.absolute() != self.path:
             raise InputError(f"{path} exists and may hold other work; choose a new name.")
         self.review = self._write(path, lambda review: review)
-        self.path, self._is_in_use = path.absolute(), True
-        preferences().setValue(f"moved/{self._default.stem}", str(self.path))
+        self.path, self.is_in_use = path.absolute(), True
+        self._preferences.set(f"moved/{self._default.stem}", str(self.path))
         self.changed.emit()

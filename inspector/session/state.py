@@ -1,125 +1,151 @@
-"""The window's state: what is open, how it is viewed, and the newest numbers and layers."""
+"""What is open, how it is viewed, and the newest numbers and layers."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from enum import Enum, auto
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-
-from inspector.core.errors import Cancelled, InputError
+from inspector.core.errors import InputError
 from inspector.core.layers import Choice
 from inspector.core.sample import Patch
-from inspector.core.view import View
+from inspector.core.view import Region, View
 from inspector.files.opened_sample import OpenedSample
-from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
-from inspector.render.scene import Style
-from inspector.scores import SCORES, names_of
-from inspector.session.navigation import Navigator
-from inspector.session.view_results import (
-    PACES,
-    LayerResult,
-    Request,
-    ViewResults,
-    cards_for,
-    new_caches,
-    pieces,
-)
+from inspector.scores.registry import SCORES
+from inspector.session.events import Event
+from inspector.session.request import Request, cards_for
+from inspector.session.style import Style
+from inspector.session.view_results import LayerResult, ViewResults
+
+# In pixels: zooming stops at a few of them, and where the sample is a speck.
+_SMALLEST_REGION = 2
+_WIDEST_REGION_IN_SIDES = 20
+_WIDEST_REGION_MARGIN = 4000
 
 
-def single_shot(parent: QObject, milliseconds: int, slot: Callable[[], object]) -> QTimer:
-    timer = QTimer(parent, singleShot=True, interval=milliseconds)
-    timer.timeout.connect(slot)
-    return timer
+class Workspace(Enum):
+    INSPECT = auto()
+    # The brush corrects the labels, and the corrections count in the scores.
+    REVIEW = auto()
 
 
-class Session(QObject):
-    data_changed = Signal()
-    sample_changed = Signal()
-    # The request is new: view, cards or label edits.
-    request_changed = Signal()
-    style_changed = Signal()
-    results_changed = Signal()
-    settled = Signal()
-    # Asks the pictures to show a region; None fits the sample.
-    region_wanted = Signal(object)
-    # An InputError, and what to call with the options that the user picks to settle it.
-    failed = Signal(object, object)
-    # Something worth a moment's attention.
-    remarked = Signal(str)
+class ViewState:
+    """Every change of what is computed goes through `set_view`, which replaces `request`."""
 
-    def __init__(
-        self, parent: QObject, opened: OpenedSample, view: View, optional: tuple[str, ...]
-    ) -> None:
-        super().__init__(parent)
-        self.opened, self.style, self.results = opened, Style(), ViewResults()
-        self.optional = optional
+    def __init__(self, opened: OpenedSample, view: View, optional: tuple[str, ...]) -> None:
+        self.data_changed = Event()
+        self.sample_changed = Event()
+        self.request_changed = Event()
+        self.style_changed = Event()
+        self.region_changed = Event()
+        self.loading_changed = Event()
+        self.workspace_changed = Event()
+        self.results_changed = Event()
+        self.settled = Event()
+        # An InputError, and what to call with the options that the user picks to settle it.
+        self.failed = Event()
+        # Text that is worth a moment's attention; and text that stays until it is dismissed.
+        self.remarked = Event()
+        self.noticed = Event()
+
+        self.opened = opened
         self.request = Request(opened.sample, replace(view, sample=opened.entry.name), ())
+        self.results = ViewResults()
+        self.style = Style()
+        self.workspace = Workspace.INSPECT
+        # What the pictures show. None: the whole sample, whatever the window's size.
+        self.region = view.region
+        # The keys of the optional scores that were asked for.
+        self.optional = optional
+        # The name of the sample that is on its way; "" for another data set.
+        self.loading: str | None = None
+        self.is_computing = True
+        self.is_closed = False
         # Values of older settings look pending, unless the new ones come too soon to be missed.
         self.is_overdue = False
-        # Background work goes on only while the sliders rest.
-        self.calm = threading.Event()
-        self.label_edits: Callable[[str], tuple[Patch, ...]] = lambda name: ()
+        self._label_edits: Mapping[str, tuple[Patch, ...]] = {}
+        # By sample: its what-if edits as they are, and as they were before each step.
+        self._edits: dict[str, tuple[Patch, ...]] = {}
         self._undo: dict[str, list[tuple[Patch, ...]]] = {}
-        self._lanes = {pace: LatestOnlyWorker(self, grace_seconds=1.5) for pace in PACES}
-        self.navigator = Navigator(self)
-        for lane in (*self._lanes.values(), self.navigator.lane):
-            lane.idle.connect(self._check_settled)
-        self._show_soon = single_shot(self, 0, self.results_changed.emit)
-        self._overdue_soon = single_shot(self, 120, self._become_overdue)
-        # A mouse reports faster than frames are painted; work for each report would only slow them.
-        self._breather, self._is_owed = single_shot(self, 0, self._submit), False
-        self._breather.setTimerType(Qt.TimerType.PreciseTimer)
-        self._calm_soon = single_shot(self, 120, self.calm.set)
 
     @property
     def view(self) -> View:
         return self.request.view
 
     @property
-    def is_settled(self) -> bool:
-        lanes = (self.navigator.lane, *self._lanes.values())
-        return not (self._is_owed or any(lane.busy for lane in lanes))
+    def models(self) -> tuple[str, ...]:
+        return self.opened.data.models
 
     @property
-    def metric_names(self) -> tuple[str, ...]:
-        return names_of(SCORES[key] for key in self.request.cards)
-
-    def begin(self) -> None:
-        """Starts on what the session was made with, once all the parts are listening."""
-        self.set_sample(self.opened, self.view, is_first=True)
+    def is_settled(self) -> bool:
+        return not self.is_computing and self.loading is None
 
     def set_sample(self, opened: OpenedSample, view: View, is_first: bool = False) -> None:
-        is_new_set = is_first or opened.data is not self.opened.data
+        old = self.opened
+        is_new_set = is_first or opened.data is not old.data
         is_same_place = (opened.entry.name, opened.sample.shape) == (
-            self.view.sample,
-            self.opened.sample.shape,
+            old.entry.name,
+            old.sample.shape,
         )
-        for lane in self._lanes.values():
-            lane.cancel()
         if is_new_set:
+            self._edits = {}
             self._undo = {}
-        self.opened, self.results = opened, ViewResults()
-        self.request = Request(opened.sample, self.view, (), new_caches())
-        self.take(replace(view, sample=opened.entry.name), announce=False)
+        self.opened = opened
+        self.loading = None
+        self.results = ViewResults()
+        self.request = Request(opened.sample, view, ())
+        self._replace_request(replace(view, sample=opened.entry.name))
         if is_new_set:
             self.data_changed.emit()
         self.sample_changed.emit()
         self.request_changed.emit()
         if view.region or not is_same_place:
-            self.region_wanted.emit(view.region)
+            self.show_region(view.region)
         self.results_changed.emit()
 
+    def set_view(self, view: View) -> None:
+        self._replace_request(view)
+        self.request_changed.emit()
+
+    def _replace_request(self, view: View) -> None:
+        view = replace(view, edits=self._fitting(view.edits))
+        if max(view.model, view.against) >= len(self.models) or view.model == view.against:
+            view = replace(view, model=0, against=1)
+        self._edits[view.sample] = view.edits
+        self.request = replace(
+            self.request,
+            view=view,
+            cards=cards_for(view, self.optional),
+            truth_edits=self._fitting(self._label_edits.get(view.sample, ())),
+        )
+        self.is_computing = True
+
+    def _fitting(self, edits: tuple[Patch, ...]) -> tuple[Patch, ...]:
+        height, width = self.opened.sample.shape
+        return tuple(p for p in edits if p.box[0].stop <= height and p.box[1].stop <= width)
+
     def change(self, **changes: Any) -> None:
-        self.take(replace(self.view, **changes))
+        self.set_view(replace(self.view, **changes))
 
     def set(self, **settings: Any) -> None:
         changed = self.view.settings.changed(**settings)
+        self.opened.data.check_thresholds(settings)
         self.opened.data.check_classes(changed, self.opened.encoding)
         self.change(settings=changed)
+
+    def set_threshold(self, model: int, value: float) -> None:
+        names = self.models or ("",)
+        self.change(settings=self.view.settings.with_threshold(names, names[model], value))
+
+    def show_model(self, model: int) -> None:
+        """Picking the one that is compared with swaps the two."""
+        against = self.view.model if model == self.view.against else self.view.against
+        self.change(model=model, against=against)
+
+    def compare_against(self, model: int) -> None:
+        shown = self.view.against if model == self.view.model else self.view.model
+        self.change(model=shown, against=model)
 
     def choose(self, key: str, **changes: Any) -> None:
         """Picks something within a layer, which is switched on for it."""
@@ -128,129 +154,84 @@ class Session(QObject):
         self.change(choices=self.view.choices | {key: choice}, layers=layers)
 
     def switch_layer(self, key: str, on: bool) -> None:
-        others = tuple(other for other in self.view.layers if other != key)
-        layout = "single" if self.view.layout == "four" else self.view.layout
+        layers = tuple(other for other in self.view.layers if other != key)
         explained = self.view.explained
-        if explained and key in SCORES:
-            explained = key if on else None if key == explained else explained
-        self.change(layers=others + (key,) * on, layout=layout, explained=explained)
+        if on:
+            layers += (key,)
+            if explained and key in SCORES:
+                explained = key
+        elif key == explained:
+            explained = None
+        layout = "single" if self.view.layout == "four" else self.view.layout
+        self.change(layers=layers, layout=layout, explained=explained)
+
+    def explain(self, on: bool) -> None:
+        """The formula of the layer that was switched on last."""
+        key = next((key for key in reversed(self.view.layers) if key in SCORES), "pixels")
+        self.change(explained=key if on else None)
+
+    def edits_of(self, sample: str) -> tuple[Patch, ...]:
+        return self._edits.get(sample, ())
 
     def edit(self, edits: tuple[Patch, ...], continues: bool = False) -> None:
         """Sets the what-if edits, as one step to undo unless it `continues` the last."""
         if not continues:
-            self.keep_for_undo(self.view.sample, self.view.edits)
-        self.change(edits=edits, flipped=False)
+            self.keep_for_undo(self.view.sample)
+        self.change(edits=edits)
 
-    def keep_for_undo(self, sample: str, edits: tuple[Patch, ...]) -> None:
-        self._undo.setdefault(sample, []).append(edits)
+    def keep_for_undo(self, sample: str) -> None:
+        self._undo.setdefault(sample, []).append(self.edits_of(sample))
 
     def undo_edit(self) -> None:
         steps = self._undo.get(self.view.sample)
         self.change(edits=steps.pop() if steps else self.view.edits[:-1])
 
-    def report(self, message: str) -> None:
-        self.fail(InputError(message))
+    def set_label_edits(self, by_sample: Mapping[str, tuple[Patch, ...]]) -> None:
+        """The corrections of the labels that are to count."""
+        self._label_edits = by_sample
+        if self._fitting(by_sample.get(self.view.sample, ())) != self.request.truth_edits:
+            self.set_view(self.view)
+
+    def set_workspace(self, workspace: Workspace) -> None:
+        if workspace is not self.workspace:
+            self.workspace = workspace
+            self.set_style(ring=None)
+            self.workspace_changed.emit()
 
     def set_style(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
         self.style_changed.emit()
 
-    def take(self, view: View, announce: bool = True) -> None:
-        cards = cards_for(view, self.optional)
-        height, width = self.opened.sample.shape
+    def show_region(self, region: Region | None) -> None:
+        widest = _WIDEST_REGION_IN_SIDES * max(self.opened.sample.shape) + _WIDEST_REGION_MARGIN
+        if region is None or _SMALLEST_REGION <= max(region[2:]) <= widest:
+            self.region = region
+        self.region_changed.emit()
 
-        def fitting(edits: tuple[Patch, ...]) -> tuple[Patch, ...]:
-            return tuple(p for p in edits if p.box[0].stop <= height and p.box[1].stop <= width)
+    def set_loading(self, name: str | None) -> None:
+        self.loading = name
+        self.loading_changed.emit()
 
-        view = replace(view, edits=fitting(view.edits))
-        truth_edits = fitting(self.label_edits(view.sample))
-        self.request = replace(self.request, view=view, cards=cards, truth_edits=truth_edits)
-        self.calm.clear()
-        self._calm_soon.stop()
-        self._is_owed = True
-        if not self._breather.isActive():
-            self._breather.start(0)  # Changes made in one go are worked out once.
-        self.expect_delay()
-        if announce:
-            self.request_changed.emit()
+    def add_results(self, results: list[LayerResult]) -> None:
+        for result in results:
+            if result.request.sample is self.opened.sample:
+                self.results.add(result)
 
-    def _submit(self) -> None:
-        if not self._is_owed:
-            return
-        self._is_owed, request = False, self.request
-        is_first, quick_done = not self.results.pieces(), threading.Event()
-        for pace, lane in self._lanes.items():
-            if (
-                pace != "optional"
-                or any(SCORES[key].optional for key in request.cards)
-                or lane.busy
-            ):
-                work = partial(_work, request, pace, is_first, quick_done, lane)
-                lane.submit(work, self._receive, self.fail)
-        self._breather.start(24)
+    def mark_overdue(self) -> None:
+        self.is_overdue = not self.is_settled
+        self.results_changed.emit()
 
-    def expect_delay(self) -> None:
-        if not self._overdue_soon.isActive():
-            self._overdue_soon.start()
-
-    def end_throttle(self) -> None:
-        """All is painted, so the next change need not wait."""
-        self._breather.stop()
+    def finish_computing(self) -> None:
+        """Every result is of the current request."""
+        self.is_computing = False
+        if self.is_settled:
+            self.is_overdue = False
+            self.results.drop_older(self.request)
+            self.results_changed.emit()
+            self.settled.emit()
 
     def fail(self, error: InputError) -> None:
         self.failed.emit(error, None)
 
-    def _receive(self, batch: list[LayerResult]) -> None:
-        for piece in batch:
-            if piece.request.sample is self.opened.sample:
-                self.results.add(piece)
-        if batch and batch[-1].pace == "slow":
-            self._overdue_soon.start()
-        if not self._show_soon.isActive():
-            # Quick scores wait for slow ones that are about to come, which saves painting twice.
-            self._show_soon.start(0 if self._lanes["slow"].last_seconds > 0.03 else 16)
-
-    def _become_overdue(self) -> None:
-        self.is_overdue = not self.is_settled
-        self.results_changed.emit()
-
-    def _check_settled(self) -> None:
-        if self.is_settled:
-            self._show_soon.stop()
-            self._overdue_soon.stop()
-            self.is_overdue = False
-            self.results.drop_older(self.request)
-            self._calm_soon.start()
-            self.results_changed.emit()
-            self.settled.emit()
-
-
-def _work(
-    request: Request,
-    pace: str,
-    is_first: bool,
-    quick_done: threading.Event,
-    lane: LatestOnlyWorker,
-    checkpoint: Checkpoint,
-) -> Iterator[list[LayerResult]]:
-    batch, is_estimate = [], False
-    if pace != "quick":
-        # A head start for the quick scores, whose masks the others then find in the cache.
-        quick_done.wait(0.03)
-    for piece in pieces(request, pace, request.cases(checkpoint, live=True)):
-        batch.append(piece)
-        is_estimate |= piece.is_estimate
-        # A sample's first scores can be seconds apart, as kernels compile.
-        if is_first:
-            yield batch
-            batch = []
-    quick_done.set()
-    yield batch
-
-    def give_way() -> None:
-        checkpoint()
-        if lane.has_waiting:
-            raise Cancelled
-
-    if is_estimate:
-        yield list(pieces(request, pace, request.cases(give_way)))
+    def report(self, message: str) -> None:
+        self.fail(InputError(message))

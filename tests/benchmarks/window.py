@@ -71,7 +71,7 @@ def sliders(window, rest=0.0):
 
     # The slider moves at a mouse's 125 Hz, and a timer notes each turn of the event loop.
     beats, frames, notches = [], [], [*range(50, 90), *range(90, 10, -1), *range(10, 90)]
-    slider = window.sliders.dials["threshold"].slider
+    slider = window.parts.sliders.thresholds[0].slider
     beat = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     mouse = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
     beat.timeout.connect(lambda: beats.append(time.perf_counter()))
@@ -101,24 +101,24 @@ def launch(options):
 def explain(options):
     window, found = opened(options), {}
     start = time.perf_counter()
-    window.menus.actions["Curves"].trigger()
-    until(lambda: len(window.sliders.curves.points) == 50)
+    window.menus.by_id["curves"].trigger()
+    until(lambda: len(window.session.curves.points) == 50)
     found["curves"], start = time.perf_counter() - start, time.perf_counter()
-    window.menus.actions["Failures"].trigger()
-    until(lambda: window.failures.found)
+    window.menus.by_id["failures"].trigger()
+    until(lambda: window.session.failures.found)
     found["first failures"] = time.perf_counter() - start
-    until(lambda: not window.failures.lane.busy)
+    until(lambda: not window.session.failures.busy)
     found["failures"] = time.perf_counter() - start
 
     def stroke(y):
-        window.stage.brushed.emit((300, y))
-        window.stage.brushed.emit((420, y + 30))
-        window.stage.brush_lifted.emit()
+        window.session.brush.paint((300, y))
+        window.session.brush.paint((420, y + 30))
+        window.session.brush.lift()
 
-    window.menus.actions["Brush"].trigger()
+    window.menus.by_id["brush"].trigger()
     found["brush"] = median(timed(window, lambda y=y: stroke(y)) for y in range(100, 1400, 100))
-    window.brush.reset()
-    window.menus.actions["Brush"].trigger()
+    window.session.brush.reset()
+    window.menus.by_id["brush"].trigger()
     # The rest lets the background work start again before each change.
     return found | sliders(window, rest=0.3)
 
@@ -126,15 +126,15 @@ def explain(options):
 def long_set(options):
     window, found = opened(options), {}
     for count in (50, 500):
-        until(lambda count=count: len(window.set_scores.fresh) >= count)
+        until(lambda count=count: len(window.session.set_scores.fresh) >= count)
         found[count] = peak_memory()
     return found
 
 
 def city(options):
     def note_what_is_new(scene):
-        pieces = (p for p in window.session.results.pieces() if p.request is window.session.request)
-        painted.update((p.key, p.pace) for p in pieces if p.layers.get("first") in scene.layers)
+        pieces = (p for p in window.session.results.all() if p.request is window.session.request)
+        painted.update((p.key, p.pace) for p in pieces if p.layers.get(0) in scene.layers)
 
     def until_painted(key, pace):
         until(lambda: (key, pace) in painted)
@@ -162,7 +162,7 @@ def city(options):
     for i in range(60):
         width = side / 1.08**i
         start = time.perf_counter()
-        window.stage.show_region(((side - width) / 2 + 9 * i, (side - width) / 2, width, width))
+        window.session.show_region(((side - width) / 2 + 9 * i, (side - width) / 2, width, width))
         window.wait()
         frames.append(time.perf_counter() - start)
     # The slowest third of a zoom from the whole city down to a street.
@@ -172,11 +172,11 @@ def city(options):
 def nudge(options):
     """A brush stroke outdates all that depends on the prediction, at any settings."""
     window = opened(options)
-    window.menus.actions["Brush"].trigger()
+    window.menus.by_id["brush"].trigger()
 
     def dab(x):
-        window.stage.brushed.emit((x, 50))
-        window.stage.brush_lifted.emit()
+        window.session.brush.paint((x, 50))
+        window.session.brush.lift()
 
     return median(timed(window, lambda x=x: dab(x)) for x in range(20, 200, 20))
 

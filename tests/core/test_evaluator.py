@@ -7,11 +7,13 @@ from inspector.core.errors import InputError
 from inspector.core.evaluator import Cache, Case
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
 from inspector.files.opened_sample import open_set
-from inspector.scores import select, weighted_roc
+from inspector.scores import weighted_roc
 from inspector.scores.apls.measure import control_nodes
 from inspector.scores.measuring import measure
+from inspector.scores.registry import select
 from inspector.scores.steps import networks
 from inspector.scores.steps.masks import PREDICTION, TRUTH
 from tests.scenes import roads
@@ -32,7 +34,9 @@ CHANGES = {
 
 def sample_of(seed):
     truth, soft = roads(seed)
-    return open_set(Inputs(truth, np.uint8(soft * 255) if seed else soft), Settings()).sample
+    return open_set(
+        DataSet(Inputs(truth, np.uint8(soft * 255) if seed else soft)), Settings()
+    ).sample
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -82,7 +86,7 @@ def test_scores_compute_only_what_they_need():
     ],
 )
 def test_a_bad_setting_is_named(name, value):
-    with pytest.raises(InputError, match=name.replace("_", "-")):
+    with pytest.raises(InputError, match=f"`{name}`"):
         Settings(**{name: value})
 
 

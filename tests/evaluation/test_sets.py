@@ -1,20 +1,11 @@
 import math
-import shlex
 
 import numpy as np
 import pytest
 from distributed import Client
 
 import inspector
-from inspector.cli.arguments import parse
-from inspector.core.layers import Choice
-from inspector.core.settings import Settings
-from inspector.core.view import View
-from inspector.evaluation.comparison import intervals
-from inspector.export.command_line import view_command
-from inspector.files.inputs import Inputs
 from inspector.scores.connectivity import tally
-from inspector.session.startup import resolve
 from tests.scenes import roads, write_set
 
 TRUTHS, SOFTS = ({str(i): roads(i)[side] for i in range(5)} for side in (0, 1))
@@ -65,9 +56,11 @@ def test_a_second_model_has_its_own_threshold_and_a_paired_interval():
         for f in (lambda r: r.tp, lambda r: r.fp + r.fn)
     )
     change = tp[1] / (tp[1] + rest[1]) - tp[0] / (tp[0] + rest[0])
-    assert intervals(result)["iou"] == pytest.approx(np.percentile(change, (2.5, 97.5)))
+    assert result.comparisons["compare"].intervals["iou"] == pytest.approx(
+        np.percentile(change, (2.5, 97.5))
+    )
     same = inspector.evaluate(truth=TRUTHS, prediction=SOFTS, compare=SOFTS)
-    assert set(intervals(same).values()) == {(0, 0)}
+    assert set(same.comparisons["compare"].intervals.values()) == {(0, 0)}
 
 
 def test_dask_spreads_the_job(tmp_path):
@@ -87,26 +80,3 @@ def test_an_unknown_class_score_or_option_is_refused():
         inspector.evaluate(truth=TRUTHS, prediction=SOFTS, scores="alps")
     with pytest.raises(TypeError, match="treshold"):
         inspector.evaluate(truth=TRUTHS, prediction=SOFTS, treshold=0.4)
-
-
-def test_a_copied_command_gives_the_same_view_whatever_the_names_hold(tmp_path):
-    inputs = Inputs(
-        tmp_path / "it's $(a) b", tmp_path / "路 `x`;", origin=(-5, 2), ignore=-1, resize=True
-    )
-    view = View(
-        "-1; rm",
-        (-3.5, 2, 40, 50),
-        ("apls", "pixels"),
-        {"apls": Choice(1, ((1.0, 2.0),))},
-        Settings(
-            threshold=0.31, protocol="sat2graph", snap=4, pixel_size=(0.2, 0.3), mean_over="1,road"
-        ),
-        caption='say "hi"\n&',
-        layout="side by side",
-        flipped=True,
-    )
-    _, options = parse(shlex.split(view_command(inputs, view, windows=False))[1:])
-    again, shown = resolve(options.pop("source"), options)
-    assert shown == view
-    assert vars(again) == vars(inputs)
-    assert "it''s $(a) b'" in view_command(inputs, view, windows=True)

@@ -74,12 +74,12 @@ def test_names_pair_in_natural_order(tmp_path, truth, prediction, ids):
     ],
 )
 def test_two_lone_files_with_other_ids_do_not_pair(tmp_path, truth, prediction):
-    with refused("has no prediction.*--pairs"):
+    with refused("has no prediction.*`pairs`"):
         evaluate(**write(tmp_path, f"t/{truth}.png", f"p/{prediction}.png", ["_"]))
 
 
 def test_files_never_pair_by_order(tmp_path):
-    with refused("has no prediction.*--pairs"):
+    with refused("has no prediction.*`pairs`"):
         evaluate(**write(tmp_path, "t/a{}.png", "p/b{}.png"))
 
 
@@ -195,7 +195,7 @@ def test_ids_without_a_suffix_that_both_roles_have(tmp_path):
 def test_an_id_with_no_truth_is_a_problem(tmp_path):
     result = evaluate(**write(tmp_path), ids=["2", "99 1"])
     assert (ious(result), result.total) == (approx([IOUS[1]]), 2)
-    assert "'99 1' is listed in --ids" in result.problems[0].message
+    assert "'99 1' is listed in `ids`" in result.problems[0].message
 
 
 def test_pascal_voc(tmp_path):
@@ -270,13 +270,13 @@ def test_truths_beside_a_folder_of_predictions(tmp_path):
 
 def test_predictions_named_mask_are_not_their_own_truth(tmp_path):
     write(tmp_path, "other/{}.png", "pred/{}_mask.png")
-    with refused("--truth"):
+    with refused("`truth`"):
         evaluate(tmp_path)
 
 
 def test_two_folders_for_one_role(tmp_path):
     write(tmp_path, prediction="a/pred/{}.png")
     write(tmp_path, prediction="b/pred/{}.png")
-    with refused("could be the prediction; choose with --prediction"):
+    with refused("could be the prediction; choose with `prediction`"):
         evaluate(tmp_path)
     assert ious(evaluate(tmp_path, prediction=tmp_path / "a/pred")) == approx(IOUS)

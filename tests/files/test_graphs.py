@@ -11,6 +11,7 @@ from pytest import approx
 from rasterio.transform import Affine
 
 from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
 from inspector.files.opened_sample import open_set
 from tests.files.helpers import (
@@ -54,7 +55,7 @@ def lonlat(line):
 
 
 def lines_of(**options):
-    return open_set(Inputs(**options), Settings()).sample.truth.lines
+    return open_set(DataSet(Inputs(**options)), Settings()).sample.truth.lines
 
 
 FORMATS = {
@@ -113,7 +114,7 @@ def test_a_truth_graph_serves_connectivity_but_not_pixels(tmp_path):
     options = {"truth": ROAD, "prediction": ROAD, "scores": "iou,connectivity,apls"}
     result = evaluate(**options, truth_graph=graph)
     assert (result["iou"], result["connectivity"], result["apls"]) == (1, 0, 0)
-    with refused(r"a\.png is given as --truth-graph"):
+    with refused(r"a\.png is given as `truth_graph`"):
         evaluate(**options, truth_graph=save(tmp_path / "a.png", ROAD))
 
 
@@ -148,13 +149,13 @@ def test_lonlat_with_no_raster_goes_into_metres(tmp_path):
 
 
 def test_lonlat_against_a_plain_raster(tmp_path):
-    with refused(r"t\.geojson is in lon/lat.*--image"):
+    with refused(r"t\.geojson is in lon/lat.*`image`"):
         evaluate(truth=save(tmp_path / "t.geojson", geojson(lonlat(LINE))), prediction=GUESS)
 
 
 def test_small_pixel_coordinates_are_not_taken_for_degrees(tmp_path):
     path = save(tmp_path / "t.geojson", geojson([(-10, 8), (50, 8)]))
-    with refused(r"t\.geojson.*--origin 0 0"):
+    with refused(r"t\.geojson.*`origin=\(0, 0\)`"):
         evaluate(truth=path, prediction=path)
     tiff = save_with_gdal(tmp_path / "p.tif", u8(GUESS), crs="EPSG:4326", transform=VEGAS)
     for guess in (GUESS, tiff):
@@ -171,7 +172,7 @@ def test_graphs_of_different_places(tmp_path):
 
 def test_a_graph_that_misses_the_raster(tmp_path):
     path = save(tmp_path / "far.graph", roadtracer(LINE - 4096))
-    with refused(r"far\.graph lies wholly outside.*--origin"):
+    with refused(r"far\.graph lies wholly outside.*`origin`"):
         evaluate(truth=path, prediction=GUESS)
     assert evaluate(truth=path, prediction=GUESS, origin=(-4096, -4096))["iou"] == approx(IOU)
 
@@ -190,7 +191,7 @@ def test_a_city_serves_its_tiles(tmp_path, city):
 
 def test_a_city_cannot_be_cut_without_the_tiles_size(tmp_path):
     city, tile = (save(tmp_path / f"{n}.graph", roadtracer(LINE)) for n in ("a", "a_1_0"))
-    with refused(r"a\.graph, give the tile's --image"):
+    with refused(r"a\.graph, give the tile's `image`"):
         evaluate(truth=city, prediction=tile)
 
 

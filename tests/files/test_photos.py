@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
 from inspector.files.opened_sample import open_set
 from tests.files.helpers import (
@@ -25,7 +26,7 @@ from tests.files.helpers import (
 
 
 def opened(image, truth=TRUTH):
-    return open_set(Inputs(truth=truth, image=image), Settings())
+    return open_set(DataSet(Inputs(truth=truth, image=image)), Settings())
 
 
 def turned_photo(folder, orientation):

@@ -127,7 +127,7 @@ def test_nodata_among_probabilities_is_not_predicted(tmp_path, nodata):
 
 def test_a_mask_in_the_alpha_channel_is_a_question(tmp_path):
     truth = u8(np.dstack([OPAQUE] * 3 + [TRUTH * 255]))
-    with refused(r"truth\.png.*--truth-channel 3"):
+    with refused(r"truth\.png.*`truth_channel=3`"):
         score(tmp_path, truth, GUESS)
     assert score(tmp_path, truth, GUESS, truth_channel=3)["iou"] == approx(IOU)
 
@@ -169,7 +169,7 @@ def test_a_tile_whose_palette_was_cut_down_to_black_and_white(tmp_path):
 
 def test_a_paletted_heat_map_is_a_question(tmp_path):
     ramp = [(i, 0, 255 - i) for i in range(256)]
-    with refused(r"prediction\.png.*heat map.*--prediction-kind"):
+    with refused(r"prediction\.png.*heat map.*`prediction_kind`"):
         score(tmp_path, TRUTH, paletted(SOFT * 255, ramp))
     result = score(tmp_path, TRUTH, paletted(SOFT * 255, ramp), prediction_kind="probability")
     assert result["iou"] == approx(IOU)
@@ -214,7 +214,7 @@ def test_colours_meet_ids_through_a_palette_or_pascal_voc(tmp_path, truth, guess
 @pytest.mark.parametrize("side", ["truth", "prediction"])
 def test_other_colours_meet_ids_only_through_classes(tmp_path, table, side):
     files = (table[LABELS], GUESSED) if side == "truth" else (LABELS, table[GUESSED])
-    with refused(r"\.png.*--classes"):
+    with refused(r"\.png.*`classes`"):
         score(tmp_path, *files)
     rows = "".join(f"c{i},{r},{g},{b}\n" for i, (r, g, b) in enumerate(table))
     classes = save(tmp_path / "classes.csv", "name,r,g,b\n" + rows)
@@ -231,12 +231,12 @@ def test_a_colour_that_the_classes_lack_costs_only_its_row(tmp_path):
 def test_maps_packed_in_channels(tmp_path):
     truth = u8(np.dstack([GUESS, ~GUESS, TRUTH]) * 255)
     guess = u8(np.dstack([SOFT[::-1], SOFT / 2, SOFT]) * 255)
-    with refused(r"prediction\.png.*--truth-channel and --prediction-channel.*R 0, G 1, B 2"):
+    with refused(r"prediction\.png.*`truth_channel` and `prediction_channel`.*R 0, G 1, B 2"):
         score(tmp_path, truth, guess)
     assert score(tmp_path, truth, guess, truth_channel=2, prediction_channel=2)["iou"] == approx(
         IOU
     )
-    with refused("--truth-channel 3 is past the last"):
+    with refused("`truth_channel=3` is past the last"):
         score(tmp_path, truth, guess, truth_channel=3, prediction_channel=2)
 
 
@@ -267,7 +267,7 @@ def test_a_certain_tile_among_class_scores(tmp_path, certain):
 
 def test_many_planes_against_a_mask_are_a_question():
     planes = np.stack([SOFT / 2, SOFT / 3, SOFT])
-    with refused("--prediction-channel"):
+    with refused("`prediction_channel`"):
         evaluate(truth=u8(TRUTH * 255), prediction=planes)
     assert evaluate(truth=u8(TRUTH * 255), prediction=planes, prediction_channel=2)[
         "iou"
@@ -292,7 +292,7 @@ def test_a_thumbnail_page_is_no_class(tmp_path):
 
 def test_sizes_that_differ(tmp_path):
     small = GUESSED[::2, ::2]
-    with refused(r"prediction\.png is 20 × 12 but .*truth\.png is 40 × 24; --resize"):
+    with refused(r"prediction\.png is 20 × 12 but .*truth\.png is 40 × 24; `resize=True`"):
         score(tmp_path, LABELS, small)
     result = score(tmp_path, LABELS, small, resize=True)
     assert result["miou"] == approx(miou(LABELS, small.repeat(2, 0).repeat(2, 1)))

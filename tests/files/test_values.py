@@ -49,7 +49,7 @@ def test_a_grey_palette_is_read_as_its_greys(tmp_path):
 
 def test_a_mix_of_0_1_and_0_255_files_is_a_question_whose_answers_work(tmp_path):
     files = [u8(TRUTH), MASK], [GUESS, GUESS]
-    with pytest.raises(AmbiguousInput, match=r"0\.png.*0/1.*0/255.*--truth-kind") as asked:
+    with pytest.raises(AmbiguousInput, match=r"0\.png.*0/1.*0/255.*`truth_kind`") as asked:
         score_set(tmp_path, *files)
     mask, labels = (score_set(tmp_path, *files, **c) for c in asked.value.choices.values())
     assert mask["iou"] == approx(IOU)
@@ -87,9 +87,9 @@ def test_noise_at_both_ends_is_a_mask():
 @pytest.mark.parametrize(
     ("picture", "message"),
     [
-        (COLOURS[LABELS], "in colour.*--truth-channel"),
-        (GREYS[LABELS], "middle grey.*--truth-kind"),
-        (LABELS, "--truth-kind"),
+        (COLOURS[LABELS], "in colour.*`truth_channel`"),
+        (GREYS[LABELS], "middle grey.*`truth_kind`"),
+        (LABELS, "`truth_kind`"),
     ],
 )
 def test_a_lossy_truth_that_may_hold_classes_is_a_question(tmp_path, picture, message):
@@ -107,7 +107,7 @@ def test_a_0_1_file_among_jpegs_is_not_read_as_empty(tmp_path):
     save(tmp_path / "t/a.jpg", MASK, quality=95)
     save(tmp_path / "t/b.png", u8(TRUTH))
     roles = {"truth": tmp_path / "t", "prediction": {"a": GUESS, "b": GUESS}}
-    with refused(r"b\.png peaks at 1.*--truth-kind mask"):
+    with refused(r"b\.png peaks at 1.*`truth_kind`: mask"):
         evaluate(**roles)
     assert evaluate(**roles, truth_kind="mask")["iou"] == approx(IOU)
 
@@ -193,7 +193,7 @@ def test_percentages_get_a_notice():
 
 
 def test_small_integers_against_a_mask_are_a_question(tmp_path):
-    with refused(r"prediction\.png.*0 to 2.*--prediction-kind"):
+    with refused(r"prediction\.png.*0 to 2.*`prediction_kind`"):
         score(tmp_path, MASK, GUESSED)
     assert score(tmp_path, MASK, GUESSED, prediction_kind="mask")["iou"] == approx(
         iou(TRUTH, GUESSED > 0)
@@ -206,7 +206,7 @@ def test_small_integers_against_a_mask_are_a_question(tmp_path):
 
 @pytest.mark.parametrize("guess", [u8(SOFT * 255), u8(SOFT * 20), GREYS[GUESSED]])
 def test_values_beyond_the_truths_ids_are_a_question(tmp_path, guess):
-    with refused(r"prediction\.png.*--prediction-kind"):
+    with refused(r"prediction\.png.*`prediction_kind`"):
         score(tmp_path, LABELS, guess)
 
 
@@ -229,7 +229,7 @@ def test_more_channels_of_logits_go_through_softmax():
 
 
 def test_other_floats_are_a_question():
-    with refused("fractions from.*--prediction-kind"):
+    with refused("fractions from.*`prediction_kind`"):
         evaluate(truth=MASK, prediction=SOFT * 3)
     logits = evaluate(truth=MASK, prediction=SOFT * 3, prediction_kind="logits")
     clipped = evaluate(truth=MASK, prediction=SOFT * 3, prediction_kind="probability")

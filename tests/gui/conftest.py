@@ -25,7 +25,7 @@ def view(qtbot, tmp_path_factory):
     for window in windows:
         window.close()
         window.deleteLater()
-    assert not [thread for thread in threading.enumerate() if thread.name == "inspector-lane"]
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("inspector")]
 
 
 @pytest.fixture(autouse=True)

@@ -48,12 +48,16 @@ def on_slider(slider, share):
 
 def on_canvas(window, x, y, index=0):
     return QPoint(
-        *window.stage.canvases[index].view().to_device(np.array([[x, y]]))[0].astype(int).tolist()
+        *window.parts.grid.canvases[index]
+        .view()
+        .to_device(np.array([[x, y]]))[0]
+        .astype(int)
+        .tolist()
     )
 
 
 def surface(window, index=0):
-    return window.stage.canvases[index].viewport()
+    return window.parts.grid.canvases[index].viewport()
 
 
 def click(window, x, y):
@@ -111,7 +115,7 @@ def has_colour_near(window, x, y, colour):
 
 def plain(window):
     """Opaque layers and no legend, so that colours can be read off."""
-    window.settings.opacity.setValue(100)
+    window.parts.settings.opacity.setValue(100)
     window.session.set_style(legend=False, scale_bar=False)
     return window
 
@@ -125,4 +129,4 @@ def cells(table):
 
 
 def headline(window, key):
-    return window.cards.cards[key].headline.text()
+    return window.parts.cards.cards[key].headline.text()

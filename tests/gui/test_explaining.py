@@ -23,20 +23,22 @@ def test_n_flies_to_the_costliest_gap_and_mending_gains_what_was_listed(view):
     window = view(**PAIR)
     before = window.scores
     press(window, "N")
-    until(lambda: window.failures.found and not window.failures.lane.busy)
+    until(lambda: window.session.failures.found and not window.session.failures.busy)
     assert window.session.style.ring[0] == pytest.approx((260, 120), abs=1)
-    assert window.stage.region[2] < 200
-    assert "Threshold 0.34 closes it. Radius 6 px bridges it." in window.failures.details.text()
+    assert window.session.region[2] < 200
+    assert (
+        "Threshold 0.34 closes it. Radius 6 px bridges it." in window.parts.failures.details.text()
+    )
     press(window, "N")
     assert window.session.style.ring[0] != pytest.approx((260, 120), abs=1)
     press(window, "Shift+N")
-    listed = window.failures.current.gains["apls"]
+    listed = window.session.failures.current.gains["apls"]
     press(window, "Shift+M")
     until(lambda: window.session.view.edits)
     assert window.scores.edited
     assert window.scores.apls - before.apls == listed
-    assert window.cards.cards["apls"].painted.figures.rows[1][-1] == f"+{listed:.3f}"
-    assert window.stage.canvases[0].shown.warning == "What if: prediction edited"
+    assert window.parts.cards.cards["apls"].body.text.rows[1][-1] == f"+{listed:.3f}"
+    assert window.parts.grid.canvases[0].shown.warning == "What if: prediction edited"
 
 
 def test_the_brush_adds_erases_undoes_and_resets(view):
@@ -54,7 +56,7 @@ def test_the_brush_adds_erases_undoes_and_resets(view):
     assert colour_at(window, 120, 170) == layers.MISSED
     press(window, "Ctrl+Z")
     assert window.scores == added
-    window.brush.reset_button.click()
+    window.parts.brush_bar.reset_button.click()
     assert window.scores == before
     assert not window.scores.edited
     press(window, "Ctrl+Z")
@@ -66,22 +68,25 @@ def test_clicking_two_nodes_and_the_key_for_a_detour(view):
     window = view(**PAIR, layers="apls")
     hands.click(window, 120, 120)
     hands.click(window, 400, 120)
-    assert "no route in the prediction: penalty 1" in window.stage.canvases[0].shown.layers[0].note
+    assert (
+        "no route in the prediction: penalty 1"
+        in window.parts.grid.canvases[0].shown.layers[0].note
+    )
     press(window, "Esc", "R")
     until(lambda: window.session.view.choices["apls"].clicks)
     window.wait()
-    assert window.stage.canvases[0].shown.layers[0].note.endswith("= 1.000.")
+    assert window.parts.grid.canvases[0].shown.layers[0].note.endswith("= 1.000.")
 
 
 def test_curves_equal_the_scores_and_a_click_goes_there(view):
     window = view(**PAIR)
     press(window, "C")
-    curves = window.sliders.curves
-    until(lambda: len(curves.points) == 50)
+    curves = window.parts.sliders.curves
+    until(lambda: len(window.session.curves.points) == 50)
     for threshold in (0.1, 0.34, 0.36, 0.92):
-        point = curves.points[threshold]
+        point = window.session.curves.points[threshold]
         assert point == inspector.evaluate(**PAIR, threshold=threshold, scores=list(point))
-    slider = window.sliders.dials["threshold"].slider
+    slider = window.parts.sliders.thresholds[0].slider
     under = curves.mapFromGlobal(slider.mapToGlobal(hands.on_slider(slider, 0.7)))
     QTest.mouseClick(curves, hands.LEFT, pos=QPoint(under.x(), curves.height() - 3))
     assert window.scores.settings.threshold == pytest.approx(0.7, abs=0.011)
@@ -94,8 +99,11 @@ def test_two_models(view):
     own = inspector.evaluate(truth=TRUTH, prediction=second, threshold=0.55)
     first = window.scores
     assert first.compared == own
-    row = window.cards.cards["apls"].painted.figures.rows[1]
-    assert row == ("APLS", f"{first.apls:.3f}", f"{own.apls:.3f}", f"+{own.apls - first.apls:.3f}")
+    row = window.parts.cards.cards["apls"].body.text.rows
+    assert row == (
+        ("prediction", f"{first.apls:.3f}", ""),
+        ("compare", f"{own.apls:.3f}", f"+{own.apls - first.apls:.3f}"),
+    )
     press(window, "W")
     assert (colour_at(window, 260, 120), colour_at(window, 500, 70)) == (
         layers.FOUND,
@@ -114,7 +122,7 @@ def test_a_formula_has_the_live_numbers(view):
     window = view(**PAIR)
     press(window, "E")
     window.set(threshold=0.3)
-    scores, formula = window.scores, window.stage.canvases[0].shown.formulas[0]
+    scores, formula = window.scores, window.parts.grid.canvases[0].shown.formulas[0]
     assert [term.value for term in formula.terms[0].below[::2]] == [scores.tp, scores.fp, scores.fn]
     assert formula.value == scores.iou
 
@@ -123,7 +131,7 @@ def test_the_demo_teaches_its_lessons(view):
     window = view()
     assert "synthetic" in window.windowTitle()
     until(lambda: window.summary)
-    assert window.banner.isHidden()
+    assert window.parts.banner.isHidden()
     gap, link, wide, _, several = window.summary.samples
     assert gap.iou > 0.9 > 0.7 > gap.apls
     assert link.iou > 0.9 > 0.85 > link.apls
@@ -133,21 +141,21 @@ def test_the_demo_teaches_its_lessons(view):
 
 def test_the_tour_in_presentation_mode(view):
     window = view(**PAIR)
-    window.menus.actions["Tour"].trigger()
+    window.menus.by_id["tour"].trigger()
     window.wait()
     press(window, "P")
     assert window.isFullScreen()
-    assert not window.cards.isVisible()
-    assert window.sliders.isVisible()
+    assert not window.parts.cards.isVisible()
+    assert window.parts.sliders.isVisible()
     for step in read_review(TOUR).views:
-        assert window.stage.canvases[0].shown.caption.startswith(step.caption)
+        assert window.parts.grid.canvases[0].shown.caption.startswith(step.caption)
         assert (window.scores.samples[0].name, window.scores.edited) == (
             step.sample,
             bool(step.edits),
         )
         press(window, "PgDown")
     press(window, "Esc")
-    assert window.cards.isVisible()
+    assert window.parts.cards.isVisible()
 
 
 def test_saved_views_come_back_whole_and_play_sweeps(view):
@@ -161,7 +169,7 @@ def test_saved_views_come_back_whole_and_play_sweeps(view):
     assert (window.scores, window.session.view.layers) == (saved, ("apls",))
     press(window, "Ctrl+Z")
     assert not window.scores.edited
-    assert window.stage.region[3] == pytest.approx(80, abs=10)
+    assert window.session.region[3] == pytest.approx(80, abs=10)
 
 
 def test_exports_are_exact_and_say_when_they_are_edited(view, tmp_path, monkeypatch):
@@ -170,21 +178,21 @@ def test_exports_are_exact_and_say_when_they_are_edited(view, tmp_path, monkeypa
     hands.click(window, 260, 120)
     monkeypatch.setattr("inspector.gui.shell.exports.FigureDialog.exec", lambda self: True)
     for action, name in (
-        ("Export scores…", "s.json"),
-        ("Export", "f.png"),
-        ("Export failures…", "f.csv"),
+        ("export_scores", "s.json"),
+        ("export_figure", "f.png"),
+        ("export_failures", "f.csv"),
     ):
         monkeypatch.setattr(
             QFileDialog, "getSaveFileName", lambda *_, name=name, **__: (str(tmp_path / name), "")
         )
         window.set(threshold=0.41)
-        window.menus.actions[action].trigger()
-        until(lambda: not window.exports.lane.busy)
+        window.menus.by_id[action].trigger()
+        until(lambda: not window.exports.worker.busy)
     written = json.loads((tmp_path / "s.json").read_text())
     assert (written["edited"], written["summary"]) == (True, dict(window.scores))
     assert json.loads(Image.open(tmp_path / "f.png").text["Description"])["edited"]
     assert "edited" in (tmp_path / "f.csv").read_text()
     press(window, "Ctrl+C")
-    until(lambda: not window.exports.lane.busy)
+    until(lambda: not window.exports.worker.busy)
     assert QApplication.clipboard().image().width() == 1600
     QApplication.clipboard().clear()

@@ -10,7 +10,7 @@ import inspector
 from inspector.core import layers
 from inspector.core.layers import EXTRA, FOUND, MISSED
 from inspector.gui.widgets.basic import FAINT
-from inspector.scores import SCORES
+from inspector.scores.registry import SCORES
 from inspector.scores.steps import networks
 from tests.gui import hands
 from tests.gui.hands import colour_at, has_colour_near, headline, plain, press, until
@@ -23,7 +23,7 @@ PAIR = {"truth": TRUTH, "prediction": SOFT}
 
 def test_scores_follow_during_a_drag_and_equal_the_apis(view):
     window = plain(view(**PAIR))
-    slider = window.sliders.dials["threshold"].slider
+    slider = window.parts.sliders.thresholds[0].slider
     assert [colour_at(window, *at) for at in ((260, 120), (240, 120), (70, 70))] == [
         MISSED,
         FOUND,
@@ -45,9 +45,9 @@ def test_scores_follow_during_a_drag_and_equal_the_apis(view):
 def test_every_control_reaches_the_scores(view, qtbot):
     truth, soft = roads(1)
     window = view(truth=truth, prediction=soft)
-    slider = window.sliders.dials["radius"].slider
+    slider = window.parts.sliders.radius.slider
     hands.drag(slider, hands.on_slider(slider, 2 / 30), hands.on_slider(slider, 6 / 30))
-    QTest.mouseClick(window.settings.fold, hands.LEFT)
+    QTest.mouseClick(window.parts.settings.fold, hands.LEFT)
     typed = {
         "tolerance": 2,
         "segment_length": 9,
@@ -58,9 +58,9 @@ def test_every_control_reaches_the_scores(view, qtbot):
     }
     for name, value in typed.items():
         box = (
-            window.sliders.dials[name].box
+            window.parts.sliders.thresholds[0].box
             if name == "threshold"
-            else window.settings.editors[name].control
+            else window.parts.settings.editors[name].control
         )
         box.setFocus()
         box.selectAll()
@@ -70,7 +70,7 @@ def test_every_control_reaches_the_scores(view, qtbot):
     assert (window.scores.settings.threshold, window.scores.settings.radius) == (0.343, 5)
     with qtbot.waitSignal(window.settled, timeout=60_000):
         window.set(threshold=0.4)
-    assert window.sliders.dials["threshold"].box.text() == "0.40"
+    assert window.parts.sliders.thresholds[0].box.text() == "0.40"
     assert (
         headline(window, "pixels")
         == f"{inspector.evaluate(truth=truth, prediction=soft, threshold=0.4).iou:.3f}"
@@ -84,11 +84,11 @@ def test_quick_scores_do_not_wait_and_old_values_look_pending(view, monkeypatch)
     window.set(threshold=0.3)
     expected = inspector.evaluate(**PAIR, threshold=0.3, scores="iou").iou
     until(lambda: headline(window, "pixels") == f"{expected:.3f}" and window.session.is_overdue)
-    until(lambda: window.cards.cards["apls"].headline.foregroundRole() == FAINT)
+    until(lambda: window.parts.cards.cards["apls"].headline.foregroundRole() == FAINT)
     assert headline(window, "apls") == before
     gate.set()
     assert f"{window.scores.apls:.3f}" == headline(window, "apls") != before
-    assert window.cards.cards["apls"].headline.foregroundRole() != FAINT
+    assert window.parts.cards.cards["apls"].headline.foregroundRole() != FAINT
 
 
 def test_each_layer_draws_its_colours(view):
@@ -102,13 +102,13 @@ def test_each_layer_draws_its_colours(view):
     press(window, "0", "4")
     assert has_colour_near(window, 70, 20, MISSED)
     assert has_colour_near(window, 120, 120, FOUND)
-    card = window.cards.cards["apls"]
+    card = window.parts.cards.cards["apls"]
     QTest.keyClick(card.mode, Qt.Key.Key_Down)
     assert not has_colour_near(window, 70, 20, MISSED)
     press(window, "0")
-    QTest.mouseClick(window.cards.cards["wroc"], hands.LEFT)
+    QTest.mouseClick(window.parts.cards.cards["wroc"], hands.LEFT)
     assert sum(colour_at(window, 24.5, 70)) > 2 * sum(colour_at(window, 70, 70))
-    assert window.cards.cards["wroc"].roc.point.pos().toTuple() == (
+    assert window.parts.cards.cards["wroc"].roc.point.pos().toTuple() == (
         window.scores.wfpr,
         window.scores.wtpr,
     )
@@ -141,7 +141,7 @@ def test_zoomed_in_pixels_are_crisp_and_the_photo_shows_while_v_is_held(view):
 def test_four_views_pan_and_zoom_together(view):
     window = view(**PAIR)
     press(window, "Q")
-    canvases, at = window.stage.canvases, hands.on_canvas(window, 260, 120, 3)
+    canvases, at = window.parts.grid.canvases, hands.on_canvas(window, 260, 120, 3)
     assert [canvas.shown.title.split()[0] for canvas in canvases] == [
         "IoU",
         "completeness",
@@ -162,8 +162,8 @@ def test_four_views_pan_and_zoom_together(view):
 
 def test_the_values_under_the_cursor(view):
     window = view(**PAIR, layers="connectivity")
-    window.stage.hovered.emit(window.stage.canvases[0], (260.5, 120.5))
-    text = window.status.under_cursor.text()
+    window.parts.grid.hovered.emit(window.parts.grid.canvases[0], (260.5, 120.5))
+    text = window.parts.status.under_cursor.text()
     assert text.startswith("x 260, y 120 · probability 0.350 · truth: foreground")
     assert "broken segment, 20 px, weakest pixel 0.350" in text
 
@@ -171,9 +171,9 @@ def test_the_values_under_the_cursor(view):
 def test_a_cell_of_the_matrix_lights_its_pixels_and_the_focus_can_change(view):
     truth = np.arange(90).reshape(1, -1).repeat(60, 0) // 30
     window = plain(view(truth=truth, prediction=np.roll(truth, 10, 1)))
-    assert not window.sliders.dials["threshold"].box.isEnabled()
-    assert "hard" in window.sliders.why_not.text()
-    matrix = window.cards.cards["pixels"].matrix
+    assert not window.parts.sliders.thresholds[0].box.isEnabled()
+    assert "hard" in window.parts.sliders.why_not.text()
+    matrix = window.parts.cards.cards["pixels"].matrix
     assert hands.cells(matrix.table)[2] == ["0.500", "·", "600", "1k"]
     hands.pause(20)
     hands.click_cell(matrix.table, 2, 2)
@@ -191,12 +191,12 @@ def test_reload_reads_again_and_a_bad_file_keeps_the_view(view, tmp_path):
     before = window.scores
     path.write_bytes(b"half a file")
     press(window, "F5")
-    assert "p.png" in window.banner.question.text.text()
+    assert "p.png" in window.parts.banner.question.text.text()
     assert window.scores == before
     Image.fromarray(TRUTH).save(path)
     press(window, "F5")
     assert window.scores.iou == 1
-    assert window.banner.isHidden()
+    assert window.parts.banner.isHidden()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 500)])
@@ -206,15 +206,15 @@ def test_tiny_and_empty_samples_show_every_layer(view, shape):
     )
     press(window, "E", "Q", "N", "R")
     assert headline(window, "apls") == "n/a"
-    assert "n/a: there is no pair" in window.cards.cards["apls"].painted.figures.notes[1]
+    assert "n/a: there is no pair" in window.parts.cards.cards["apls"].body.text.notes[1]
 
 
 def test_more_scores_layout_and_recent_files_are_remembered(view, tmp_path):
     np.save(tmp_path / "t.npy", TRUTH)
     window = view(truth=tmp_path / "t.npy", prediction=tmp_path / "t.npy")
     assert "topo_f1" not in window.scores
-    window.menus.actions["score topo"].trigger()
-    window.settings.opacity.setValue(40)
+    window.menus.by_id["score_topo"].trigger()
+    window.parts.settings.opacity.setValue(40)
     window.close()
     window = view()
     assert "topo_f1" in window.scores

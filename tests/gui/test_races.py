@@ -57,15 +57,15 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
     labels = np.uint8(TRUTH) + 2 * np.uint8(~TRUTH & (np.arange(520) > 510))
     window = view(truth={"a": labels, "b": labels}, prediction={"a": labels, "b": labels})
     press(window, "Ctrl+R", "B")
-    until(lambda: not window.review.lane.busy)
+    until(lambda: not window.session.queue.busy)
     window.session.navigator.go_to("a")
     window.wait()
-    window.stage.brushed.emit((60, 60))
+    window.session.brush.paint((60, 60))
     window.session.navigator.go_to("b")
     assert not window.scores.edited
-    window.stage.brushed.emit((80, 60))
-    window.stage.brush_lifted.emit()
-    assert list(window.notebook.review.label_edits) == ["a"]
+    window.session.brush.paint((80, 60))
+    window.session.brush.lift()
+    assert list(window.session.store.review.label_edits) == ["a"]
     window.session.navigator.go_to("a")
     assert window.scores.fn == 80
     window.set(focus_class=2)
@@ -77,7 +77,7 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
 def test_a_set_whose_scoring_crashed_has_no_summary(view, qtbot, tmp_path, monkeypatch):
     window = view(write_set(tmp_path, "ab"))
     until(lambda: window.summary)
-    monkeypatch.setattr("inspector.session.set_scores.score_sample", lambda *_: 1 / 0)
+    monkeypatch.setattr("inspector.evaluation.result.score_sample", lambda *_: 1 / 0)
     with qtbot.captureExceptions() as errors:
         window.set(threshold=0.9)
         until(lambda: errors)
@@ -90,21 +90,21 @@ def test_closing_waits_for_an_export_and_stays_if_it_fails(view, tmp_path, monke
         raise InputError("The disk is full.")
 
     window, gate = view(truth=TRUTH, prediction=SOFT), threading.Event()
-    monkeypatch.setattr("inspector.export.scores.write_scores", fail)
+    monkeypatch.setattr("inspector.export.documents.write_scores", fail)
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "s.csv"), "")
     )
-    window.menus.actions["Export scores…"].trigger()
+    window.menus.by_id["export_scores"].trigger()
     assert not window.close()
     gate.set()
-    until(lambda: window.banner.is_error)
+    until(lambda: window.parts.banner.is_error)
     assert window.isVisible()
 
 
 def test_a_review_saved_elsewhere_is_the_one_found_again(view, tmp_path):
     window = view(write_set(tmp_path, "ab"))
-    window.views.save()
-    window.notebook.save_as(tmp_path / "talk.json")
-    window.views.save()
+    window.parts.views.save()
+    window.session.store.save_as(tmp_path / "talk.json")
+    window.parts.views.save()
     window.close()
-    assert len(view(tmp_path).notebook.review.views) == 2
+    assert len(view(tmp_path).session.store.review.views) == 2

@@ -29,22 +29,22 @@ def labels(tmp_path):
 
 
 def reviewing(window):
-    if not window.docks.is_up("Review"):
+    if not window.parts.is_reviewing:
         press(window, "Ctrl+R")
-    until(lambda: window.review.current and not window.review.lane.busy)
+    until(lambda: window.session.queue.current and not window.session.queue.busy)
     window.wait()
     return window
 
 
 def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, monkeypatch):
     window = reviewing(view(truth=labels))
-    assert window.review.status.text().startswith("6 of 6 places left")
-    assert window.review.current.kind == "stops short"
-    window.review.note.setFocus()
-    QTest.keyClicks(window.review.note, "=lum, x\r")
+    assert window.parts.review.status.text().startswith("6 of 6 places left")
+    assert window.session.queue.current.kind == "stops short"
+    window.parts.review.note.setFocus()
+    QTest.keyClicks(window.parts.review.note, "=lum, x\r")
     press(window, "L", "M", "U", "U", "Ctrl+Z")
     window.set(threshold=0.9, radius=7)
-    assert [row[1] for row in hands.cells(window.review.table)] == [
+    assert [row[1] for row in hands.cells(window.parts.review.table)] == [
         "label wrong",
         "unsure",
         "",
@@ -52,21 +52,21 @@ def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, 
         "",
         "",
     ]
-    assert window.review.current == window.review.queue[2]
-    hands.click_cell(window.review.table, 1, 0)
-    QTest.keyClicks(window.review.note, "later\r")
+    assert window.session.queue.current == window.session.queue.places[2]
+    hands.click_cell(window.parts.review.table, 1, 0)
+    QTest.keyClicks(window.parts.review.note, "later\r")
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "v.csv"), "")
     )
-    window.menus.actions["Export verdicts…"].trigger()
-    until(lambda: not window.exports.lane.busy)
+    window.menus.by_id["export_verdicts"].trigger()
+    until(lambda: not window.exports.worker.busy)
     rows = list(csv.DictReader((tmp_path / "v.csv").read_text().splitlines()))
     assert [(row["sample"], row["verdict"], row["note"]) for row in rows] == [
         ("a", "label wrong", "'=lum, x"),
         ("b", "unsure", "later"),
     ]
     window.close()
-    assert reviewing(view(truth=labels)).review.status.text().startswith("4 of 6")
+    assert reviewing(view(truth=labels)).parts.review.status.text().startswith("4 of 6")
 
 
 def test_corrected_labels_equal_the_originals_outside_the_strokes(
@@ -82,9 +82,9 @@ def test_corrected_labels_equal_the_originals_outside_the_strokes(
         monkeypatch.setattr(
             QFileDialog, "getExistingDirectory", lambda *_, folder=folder: str(folder)
         )
-        window.menus.actions["Save corrected labels…"].trigger()
-        until(lambda: not window.exports.lane.busy)
-        assert window.banner.is_error == (folder == labels)
+        window.menus.by_id["save_labels"].trigger()
+        until(lambda: not window.exports.worker.busy)
+        assert window.parts.banner.is_error == (folder == labels)
     assert (labels / "a.png").read_bytes() == original
     old, new = (np.asarray(Image.open(folder / "a.png")) for folder in (labels, tmp_path))
     assert (new[117:124, 226:236] == 255).all()
@@ -99,15 +99,15 @@ import inspector
 from tests.gui import hands
 from tests.gui.test_reviewing import reviewing
 window = inspector.view(truth=sys.argv[1], radius=5, block=False)
-window.notebook.save_as(Path(sys.argv[2]))
-window.docks.switch("Review", True)
+window.session.store.save_as(Path(sys.argv[2]))
+window.menus.by_id["review"].trigger()
 reviewing(window)
-window.brush.activate(True)
+window.session.brush.activate(True)
 hands.click(window, 231, 120)
 for verdict in ("label wrong", "unsure") * 1000:
-    window.review.judge(verdict)
+    window.parts.review.judge(verdict)
     window.wait()
-    print(len(window.notebook.review.verdicts), flush=True)
+    print(len(window.session.store.review.verdicts), flush=True)
 """
 
 
@@ -119,11 +119,11 @@ def test_a_killed_review_resumes_in_a_folder_that_has_moved(view, labels, tmp_pa
             pass
         process.kill()
     window = view(labels.parent.rename(tmp_path / "moved") / "review.json")
-    until(lambda: window.review.queue and not window.review.lane.busy)
-    verdicts = [row[1] for row in hands.cells(window.review.table)]
+    until(lambda: window.session.queue.places and not window.session.queue.busy)
+    verdicts = [row[1] for row in hands.cells(window.parts.review.table)]
     assert all(verdicts[:confirmed])
     assert window.session.view.settings.radius == 5
-    assert len(window.notebook.review.label_edits["a"]) == 1
+    assert len(window.session.store.review.label_edits["a"]) == 1
 
 
 @pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS])
@@ -133,23 +133,26 @@ def test_a_verdict_that_cannot_be_saved_is_not_confirmed(view, labels, monkeypat
 
     window = reviewing(view(truth=labels))
     press(window, "L")
-    place = window.review.current
+    place = window.session.queue.current
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fail)
         press(window, "U")
-    assert "Not saved" in window.banner.question.text.text()
-    assert (window.review.current, window.review.status.text()[:6]) == (place, "5 of 6")
-    assert len(read_review(window.notebook.path).verdicts) == 1
+    assert "Not saved" in window.parts.banner.question.text.text()
+    assert (window.session.queue.current, window.parts.review.status.text()[:6]) == (
+        place,
+        "5 of 6",
+    )
+    assert len(read_review(window.session.store.path).verdicts) == 1
     press(window, "U")
-    assert len(read_review(window.notebook.path).verdicts) == 2
+    assert len(read_review(window.session.store.path).verdicts) == 2
 
 
 def test_two_windows_keep_each_others_verdicts(view, labels):
     first, second = (reviewing(view(truth=labels)) for _ in range(2))
-    second.review.step(1)
+    second.session.queue.step(1)
     second.wait()
-    first.review.judge("label wrong")
-    second.review.judge("unsure")
-    first.views.save()
-    kept = read_review(first.notebook.path)
+    first.parts.review.judge("label wrong")
+    second.parts.review.judge("unsure")
+    first.parts.views.save()
+    kept = read_review(first.session.store.path)
     assert ([v.verdict for v in kept.verdicts], len(kept.views)) == (["label wrong", "unsure"], 1)

@@ -12,7 +12,7 @@ from tests.scenes import roads, write_set
 def test_the_table_sorts_filters_follows_and_opens(view, tmp_path):
     window = view(write_set(tmp_path, ["10", "2", "x1", "x3"]), layers="apls")
     until(lambda: window.summary)
-    expected, table = inspector.evaluate(tmp_path), window.samples.table
+    expected, table = inspector.evaluate(tmp_path), window.parts.samples.table
     assert window.summary == expected
     assert [row[:3] for row in cells(table)] == [
         [r.name, f"{r.iou:.3f}", f"{r.apls:.3f}"] for r in expected.samples
@@ -28,7 +28,7 @@ def test_the_table_sorts_filters_follows_and_opens(view, tmp_path):
     press(window, "D")
     assert (window.scores, window.session.view.layers) == (worst[1], ("apls",))
 
-    plot = window.samples.plot
+    plot = window.parts.samples.scatter.plot
     dot = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(worst[3].iou, worst[3].apls)))
     QTest.mouseClick(plot.viewport(), hands.LEFT, pos=dot)
     assert window.scores == worst[3]
@@ -39,7 +39,7 @@ def test_the_table_sorts_filters_follows_and_opens(view, tmp_path):
     until(lambda: window.summary)
     assert window.summary == inspector.evaluate(tmp_path, threshold=0.3)
     assert table.model().index(0, 1).data(Qt.ItemDataRole.ForegroundRole) is None
-    QTest.keyClicks(window.samples.filter, "X")
+    QTest.keyClicks(window.parts.samples.filter, "X")
     assert sorted(row[0] for row in cells(table)) == ["x1", "x3"]
 
 
@@ -49,12 +49,12 @@ def test_scoring_can_be_cancelled_and_a_bad_file_costs_its_row(view, tmp_path):
     window = view(tmp_path)
     assert window.scores.samples[0].name == "b"
     window.set(radius=3)
-    window.samples.stop.click()
-    assert not window.set_scores.lane.busy
-    window.samples.stop.click()
+    window.parts.samples.stop.click()
+    assert not window.session.set_scores.busy
+    window.parts.samples.stop.click()
     until(lambda: window.summary)
-    assert cells(window.samples.table)[0][:2] == ["a", "failed"]
-    assert window.samples.summary.text().startswith("2 of 3 samples, 1 left out")
+    assert cells(window.parts.samples.table)[0][:2] == ["a", "failed"]
+    assert window.parts.samples.summary.text().startswith("2 of 3 samples, 1 left out")
 
 
 def test_names_stay_text(view):
@@ -62,9 +62,11 @@ def test_names_stay_text(view):
     names = ["<b>bold</b>", "=cmd"]
     window = view(truth=dict.fromkeys(names, truth), prediction=dict.fromkeys(names, soft))
     until(lambda: window.summary)
-    assert [row[0] for row in cells(window.samples.table)] == names
-    assert "&lt;b&gt;" in window.samples.table.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
-    assert window.banner.question.text.textFormat() == Qt.TextFormat.PlainText
+    assert [row[0] for row in cells(window.parts.samples.table)] == names
+    assert "&lt;b&gt;" in window.parts.samples.table.model().index(0, 0).data(
+        Qt.ItemDataRole.ToolTipRole
+    )
+    assert window.parts.banner.question.text.textFormat() == Qt.TextFormat.PlainText
 
 
 def test_later_files_change_the_reading_and_the_window_says_so(view):
@@ -75,8 +77,8 @@ def test_later_files_change_the_reading_and_the_window_says_so(view):
     )
     until(lambda: window.summary)
     assert window.scores.tp == window.summary.samples[0].tp == 0
-    assert "changed the reading" in window.banner.question.text.text()
-    assert not window.banner.isHidden()
+    assert "changed the reading" in window.parts.banner.question.text.text()
+    assert not window.parts.banner.isHidden()
 
 
 def test_dropping_a_folder_or_files(view, tmp_path):
@@ -94,9 +96,9 @@ def test_the_dialog_shows_the_pairing_and_settles_a_question_on_the_spot(view, t
         Image.open(path).resize((100, 75)).save(path)
     window = view()
     press(window, "Ctrl+O")
-    dialog = window.sources.dialog
+    dialog = window.opening.dialog
     for role in ("truth", "prediction"):
-        QTest.keyClicks(dialog.paths[role], str(tmp_path / role))
+        QTest.keyClicks(dialog.paths[role].edit, str(tmp_path / role))
     until(lambda: dialog.question.choices)
     assert "100 × 75" in dialog.question.text.text()
     assert not dialog.open_button.isEnabled()

@@ -11,8 +11,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
-from inspector.gui.shell.app import _show_crash
-from inspector.session.view_results import ViewResults, new_caches
+from inspector.gui.shell.app import show_crash
+from inspector.session.request import Caches
+from inspector.session.view_results import ViewResults
 from tests.gui import hands
 from tests.scenes import write_set
 
@@ -28,7 +29,7 @@ def test_random_use(view, tmp_path, seed):
     rng = np.random.default_rng(seed)
     sets = [write_set(tmp_path / name, "abcd", seed=i * 9) for i, name in enumerate("xy")]
     (sets[1] / "prediction/c.png").write_bytes(b"\x89PNG broken")
-    window = view(sets[0], compare=sets[1] / "prediction")
+    window = view(sets[0], compare=[sets[1] / "prediction", sets[0] / "truth"])
 
     def pick(options):
         return options[rng.integers(len(options))]
@@ -37,10 +38,10 @@ def test_random_use(view, tmp_path, seed):
         return QPoint(*rng.integers(0, (widget.width(), widget.height())).tolist())
 
     def key():
-        QTest.keySequence(window.stage.canvases[0], QKeySequence(pick(KEYS.split())))
+        QTest.keySequence(window.parts.grid.canvases[0], QKeySequence(pick(KEYS.split())))
 
     def slide():
-        slider = pick(list(window.sliders.dials.values())).slider
+        slider = pick([window.parts.sliders.radius, *window.parts.sliders.thresholds[:2]]).slider
         hands.drag(
             slider, hands.on_slider(slider, slider.value() / slider.maximum()), somewhere(slider)
         )
@@ -63,6 +64,12 @@ def test_random_use(view, tmp_path, seed):
         )
         window.set(**{name: pick(values)})
 
+    def models():
+        count = len(window.session.models)
+        pick([window.session.show_model, window.session.compare_against])(
+            int(rng.integers(count or 1))
+        )
+
     def load():
         good = {
             "truth": pick(sets) / "truth",
@@ -70,22 +77,30 @@ def test_random_use(view, tmp_path, seed):
             "compare": pick([None, sets[0] / "truth"]),
         }
         bad = {"truth": sets[1] / "prediction/c.png"}, {"truth": tmp_path / "nothing"}
-        window.sources.open(pick([good, good, *bad]))
+        window.opening.open(pick([good, good, *bad]))
 
     def row():
-        table = pick([window.samples, window.failures, window.review, window.views]).table
+        table = pick(
+            [window.parts.samples, window.parts.failures, window.parts.review, window.parts.views]
+        ).table
         QTest.mouseClick(table.viewport(), hands.LEFT, pos=somewhere(table.viewport()))
 
     def check():
-        window.sliders.play_button.setChecked(False)
+        window.parts.sliders.play_button.setChecked(False)
         shown = window.scores
-        fresh = ViewResults.of(replace(window.session.request, caches=new_caches()))
-        assert shown == fresh.numbers("first")
-        assert window.session.results.numbers("second") == fresh.numbers("second")
+        fresh = ViewResults.of(replace(window.session.request, caches=Caches()))
+        request = window.session.request
+        for model in request.scored_models:
+            assert window.session.results.scores(model) == fresh.scores(model)
+            if request.prediction_of(model):
+                assert shown.models[request.model_names[model]] == fresh.scores(model)
 
     memory = []
     for step in range(STEPS):
-        pick([key] * 12 + [slide, slide, mouse, mouse, mouse, setting, setting, load, row, check])()
+        pick(
+            [key] * 12
+            + [slide, slide, mouse, mouse, mouse, setting, setting, load, row, models, check]
+        )()
         hands.pause(int(pick([0, 0, 0, 2, 10, 10, 40] * 6 + [400])))
         if step % (STEPS // 3) == STEPS // 3 - 1:
             check()
@@ -99,7 +114,7 @@ def test_random_use(view, tmp_path, seed):
 
 def test_an_unexpected_error_gets_a_message_to_copy_and_the_window_lives_on(view, capsys):
     window = view()
-    _show_crash(KeyError, KeyError("<b>boom"), None)
+    show_crash(KeyError, KeyError("<b>boom"), None)
     box = next(child for child in window.children() if child.objectName() == "crash")
     assert "KeyError: '<b>boom'" in box.detailedText()
     assert "boom" in capsys.readouterr().err

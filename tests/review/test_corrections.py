@@ -3,10 +3,10 @@ import pytest
 import rasterio
 from PIL import Image
 
+from inspector.core.colours import voc_colour
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
-from inspector.files.formats.class_lists import voc_colour
 from inspector.files.inputs import Inputs
 from inspector.review.corrections import save_corrected
 

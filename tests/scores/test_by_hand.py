@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.core import layers
+from inspector.core import layers, limits
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice
-from inspector.scores import SCORES
 from inspector.scores.apls import measure as apls
 from inspector.scores.measuring import measure
+from inspector.scores.registry import SCORES
 from inspector.scores.steps.masks import PREDICTION, TRUTH
 from tests.scenes import case_of, network, roads, two_towns
 
@@ -154,11 +154,22 @@ def test_full_masks_at_the_extreme_thresholds(shape, threshold, iou):
     assert math.isnan(result.wroc)
 
 
-def test_noise_has_no_graph_scores_but_keeps_the_rest():
+def test_noise_is_a_total_failure_for_graph_scores_and_keeps_the_rest():
     noise = np.random.default_rng(0).random((900, 900))
-    result = scores(np.pad(ROAD, ((0, 879), (0, 780))), noise, "default", radius=0)
-    assert "noise" in result.reasons["apls"]
+    result = scores(np.pad(ROAD, ((0, 879), (0, 780))), noise, radius=0)
+    assert (result.apls, result.topo_f1, result.counts["apls"]) == (0, 0, 1)
+    assert "the prediction is noise" in result.notices[-1]
     assert 0.3 < result.completeness < 0.7
+
+
+def test_past_the_limit_a_prediction_as_dense_as_its_truth_is_no_noise(monkeypatch):
+    truth, prediction = two_towns()
+    expected = scores(truth, prediction, "apls").apls
+    # The truth has 10 junctions, and the prediction 10 ends more.
+    monkeypatch.setattr(limits, "traced_nodes", lambda pixels: 12)
+    assert scores(truth, prediction, "apls").apls == expected > 0.5
+    monkeypatch.setattr(limits, "traced_nodes", lambda pixels: 5)
+    assert "the truth is noise" in scores(truth, prediction, "apls").reasons["apls"]
 
 
 def test_the_shares_of_the_loss_add_up():

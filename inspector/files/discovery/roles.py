@@ -66,7 +66,7 @@ def _in_subfolders(folders: list[Path], given: Container[str]) -> dict[str, Any]
         best = _likeliest(role, folders)
         if len(best) > 1 and role in ("truth", "prediction"):
             raise InputError(
-                f"Both {best[0]} and {best[1]} could be the {role}; choose with --{role}."
+                f"Both {best[0]} and {best[1]} could be the {role}; choose with `{role}`."
             )
         beside = [f for f in best if "truth" in found and f.parent == found["truth"].parent]
         found |= {role: (beside or best)[0]} if best else {}

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from inspector.core.colours import voc_colour
 from inspector.core.errors import AmbiguousInput
 from inspector.core.sample import Classes
 from inspector.files.encoding.evidence import Evidence
 from inspector.files.encoding.kinds import Encoding
 from inspector.files.encoding.normalise import GREY, brightness, pack
-from inspector.files.formats.class_lists import voc_colour
 
 # Class ids by packed colour.
 Table = dict[int, int]
@@ -104,10 +104,10 @@ def _are_listed_greys(seen: Evidence, listed: Classes | None) -> bool:
 def _known_table(
     used: dict[str, set[int]], sides: dict[str, Evidence], listed: Classes | None
 ) -> Table | None:
-    """That of --classes, of a side's palette or of PASCAL VOC, whichever has every colour."""
+    """That of `classes`, of a side's palette or of PASCAL VOC, whichever has every colour."""
     every, given = _union(used), _listed_table(listed)
     is_many = len(every) > 2
-    # A colour that --classes lacks costs only the files that have it.
+    # A colour that `classes` lacks costs only the files that have it.
     if every <= given.keys() or (given and not _are_masks(used)):
         return given
     others = [seen for role, seen in sides.items() if role not in used]
@@ -152,8 +152,8 @@ def _joining(used: dict[str, set[int]], sides: dict[str, Evidence]) -> dict[str,
         if seen.planes > 1 or not (is_painted or own - {0} <= every):
             raise AmbiguousInput(
                 f"{sides[min(used)].example} has classes as colours and {seen.example} as "
-                "numbers; match them with a --classes file, or choose a channel with "
-                "--truth-channel or --prediction-channel."
+                "numbers; match them with a `classes` file, or choose a channel with "
+                "`truth_channel` or `prediction_channel`."
             )
         joining[role] = own
     return joining

@@ -56,8 +56,8 @@ def valid_area(content: Normalised, shape: tuple[int, int]) -> Bitmap:
 
 def _unlike_the_set(content: Normalised, encoding: Encoding) -> InputError:
     return InputError(
-        f"{content.raster.name} does not fit the reading of its set ({encoding.description}); save it as the "
-        "other files are, or set --truth-kind or --prediction-kind."
+        f"{content.raster.name} does not fit the reading of its set ({encoding.description}); "
+        "save it as the other files are, or set `truth_kind` or `prediction_kind`."
     )
 
 
@@ -99,7 +99,7 @@ def _by_colour(content: Normalised, table: dict[int, int]) -> Array:
     if strays := set(colours) - table.keys():
         raise InputError(
             f"{content.raster.name} has the colour #{min(strays):06x}, which is no class's; list "
-            "it in --classes."
+            "it in `classes`."
         )
     ids = np.array([table[colour] for colour in colours], np.int32)
     ids = ids.astype(np.uint8) if ids.min() >= 0 and ids.max() < 256 else ids

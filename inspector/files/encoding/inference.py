@@ -17,8 +17,7 @@ from inspector.files.encoding.prediction import prediction_encoding
 from inspector.files.encoding.suspicions import suspicions
 from inspector.files.encoding.truth import truth_encoding
 from inspector.files.inputs import Inputs
-
-SIDES = ("truth", "prediction", "compare")
+from inspector.files.sources import model_of
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,12 @@ class SetEncoding:
     notices: tuple[str, ...]
 
     def __str__(self) -> str:
-        return " · ".join(
-            f"{role}: {encoding.description}" for role, encoding in self.by_role.items()
+        has_one_model = len(self.by_role) == 2
+        names = (
+            ("truth", "prediction") if has_one_model else (model_of(r) or r for r in self.by_role)
         )
+        pairs = zip(names, self.by_role.values(), strict=True)
+        return " · ".join(f"{name}: {encoding.description}" for name, encoding in pairs)
 
     def scores_as(self, other: SetEncoding, uses_focus: bool = True) -> bool:
         """Whether what was scored under `other` still holds. More classes alone change nothing."""
@@ -120,17 +122,17 @@ def _check_count(ids: set[int], labelled: list[Evidence]) -> None:
 
 
 def _truth_classes(
-    encoding: Encoding, values: set[int], ignore: int | None, listed: Classes | None
+    encoding: Encoding, values: set[int], ignore: tuple[int, ...], listed: Classes | None
 ) -> tuple[set[int], set[int]]:
     """The ids of the truth's classes, and those that are void."""
     void = set(listed.void if listed else ())
     if encoding.kind != "labels":
         return {0, 1}, void - {0, 1}
     void |= _void(values, listed)
-    if ignore is not None:
+    for value in ignore:
         # Among colours, a value that is no id stands for its grey.
         table = dict(encoding.by_colour or ())
-        void.add(ignore if ignore in values else table.get(ignore * GREY, ignore))
+        void.add(value if value in values else table.get(value * GREY, value))
     return (values | set(listed.ids if listed else ())) - void or {0}, void
 
 
@@ -152,7 +154,7 @@ def _check_same_convention(
     if are_greys and 0 < max(values, default=0) < lowest and not kind:
         raise AmbiguousInput(
             f"{seen.example} has classes as ids but the truth has them as greys; match them with "
-            "a --classes file that gives each id its grey as a colour.",
+            "a `classes` file that gives each id its grey as a colour.",
             {"Score the values as they are": {"prediction_kind": "labels"}},
         )
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from inspector.core.errors import AmbiguousInput
-from inspector.core.options import flag
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,10 @@ class Encoding:
     peak: float = field(default=255, compare=False)
 
     @property
+    def is_soft(self) -> bool:
+        return self.kind in ("probability", "logits")
+
+    @property
     def foreground_ids(self) -> tuple[int, ...] | None:
         return None if self.foreground_id is None else (self.foreground_id,)
 
@@ -53,7 +56,7 @@ _CHOICES = {
 def ask(role: str, name: str, cause: str, *kinds: str) -> AmbiguousInput:
     option = f"{role}_kind"
     return AmbiguousInput(
-        f"{name} {cause}; say what it is with {flag(option)} {' or '.join(kinds)}.",
+        f"{name} {cause}; say what it is with `{option}`: {' or '.join(kinds)}.",
         {_CHOICES[kind]: {option: kind} for kind in kinds},
     )
 
@@ -63,7 +66,7 @@ def ask_for_channels(name: str, roles: list[str], count: int = 3) -> AmbiguousIn
     labels = ["red (0)", "green (1)", "blue (2)"] if count == 3 else range(min(count, 12))
     return AmbiguousInput(
         f"{name} holds different maps in its {count} channels; choose one with "
-        "--truth-channel and --prediction-channel, which count from 0 (R 0, G 1, B 2).",
+        "`truth_channel` and `prediction_channel`, which count from 0 (R 0, G 1, B 2).",
         {f"Channel {label}": dict.fromkeys(options, i) for i, label in enumerate(labels)},
     )
 

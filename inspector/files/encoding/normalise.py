@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.options import flag
 from inspector.core.sample import Colour
 from inspector.files.formats.arrays import volume_error
 from inspector.files.formats.rasters import Raster
@@ -84,7 +83,7 @@ def normalise(
         return Normalised(raster, Form.PACKED, planes)
     are_ids = not _is_float(planes) and planes.min() >= 0 and planes.max() < 32
     if role == "truth" or (are_ids and kind not in ("probability", "logits")):
-        raise volume_error(raster.name, planes.shape, f"choose one with {flag(option)}, or ")
+        raise volume_error(raster.name, planes.shape, f"choose one with `{option}`, or ")
     return Normalised(raster, Form.STACK, planes, blank)
 
 
@@ -100,7 +99,7 @@ def _chosen(raster: Raster, channel: int | None, option: str) -> Array:
         return raster.planes
     if channel >= count:
         raise InputError(
-            f"{raster.name} has {count} channels, so {flag(option)} {channel} is past the last; "
+            f"{raster.name} has {count} channels, so `{option}={channel}` is past the last; "
             "they count from 0."
         )
     return raster.planes[channel : channel + 1]
@@ -193,7 +192,7 @@ def _without_alpha(raster: Raster, planes: Array, option: str) -> Array:
     if raster.has_alpha and is_plain and (low < high or (high == 0 and colour.any())):
         raise AmbiguousInput(
             f"{raster.name} has its picture in the alpha channel alone; say so with "
-            f"{flag(option)} {len(colour)}.",
+            f"`{option}={len(colour)}`.",
             {"Read the alpha channel": {option: len(colour)}},
         )
     return colour if raster.has_alpha or (raster.is_picture and len(colour) == 3) else planes

@@ -93,7 +93,7 @@ def _of_integers(seen: Evidence, truth: Encoding, truth_ids: set[int]) -> Encodi
         raise _ask(seen, cause, "logits" if min(values) < 0 else "probability", "labels", "mask")
     if "lossy" in seen.traits or _are_out_of_range(values, truth_ids):
         cause = (
-            f"holds values up to {max(values)} that are not the truth's ids, and no --classes file "
+            f"holds values up to {max(values)} that are not the truth's ids, and no `classes` file "
             "gives them as colours"
         )
         raise _ask(seen, cause, "probability", "labels")

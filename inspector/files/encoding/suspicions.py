@@ -13,15 +13,15 @@ def suspicions(
     seen: dict[str, Evidence],
     void: set[int],
 ) -> list[str]:
-    encoding, truth = encodings[role], encodings["truth"]
-    who = "prediction" if role == "prediction" else "second prediction"
+    encoding, truth = by_role[role], by_role["truth"]
+    who = "prediction" if len(by_role) == 2 else role
     real, given = (set(pixels[side]) - void for side in ("truth", role))
     if truth.kind == "labels" and encoding.planes > 2:
         found = [_missing_planes(who, real, encoding)]
     elif encoding.kind == truth.kind == "labels" and len(real | given) > 2:
         found = [_other_ids(who, real, given)]
     else:
-        shares = (_front_share(encodings[s], seen[s], pixels[s], void) for s in ("truth", role))
+        shares = (_front_share(by_role[s], seen[s], pixels[s], void) for s in ("truth", role))
         found = [_inverted(who, *shares), _faint(who, encoding, seen[role])]
     return [f"{suspicion}; scored as given." for suspicion in found if suspicion]
 

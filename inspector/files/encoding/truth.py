@@ -10,9 +10,9 @@ from inspector.files.encoding.normalise import Form
 
 
 def truth_encoding(
-    seen: Evidence, kind: str | None, ignore: int | None, listed: Classes | None
+    seen: Evidence, kind: str | None, ignore: tuple[int, ...], listed: Classes | None
 ) -> Encoding:
-    values = set(seen.values) - {ignore}
+    values = set(seen.values) - set(ignore)
     peak = max(seen.high, max(values, default=0))
     if kind is not None:
         return _forced(seen, kind, values, peak)
@@ -46,9 +46,9 @@ def _forced(seen: Evidence, kind: str, values: set[int], peak: float) -> Encodin
     return kinds.NONZERO
 
 
-def _are_ids(values: set[int], ignore: int | None, listed: Classes | None) -> bool:
+def _are_ids(values: set[int], ignore: tuple[int, ...], listed: Classes | None) -> bool:
     """Whether the options make class ids of what looks like a mask."""
-    if ignore in values and values - {ignore} <= {0, 1}:
+    if values & set(ignore) and values - set(ignore) <= {0, 1}:
         return True
     if listed is None:
         return False

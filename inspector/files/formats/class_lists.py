@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core import limits
+from inspector.core.colours import voc_colour
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes, Colour
 from inspector.files.formats.text import parse_table, read_json, read_text
@@ -36,15 +37,6 @@ _LINES = (
 
 # Name, id and colour as the file gives them; the last two may be empty.
 Row = tuple[str, str, str]
-
-
-def voc_colour(class_id: int) -> Colour:
-    """The id's bits, dealt out to red, green and blue from the top."""
-    red, green, blue = (
-        sum((class_id >> 3 * place + band & 1) << 7 - place for place in range(3))
-        for band in range(3)
-    )
-    return red, green, blue
 
 
 def read_classes(source: Any) -> Classes | None:

@@ -16,7 +16,7 @@ from inspector.core.errors import InputError
 from inspector.files.formats.georeference import LONLAT
 from inspector.files.formats.pickles import load_plain
 from inspector.files.formats.text import file_errors, parse_table, read_json, read_text
-from inspector.files.inputs import is_networkx
+from inspector.files.sources import is_networkx
 from inspector.geometry import Array
 from inspector.geometry.network.graph import polyline_segments
 

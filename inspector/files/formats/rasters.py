@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,8 +25,6 @@ from inspector.files.formats.georeference import georeference_of
 from inspector.files.formats.text import file_errors
 from inspector.geometry import Array
 
-warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
-
 PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp"}
 PICTURES |= {".jfif", ".pgm", ".ppm", ".pnm"}
 ARRAYS = {".npy", ".npz"}
@@ -46,9 +45,9 @@ _GDAL_OPTIONS = {
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "TRUE",
     # Listing a folder of thousands for each file would take longer than decoding it.
     "GDAL_DISABLE_READDIR_ON_OPEN": "TRUE",
-    # Each block is read once, so a large cache would only be a second copy of the picture.
-    "GDAL_CACHEMAX": 32 * 2**20,
 }
+# Python's warning filters belong to the whole process, so one thread at a time changes them.
+_filters_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +67,24 @@ class Raster:
 
 
 @contextmanager
+def without_georeference_warning() -> Iterator[None]:
+    """rasterio warns of every plain picture that it opens."""
+    with _filters_lock, warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        yield
+
+
+def _open(name: Path | str, drivers: list[str]) -> Any:
+    with without_georeference_warning():
+        return rasterio.DatasetReader(name, driver=drivers)
+
+
+@contextmanager
 def open_picture(path: Path) -> Iterator[Any]:
     with file_errors(path):
         try:
             with (
                 rasterio.Env(**_GDAL_OPTIONS),
-                rasterio.DatasetReader(path.absolute(), driver=_DRIVERS) as picture,
+                _open(path.absolute(), _DRIVERS) as picture,
             ):
                 yield picture
         except (RasterioError, CPLE_BaseError, CRSError, UnicodeError):
@@ -147,7 +158,7 @@ def _of_picture(name: str, picture: Any, size: tuple[int, int] | None, exif: boo
 def _read_pages(picture: Any, count: int) -> list[Array]:
     pages = []
     for number in range(1, count + 1):
-        with rasterio.DatasetReader(f"GTIFF_DIR:{number}:{picture.name}", driver=["GTiff"]) as page:
+        with _open(f"GTIFF_DIR:{number}:{picture.name}", ["GTiff"]) as page:
             # A page of another size is a thumbnail.
             if (page.shape, page.count) == (picture.shape, picture.count):
                 pages.append(page.read())

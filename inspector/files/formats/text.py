@@ -53,7 +53,8 @@ def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[s
 
     Column names are compared in lower case, letters and digits only. None if no header fits.
     """
-    csv.field_size_limit(2**31 - 1)
+    # A road's WKT can be longer than csv's limit, which is the whole process's.
+    usual_limit = csv.field_size_limit(2**31 - 1)
     try:
         for delimiter in ",;\t|":
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -70,6 +71,8 @@ def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[s
                 ]
     except csv.Error as error:
         raise InputError(f"{path} is not a readable table: {error}.") from None
+    finally:
+        csv.field_size_limit(usual_limit)
     return None
 
 

@@ -2,77 +2,73 @@
 
 from __future__ import annotations
 
-import os
+import math
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QFormLayout,
-    QGridLayout,
+    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QWidget,
 )
 
 from inspector.core.errors import InputError
-from inspector.core.options import options_of
+from inspector.core.evaluator import Checkpoint
+from inspector.core.options import options_of, title
 from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet, evenly_spaced
 from inspector.files.discovery.pairing import Entry
-from inspector.files.inputs import ROLES, Inputs
+from inspector.files.inputs import SOURCE_OPTIONS, Inputs
 from inspector.files.opened_sample import OpenedSample, open_set
-from inspector.gui.panels.messages import Question
-from inspector.gui.widgets.basic import Rows, Table, button, column, label, row, tooltip
-from inspector.gui.widgets.editors import Editor, add_editors, title_of
-from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
-from inspector.session.state import single_shot
+from inspector.files.sources import as_given, model_of
+from inspector.gui.widgets.basic import button, column, label, row, single_shot
+from inspector.gui.widgets.editors import Editor, add_editors
+from inspector.gui.widgets.path_edit import PathEdit
+from inspector.gui.widgets.question import Question
+from inspector.gui.widgets.tables import Rows, Table
+from inspector.gui.workers.latest_only import LatestOnlyWorker
 
 _OPTIONS = options_of(Inputs)
+_USUAL = ("truth", "image", "prediction")
+_FURTHER_MODELS = ("compare", "models")
 _PREVIEWED = 8
+_PROBLEMS_SHOWN = 3
+_COLUMNS_OF_OPTIONS = 3
+_TITLE_WIDTH = 96  # px
+
+
+class ModelRow(NamedTuple):
+    name: QLineEdit
+    path: PathEdit
 
 
 def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list[OpenedSample]:
-    opened = open_set(inputs, settings, "", checkpoint)
-    entries = opened.data.entries
-    opened.data.survey(entries[1 :: 1 + len(entries) // _PREVIEWED], checkpoint)
-    return [replace(opened, reading=opened.data.encoding(checkpoint))]
+    data = DataSet(inputs)
+    opened = open_set(data, settings, "", checkpoint)
+    data.survey(evenly_spaced(data.entries, at_most=_PREVIEWED), checkpoint)
+    return [replace(opened, encoding=data.encoding(checkpoint))]
 
 
 class OpenDialog(QDialog):
     def __init__(self, parent: QWidget | None, given: dict[str, Any], settings: Settings) -> None:
         super().__init__(parent)
         self.setWindowTitle("Open")
-        self._settings, self._roles = settings, ["truth"]
+        self._settings = settings
+        self._roles = ["truth"]
         self.inputs: Inputs | None = None
-        self.lane = LatestOnlyWorker(self)
+        self._worker = LatestOnlyWorker(self, "preview")
         self._look_soon = single_shot(self, 300, self._look)
-        self.paths: dict[str, QLineEdit] = {}
-        self._more = QWidget()
-        usual, rare = QGridLayout(), QGridLayout()
-        for name, option in _OPTIONS.items():
-            if option.is_path:
-                self._add_path(usual if name in ROLES[:4] else rare, name)
-        forms, plain = (
-            [QFormLayout() for _ in range(3)],
-            [n for n, o in _OPTIONS.items() if not o.is_path],
-        )
+        self.paths: dict[str, PathEdit] = {}
+        self.models: list[ModelRow] = []
         self.editors: dict[str, Editor] = {}
-        for i, form in enumerate(forms):
-            self.editors |= add_editors(
-                form, {n: _OPTIONS[n] for n in plain[3 * i : 3 * i + 3]}, Inputs
-            )
-        self.editors |= add_editors(
-            forms[0], {"line_width": options_of(Settings)["line_width"]}, settings
-        )
-        for editor in self.editors.values():
-            editor.changed.connect(self._changed)
-            editor.setFixedHeight(self.paths["truth"].sizeHint().height())
-        self._more.setLayout(column(rare, row(*((form, 1) for form in forms), spacing=16)))
-        self._more.hide()
+        self._usual_paths = column(*map(self._path_row, _USUAL))
+        self._more = self._more_options(settings)
         self.question = Question()
         self.table = Table(Rows(self._cell), lambda entry: None)
         self.table.rows.has_numbers = False
@@ -83,14 +79,18 @@ class OpenDialog(QDialog):
         self.open_button = self.buttons.button(QDialogButtonBox.StandardButton.Open)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        more = button("More options", lambda: self._more.setVisible(self._more.isHidden()))
+        extras = (
+            button("Add a model", lambda: self.add_model().path.setFocus()),
+            button("More options", lambda: self._more.setVisible(self._more.isHidden())),
+            button("Clear", self._clear),
+        )
         self.setLayout(
             column(
-                usual,
+                self._usual_paths,
                 self._more,
                 self.question,
                 (self.table, 1),
-                row(more, button("Clear", self._clear), None, self.buttons),
+                row(*extras, None, self.buttons),
                 margin=12,
                 spacing=8,
             )
@@ -98,41 +98,67 @@ class OpenDialog(QDialog):
         self.resize(880, 620)
         self.fill(given)
 
-    def _add_path(self, grid: QGridLayout, name: str) -> None:
-        line, edit = grid.rowCount(), QLineEdit(clearButtonEnabled=True)
-        edit.setToolTip(tooltip(_OPTIONS[name].help))
-        edit.setPlaceholderText(_OPTIONS[name].help)
-        edit.textChanged.connect(self._changed)
-        self.paths[name] = edit
-        grid.setColumnMinimumWidth(0, 84)
-        grid.addWidget(label(title_of(name)), line, 0)
-        grid.addWidget(edit, line, 1)
-        grid.addWidget(button("File…", partial(self._browse, edit, False)), line, 2)
-        if name in ROLES:
-            grid.addWidget(button("Folder…", partial(self._browse, edit, True)), line, 3)
+    def _path_row(self, name: str) -> QHBoxLayout:
+        edit = self.paths[name] = PathEdit(_OPTIONS[name].help, name in SOURCE_OPTIONS, self._start)
+        edit.changed.connect(self._changed)
+        caption = label(title(name))
+        caption.setFixedWidth(_TITLE_WIDTH)
+        return row(caption, (edit, 1))
 
-    def _browse(self, edit: QLineEdit, is_folder: bool) -> None:
-        start = str(Path(edit.text() or self.paths["truth"].text()).parent)
-        chosen = (
-            QFileDialog.getExistingDirectory(self, dir=start)
-            if is_folder
-            else os.pathsep.join(QFileDialog.getOpenFileNames(self, dir=start)[0])
+    def _more_options(self, settings: Settings) -> QWidget:
+        rare = [name for name in _OPTIONS if name not in (*_USUAL, *_FURTHER_MODELS)]
+        paths = [self._path_row(name) for name in rare if _OPTIONS[name].is_path]
+        plain = [name for name in rare if not _OPTIONS[name].is_path]
+        forms = [QFormLayout() for _ in range(_COLUMNS_OF_OPTIONS)]
+        length = math.ceil((len(plain) + 1) / len(forms))
+        for i, name in enumerate(plain):
+            self.editors |= add_editors(forms[i // length], {name: _OPTIONS[name]}, Inputs)
+        line_width = {"line_width": options_of(Settings)["line_width"]}
+        self.editors |= add_editors(forms[-1], line_width, settings)
+        for editor in self.editors.values():
+            editor.changed.connect(self._changed)
+            editor.setFixedHeight(self.paths["truth"].sizeHint().height())
+        more = QWidget(self)
+        more.setLayout(column(*paths, row(*((form, 1) for form in forms), spacing=16)))
+        more.hide()
+        return more
+
+    def add_model(self) -> ModelRow:
+        """The first row of a further model that is empty, or a new one."""
+        for model in self.models:
+            if not model.path.value():
+                return model
+        model = ModelRow(
+            QLineEdit(placeholderText="Name"),
+            PathEdit("The prediction of a further model.", True, self._start),
         )
-        edit.setText(chosen or edit.text())
+        model.name.setFixedWidth(_TITLE_WIDTH)
+        model.name.textChanged.connect(self._changed)
+        model.path.changed.connect(self._changed)
+        self._usual_paths.addLayout(row(model.name, (model.path, 1)))
+        self.models.append(model)
+        return model
+
+    def _start(self) -> str:
+        return self.paths["truth"].edit.text()
 
     def _clear(self) -> None:
+        for model in self.models:
+            model.name.clear()
+            model.path.set_value(None)
         self.fill({name: getattr(Inputs, name) for name in _OPTIONS})
 
     def fill(self, given: dict[str, Any]) -> None:
+        further = Inputs(**{name: given[name] for name in _FURTHER_MODELS if name in given})
+        for model in (*further.models, *further.compare):
+            model_row = self.add_model()
+            model_row.name.setText(model.name)
+            model_row.path.set_value(as_given(model.source))
         for name, value in given.items():
-            if name in self.paths:
-                paths = value if isinstance(value, list | tuple) else [value or ""]
-                self.paths[name].setText(os.pathsep.join(map(str, paths)))
-            else:
-                self.editors[name].set_value(
-                    tuple(map(float, value)) if isinstance(value, list | tuple) else value
-                )
-            if value != getattr(Inputs, name) and name not in ROLES[:4]:
+            if name in _FURTHER_MODELS:
+                continue
+            (self.paths[name] if name in self.paths else self.editors[name]).set_value(value)
+            if value != getattr(Inputs, name) and name not in _USUAL:
                 self._more.show()
         self._changed()
 
@@ -142,19 +168,19 @@ class OpenDialog(QDialog):
 
     def _changed(self) -> None:
         self.inputs = None
-        self.lane.cancel()
+        self._worker.cancel()
         self.open_button.setEnabled(False)
         self._look_soon.start()
 
+    def _options(self) -> dict[str, Any]:
+        options = {name: own.value() for name, own in self.editors.items() if name in _OPTIONS}
+        options |= {name: edit.value() for name, edit in self.paths.items()}
+        models = [(m.name.text(), source) for m in self.models if (source := m.path.value())]
+        return options | {"models": models}
+
     def _look(self) -> None:
         self.table.rows.show([], [])
-        options = {
-            name: editor.value() for name, editor in self.editors.items() if name in _OPTIONS
-        }
-        for name, edit in self.paths.items():
-            text = edit.text().strip().strip('"')
-            is_list = name in ROLES and os.pathsep in text and not os.path.exists(text)  # noqa: PTH110
-            options[name] = text.split(os.pathsep) if is_list else text
+        options = self._options()
         if not (options["truth"] or options["pairs"]):
             self.question.ask("Choose the truth, and a prediction to score. Files pair by name.")
             return
@@ -164,7 +190,7 @@ class OpenDialog(QDialog):
         except InputError as error:
             self.question.ask(error)
             return
-        self.lane.submit(
+        self._worker.submit(
             partial(_preview, inputs, self.settings),
             self._show,
             lambda error: self.question.ask(error, self.fill),
@@ -178,22 +204,23 @@ class OpenDialog(QDialog):
     def _show(self, opened: OpenedSample) -> None:
         data = opened.data
         self.inputs = data.inputs
+        roles = (*data.loader.sides, "image", "truth_graph", "valid")
         self._roles = [
-            role for role in ROLES if any(role in entry.sources for entry in data.entries)
+            role for role in roles if any(role in entry.sources for entry in data.entries)
         ]
-        self.table.rows.show(data.entries, ["Sample", *map(title_of, self._roles)])
-        lines = [
-            f"{len(data.entries):,} of {data.total:,} samples pair. {opened.encoding}",
-            *opened.notices,
-        ]
-        lines += [problem.message for problem in data.problems[:3]]
-        lines += [f"{len(data.problems) - 3:,} more do not pair."] * (len(data.problems) > 3)
+        titles = (model_of(role) or title(role) for role in self._roles)
+        self.table.rows.show(data.entries, ["Sample", *titles])
+        lines = [f"{len(data.entries):,} of {data.total:,} samples pair. {opened.encoding}"]
+        lines += opened.notices
+        lines += [problem.message for problem in data.problems[:_PROBLEMS_SHOWN]]
+        if len(data.problems) > _PROBLEMS_SHOWN:
+            lines.append(f"{len(data.problems) - _PROBLEMS_SHOWN:,} more do not pair.")
         self.question.ask("\n".join(lines))
         self.open_button.setEnabled(True)
         self.open_button.setDefault(True)
 
     def done(self, result: int) -> None:
         self._look_soon.stop()
-        self.lane.close()
-        self.lane.join()
+        self._worker.close()
+        self._worker.join()
         super().done(result)

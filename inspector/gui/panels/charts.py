@@ -14,11 +14,14 @@ from inspector.core import layers
 from inspector.core.layers import Curve
 from inspector.core.metric import format_value
 from inspector.core.sample import Classes
-from inspector.gui.widgets.basic import DataRole, Index, column, combo, label, row, tooltip
+from inspector.gui.widgets.basic import column, combo, label, row, tooltip
+from inspector.gui.widgets.tables import DataRole, Index
 from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
 from inspector.scores.pixels import Confusion
 from inspector.scores.steps.masks import focus
-from inspector.session.state import Session
+from inspector.session.session import Session
+
+_NAME_LETTERS = 5
 
 
 class RocPlot(QWidget):
@@ -44,7 +47,8 @@ class RocPlot(QWidget):
             return
         if self._shown is None or curve.x is not self._shown.x:
             self._curve.setData(curve.x, curve.y)
-        self._shown, (x, y) = curve, curve.point
+        self._shown = curve
+        x, y = curve.point
         distance = math.hypot(x, 1 - y)
         # Road models all live in the top left corner, so the plot closes in on it.
         side = next((side for side in (0.2, 0.5) if distance < 0.85 * side), 1.0)
@@ -57,17 +61,28 @@ class RocPlot(QWidget):
         self.text.setPos(min(x, 0.4 * side), max(y, 1 - 0.8 * side))
 
 
+def _rounded(pixels: int) -> str:
+    if pixels >= 999_500:
+        return f"{pixels / 1e6:.1f}M"
+    if pixels >= 1000:
+        return f"{pixels / 1e3:.0f}k"
+    return str(pixels) if pixels else "·"
+
+
 class _Cells(QAbstractTableModel):
     """Rows are the truth's classes. The first column is their IoU, the others the prediction's."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.confusion, self.classes = Confusion({}, frozenset(), None), Classes()
+        self.confusion = Confusion({}, frozenset(), None)
+        self.classes = Classes()
         self.ids: list[int] = []
 
     def show(self, confusion: Confusion, classes: Classes) -> None:
         self.beginResetModel()
-        self.confusion, self.classes, self.ids = confusion, classes, confusion.ids
+        self.confusion = confusion
+        self.classes = classes
+        self.ids = confusion.ids
         self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -86,15 +101,7 @@ class _Cells(QAbstractTableModel):
         predicted = self.ids[index.column() - 1]
         pixels = self.confusion.cells.get((real, predicted), 0)
         if role == DataRole.DisplayRole:
-            return (
-                "·"
-                if not pixels
-                else f"{pixels / 1e6:.1f}M"
-                if pixels >= 999_500
-                else f"{pixels / 1e3:.0f}k"
-                if pixels >= 1000
-                else str(pixels)
-            )
+            return _rounded(pixels)
         share = pixels / max(1, counts.tp + counts.fn)
         if role == DataRole.BackgroundRole and pixels:
             colour = layers.FOUND if real == predicted else layers.MISSED
@@ -106,7 +113,8 @@ class _Cells(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
     ) -> Any:
-        section -= orientation == Qt.Orientation.Horizontal
+        if orientation == Qt.Orientation.Horizontal:
+            section -= 1
         if role != DataRole.DisplayRole or section >= len(self.ids):
             return None
         if section < 0:
@@ -115,10 +123,10 @@ class _Cells(QAbstractTableModel):
         name = self.classes.names.get(number, "")
         if number in self.classes.void:
             return "void"
+        if orientation == Qt.Orientation.Horizontal:
+            return str(number)
         return (
-            str(number)
-            if orientation == Qt.Orientation.Horizontal
-            else f"{number} {name[:5]}{'.' * (len(name) > 5)}"
+            f"{number} {name[:_NAME_LETTERS]}." if len(name) > _NAME_LETTERS else f"{number} {name}"
         )
 
 
@@ -127,7 +135,8 @@ class Matrix(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.cells = session, _Cells(self)
+        self._session = session
+        self.cells = _Cells(self)
         self._ids: tuple[int, ...] = ()
         self.focus = combo([], lambda i: session.set(focus_class=self._ids[i]))
         self.table = QTableView(showGrid=False)
@@ -159,7 +168,7 @@ class Matrix(QWidget):
             self._ids = classes.ids
             self.focus.clear()
             self.focus.addItems([classes.name(i) for i in classes.ids])
-        wanted = focus(request.cases()["first"])
+        wanted = focus(request.case())
         self.focus.setCurrentIndex(self._ids.index(wanted) if wanted in self._ids else -1)
         for widget in (self.table, self._caption):
             widget.setVisible(len(confusion.ids) > 2)

@@ -1,52 +1,69 @@
-"""Every action, with its menu and its key."""
+"""Every action, with its id, its menu and its key."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QDialog, QLabel, QMenu, QMessageBox, QToolBar
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QToolBar, QWidget
 
+from inspector.core.errors import InputError
 from inspector.core.version import __version__
-from inspector.diagnosis.failures import KINDS
+from inspector.gui.dialogs.keys import show_keys
 from inspector.gui.panels.review import KEYS
-from inspector.gui.shell.preferences import preferences, recent
-from inspector.gui.widgets.basic import button, row
+from inspector.gui.shell.exports import Exports
+from inspector.gui.shell.opening import Opening
+from inspector.gui.shell.parts import Parts
+from inspector.gui.widgets.basic import button
 from inspector.gui.widgets.theme import THEMES, apply_theme
-from inspector.scores import SCORES
+from inspector.scores.registry import SCORES
+from inspector.session.recent import recent
+from inspector.session.session import Session
+from inspector.session.state import Workspace
 
-if TYPE_CHECKING:
-    from inspector.gui.shell.window import Window
-
+# Groups of the toolbar: each action's id, and its short title there.
 _TOOLBAR = (
-    "Open",
-    "|",
-    "2 × 2",
-    "Failures",
-    "Curves",
-    "Brush",
-    "Compare",
-    "|",
-    "Review",
-    "|",
-    "Present",
-    "Export",
+    {"open": "Open"},
+    {
+        "four": "2 × 2",
+        "failures": "Failures",
+        "curves": "Curves",
+        "brush": "Brush",
+        "add_model": "Compare",
+        "flip": "Flip",
+        "side_by_side": "Side by side",
+        "changes": "Changes",
+    },
+    {"review": "Review"},
+    {"present": "Present", "export_figure": "Export"},
 )
+_ONLY_WITH_MODELS = ("flip", "side_by_side", "changes")
+_ZOOM_STEP = 1.5
+
+Condition = Callable[[], bool]
 
 
 class Actions:
-    """Actions are known by their short name, which is what the toolbar shows."""
-
-    def __init__(self, window: Window) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        parts: Parts,
+        opening: Opening,
+        exports: Exports,
+    ) -> None:
         self._window = window
-        self.actions: dict[str, QAction] = {}
-        # For each switch: whether it is on now.
-        self._states: dict[QAction, Callable[[], bool]] = {}
-        self._conditions: dict[QAction, Callable[[], bool]] = {}
+        self._session = session
+        self._parts = parts
+        self._opening = opening
+        self._exports = exports
+        self.by_id: dict[str, QAction] = {}
+        # For each switch, whether it is on now; for some actions, whether they are possible now.
+        self._states: dict[QAction, Condition] = {}
+        self._conditions: dict[QAction, Condition] = {}
         for title, fill in (
             ("&File", self._file),
             ("&View", self._view),
@@ -59,307 +76,295 @@ class Actions:
             self._menu = window.menuBar().addMenu(title)
             self._menu.aboutToShow.connect(self.refresh)
             fill()
-        self.toolbar = QToolBar("Toolbar", movable=False)
-        self.toolbar.setObjectName("toolbar")
-        for name in _TOOLBAR:
-            self.toolbar.addSeparator() if name == "|" else self.toolbar.addAction(
-                self.actions[name]
-            )
-        self._after_compare = self.toolbar.actions()[_TOOLBAR.index("Compare") + 1]
-        window.addToolBar(self.toolbar)
-        self._more_buttons()
+        self._toolbar = QToolBar("Toolbar", movable=False)
+        self._toolbar.setObjectName("toolbar")
+        window.addToolBar(self._toolbar)
+        self._add_buttons_to_panels()
+        session.data_changed.connect(self._fill_toolbar)
+        session.request_changed.connect(self.refresh)
+        parts.docks.changed.connect(self.refresh)
 
-    def add(
+    def _add(
         self,
+        action_id: str,
         text: str,
-        keys: str,
         slot: Callable[..., object],
-        name: str = "",
-        on: Callable[[], bool] | None = None,
-        when: Callable[[], bool] | None = None,
+        keys: str = "",
+        on: Condition | None = None,
+        when: Condition | None = None,
     ) -> QAction:
         """With `on` it is a switch, and `slot` is told the new state. Keys have spaces between."""
-        action = self.actions[name or text] = self._menu.addAction(text)
-        action.setIconText(name or text)
+        action = self.by_id[action_id] = self._menu.addAction(text)
         action.setShortcuts([QKeySequence(key) for key in keys.split()])
-        action.setToolTip(text.rstrip("…") + f" ({action.shortcut().toString()})" * bool(keys))
-        action.setCheckable(on is not None)
-        self._states |= {action: on} if on else {}
-        self._conditions |= {action: when} if when else {}
-        action.triggered.connect(
-            lambda: self._run(partial(slot, action.isChecked()) if on else slot)
-        )
+        tip = text.rstrip("…")
+        action.setToolTip(f"{tip} ({action.shortcut().toString()})" if keys else tip)
+        if on:
+            action.setCheckable(True)
+            self._states[action] = on
+            action.triggered.connect(lambda: self.run(partial(slot, action.isChecked())))
+        else:
+            action.triggered.connect(lambda: self.run(slot))
+        if when:
+            self._conditions[action] = when
         # The keys must also work while the menu bar is hidden.
         self._window.addAction(action)
         return action
 
-    def _run(self, slot: Callable[[], object]) -> None:
-        self._window.guarded(slot)
+    def run(self, slot: Callable[[], object]) -> None:
+        try:
+            slot()
+        except InputError as error:
+            self._session.fail(error)
         self.refresh()
 
     def refresh(self) -> None:
+        if self._session.is_closed:
+            return
         for action, is_on in self._states.items():
             action.setChecked(is_on())
         for action, is_possible in self._conditions.items():
             action.setEnabled(is_possible())
 
-    def _file(self) -> None:
-        w, add = self._window, self.add
-        add("Open…", "Ctrl+O", w.sources.ask, "Open")
-        add("Open folder…", "Ctrl+Shift+O", w.sources.ask_folder)
-        add("Open review…", "", w.sources.ask_review)
-        menu = self.recent = self._menu.addMenu("Open recent")
-        menu.aboutToShow.connect(partial(self._list_recent, menu))
-        add("Reload", "F5", w.session.navigator.reopen)
-        self._menu.addSeparator()
-        add("Export figure…", "Ctrl+E", w.exports.figure, "Export")
-        add("Export scores…", "", w.exports.scores)
-        add(
-            "Export failures…",
-            "",
-            lambda: w.exports.failures(KINDS[w.failures.kind.currentIndex()]),
-        )
-        add("Copy picture", "Ctrl+C", w.exports.copy_figure)
-        add("Copy command", "Ctrl+Shift+C", w.exports.copy_command)
-        self._menu.addSeparator()
-        add("Save review as…", "Ctrl+Shift+S", w.exports.review_as)
-        add("Quit", "Ctrl+Q", w.close)
+    def _fill_toolbar(self) -> None:
+        for action in self._toolbar.actions():
+            self._toolbar.removeAction(action)
+        for i, group in enumerate(_TOOLBAR):
+            if i:
+                self._toolbar.addSeparator()
+            for action_id, title in group.items():
+                if self._has_models() or action_id not in _ONLY_WITH_MODELS:
+                    self.by_id[action_id].setIconText(title)
+                    self._toolbar.addAction(self.by_id[action_id])
 
-    def _list_recent(self, menu: QMenu) -> None:
-        menu.clear()
-        for entry in recent():
-            paths = (entry.get(role) for role in ("review", "pairs", "truth", "prediction"))
-            names = (Path(*Path(p if isinstance(p, str) else p[0]).parts[-2:]) for p in paths if p)
-            action = menu.addAction("  ·  ".join(map(str, names)).replace("&", "&&"))
-            action.triggered.connect(
-                lambda _=False, e=entry: self._run(partial(self._window.sources.open, e))
-            )
-        if menu.isEmpty():
-            menu.addAction("Nothing yet").setEnabled(False)
+    def _has_prediction(self) -> bool:
+        return self._session.request.prediction is not None
+
+    def _has_models(self) -> bool:
+        return self._session.request.has_several_models
+
+    def _file(self) -> None:
+        add, opening, exports = self._add, self._opening, self._exports
+        add("open", "Open…", opening.ask, "Ctrl+O")
+        add("open_folder", "Open folder…", opening.ask_folder, "Ctrl+Shift+O")
+        add("open_review", "Open review…", opening.ask_review)
+        self.recent = self._menu.addMenu("Open recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        add("reload", "Reload", self._session.navigator.reopen, "F5")
+        self._menu.addSeparator()
+        add("export_figure", "Export figure…", exports.figure, "Ctrl+E")
+        add("export_scores", "Export scores…", exports.scores)
+        add("export_failures", "Export failures…", exports.failures)
+        add("copy_picture", "Copy picture", exports.copy_figure, "Ctrl+C")
+        add("copy_command", "Copy command", exports.copy_command, "Ctrl+Shift+C")
+        self._menu.addSeparator()
+        add("save_review_as", "Save review as…", exports.review_as, "Ctrl+Shift+S")
+        add("quit", "Quit", self._window.close, "Ctrl+Q")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for entry in recent(self._session.preferences):
+            action = self.recent.addAction(_recent_title(entry))
+            reopen = partial(self._opening.open, entry)
+            action.triggered.connect(lambda _=False, reopen=reopen: self.run(reopen))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _view(self) -> None:
-        w, add, session = self._window, self.add, self._window.session
-        add("Fit", "F", partial(w.stage.show_region, None))
-        add("Actual pixels", "Ctrl+0", partial(w.stage.zoom_to, 1))
-        add("Zoom in", "+ =", partial(w.stage.zoom_by, 1.5))
-        add("Zoom out", "-", partial(w.stage.zoom_by, 1 / 1.5))
+        add, session, parts = self._add, self._session, self._parts
+        add("fit", "Fit", partial(session.show_region, None), "F")
+        add("actual_pixels", "Actual pixels", partial(parts.grid.zoom_to, 1), "Ctrl+0")
+        add("zoom_in", "Zoom in", partial(parts.grid.zoom_by, _ZOOM_STEP), "+ =")
+        add("zoom_out", "Zoom out", partial(parts.grid.zoom_by, 1 / _ZOOM_STEP), "-")
         self._menu.addSeparator()
-        self._layout("Four layers side by side", "Q", "four", "2 × 2", self._has_prediction)
-        add(
-            "Bare photo (hold)",
-            "V",
-            lambda on: session.set_style(bare=on),
-            on=lambda: session.style.bare,
-        ).setAutoRepeat(False)
-        add("Legend", "G", lambda on: session.set_style(legend=on), on=lambda: session.style.legend)
-        self._dock("Samples", "", "Samples")
+        self._add_layout("four", "Four layers side by side", "four", "Q", self._has_prediction)
+        self._add_style("bare", "Bare photo (hold)", "V").setAutoRepeat(False)
+        self._add_style("legend", "Legend", "G")
+        self._add_panel("samples", "Samples", parts.samples)
         self._menu.addSeparator()
-        add("Next sample", "D", partial(w.samples.step, 1))
-        add("Previous sample", "A", partial(w.samples.step, -1))
+        add("next_sample", "Next sample", partial(parts.samples.step, 1), "D")
+        add("previous_sample", "Previous sample", partial(parts.samples.step, -1), "A")
         for name, lower, higher in (("threshold", ",", "."), ("radius", "[", "]")):
-            add(f"Lower {name}", lower, partial(w.sliders.nudge, name, -1))
-            add(f"Raise {name}", higher, partial(w.sliders.nudge, name, 1))
+            add(f"lower_{name}", f"Lower {name}", partial(parts.sliders.nudge, name, -1), lower)
+            add(f"raise_{name}", f"Raise {name}", partial(parts.sliders.nudge, name, 1), higher)
         self._menu.addSeparator()
-        self._menu, group = self._menu.addMenu("Theme"), QActionGroup(w)
+        self._menu = self._menu.addMenu("Theme")
+        group = QActionGroup(self._window)
         for theme in THEMES:
-            action = add(theme.capitalize(), "", partial(self._set_theme, theme))
+            action = add(f"theme_{theme}", theme.capitalize(), partial(self._set_theme, theme))
             action.setCheckable(True)
-            action.setChecked(preferences().value("theme", THEMES[0]) == theme)
+            action.setChecked(session.preferences.get("theme", THEMES[0]) == theme)
             group.addAction(action)
 
     def _set_theme(self, theme: str) -> None:
-        preferences().setValue("theme", theme)
+        self._session.preferences.set("theme", theme)
         apply_theme(theme)
 
-    def _has_prediction(self) -> bool:
-        return self._window.session.opened.sample.prediction is not None
-
-    def _has_second(self) -> bool:
-        return self._window.session.opened.sample.second is not None
-
-    def _layout(
-        self, text: str, key: str, layout: str, name: str, when: Callable[[], bool]
-    ) -> None:
-        session = self._window.session
-        self.add(
-            text,
-            key,
-            lambda on: session.change(
-                layout=layout if on else "single",
-                layers=tuple(k for k in session.view.layers if k != "changes") or ("pixels",),
-            ),
+    def _add_style(self, name: str, text: str, keys: str) -> QAction:
+        session = self._session
+        return self._add(
             name,
-            lambda: session.view.layout == layout,
-            when,
-        )
-
-    def _dock(self, text: str, key: str, name: str) -> None:
-        docks = self._window.docks
-        self.add(text, key, partial(docks.switch, name), name, partial(docks.is_up, name))
-
-    def _layer(
-        self, text: str, keys: str, key: str, when: Callable[[], bool] | None = None
-    ) -> None:
-        session = self._window.session
-        self.add(
             text,
+            lambda on: session.set_style(**{name: on}),
             keys,
-            partial(session.switch_layer, key),
-            f"layer {key}",
-            lambda: key in session.request.layers,
-            when,
+            on=lambda: getattr(session.style, name),
         )
+
+    def _add_layout(
+        self, action_id: str, text: str, layout: str, keys: str, when: Condition
+    ) -> None:
+        session = self._session
+
+        def switch(on: bool) -> None:
+            layers = tuple(key for key in session.view.layers if key != "changes") or ("pixels",)
+            session.change(layout=layout if on else "single", layers=layers)
+
+        self._add(action_id, text, switch, keys, lambda: session.view.layout == layout, when)
+
+    def _add_panel(self, action_id: str, text: str, panel: QWidget) -> None:
+        docks = self._parts.docks
+        self._add(
+            action_id, text, partial(docks.switch, panel), on=partial(docks.is_in_front, panel)
+        )
+
+    def _add_layer(
+        self, key: str, text: str, keys: str = "", when: Condition | None = None
+    ) -> None:
+        session = self._session
+        switch = partial(session.switch_layer, key)
+        self._add(f"layer_{key}", text, switch, keys, lambda: key in session.request.layers, when)
 
     def _layers(self) -> None:
-        w, session = self._window, self._window.session
+        session = self._session
         for digit, (key, score) in enumerate(SCORES.items(), 1):
-            self._layer(score.title, str(digit) * (digit < 10), key, self._has_prediction)
-        self._layer("Truth alone", "", "truth")
-        self._layer("Prediction alone", "", "prediction", self._has_prediction)
-        self.add(
-            "No layers", "0", lambda: session.change(layers=(), layout="single", explained=None)
-        )
+            self._add_layer(
+                key, score.title, str(digit) if digit < 10 else "", self._has_prediction
+            )
+        self._add_layer("truth", "Truth alone")
+        self._add_layer("prediction", "Prediction alone", when=self._has_prediction)
+        no_layers = partial(session.change, layers=(), layout="single", explained=None)
+        self._add("no_layers", "No layers", no_layers, "0")
         self._menu.addSeparator()
-        self.add(
+        self._add(
+            "explain",
             "Explain the score",
+            session.explain,
             "E",
-            w.explain,
             on=lambda: session.view.explained is not None,
             when=self._has_prediction,
         )
-        self._menu = self.more_scores = self._menu.addMenu("More scores")
+        self._menu = self._more_scores = self._menu.addMenu("More scores")
         for key, score in SCORES.items():
             if score.optional:
-                self.add(
-                    score.title,
-                    "",
-                    partial(w.want_score, key),
-                    f"score {key}",
-                    partial(lambda k: k in session.request.cards, key),
-                )
+                want = partial(session.want_score, key)
+                self._add(f"score_{key}", score.title, want, on=partial(self._has_card, key))
+
+    def _has_card(self, key: str) -> bool:
+        return key in self._session.request.cards
 
     def _inspect(self) -> None:
-        w, add, session = self._window, self.add, self._window.session
-        self._dock("Failures, costliest first", "", "Failures")
-        add("Next failure", "N", partial(w.step_place, 1))
-        add("Previous failure", "Shift+N", partial(w.step_place, -1))
-        add("Mend this failure", "Shift+M", w.failures.mend)
-        add("Show a long detour", "R", w.picking.show_example, when=self._has_prediction)
+        add, session, parts = self._add, self._session, self._parts
+        brush, curves = session.brush, session.curves
+        is_in_front = partial(parts.docks.is_in_front, parts.failures)
+        add("failures", "Failures, costliest first", parts.show_failures, on=is_in_front)
+        add("next_failure", "Next failure", partial(parts.step_place, 1), "N")
+        add("previous_failure", "Previous failure", partial(parts.step_place, -1), "Shift+N")
+        add("mend", "Mend this failure", session.failures.mend, "Shift+M")
         add(
+            "detour",
+            "Show a long detour",
+            session.picking.show_example,
+            "R",
+            when=self._has_prediction,
+        )
+        add(
+            "curves",
             "Scores against threshold",
+            curves.want,
             "C",
-            w.sliders.curves.want,
-            "Curves",
-            lambda: w.sliders.curves.wanted,
-            w.sliders.curves.is_possible,
+            on=lambda: curves.is_wanted,
+            when=lambda: curves.is_possible,
         )
         self._menu.addSeparator()
-        add("Brush: what if", "B", w.brush.activate, "Brush", lambda: w.brush.is_active)
-        add("Swap adding and erasing", "X", w.brush.swap)
-        add("Undo", "Ctrl+Z", w.brush.undo)
-        add("Reset the edits", "", w.brush.reset, when=lambda: bool(session.view.edits))
+        add("brush", "Brush: what if", brush.activate, "B", on=lambda: brush.is_active)
+        add("swap_brush", "Swap adding and erasing", lambda: brush.set_mode(not brush.adds), "X")
+        add("undo", "Undo", brush.undo, "Ctrl+Z")
+        add("reset_edits", "Reset the edits", brush.reset, when=lambda: bool(session.view.edits))
         self._menu.addSeparator()
-        add("Compare with a second model…", "", w.sources.ask_second, "Compare")
+        add("add_model", "Compare with another model…", self._opening.ask_for_a_model)
         add(
-            "Flip to the second model",
+            "flip",
+            "Flip to the model compared with",
+            lambda: session.show_model(session.view.against),
             "T",
-            lambda on: session.change(flipped=on),
-            "Flip",
-            lambda: session.view.flipped,
-            self._has_second,
+            when=self._has_models,
         )
-        self._layout(
-            "Both models side by side", "S", "side by side", "Side by side", self._has_second
+        self._add_layout(
+            "side_by_side", "All models side by side", "side by side", "S", self._has_models
         )
         add(
-            "What the second mends and breaks",
-            "W",
+            "changes",
+            "What the later model mends and breaks",
             lambda on: session.change(layers=("changes" if on else "pixels",), layout="single"),
-            "Changes",
-            lambda: "changes" in session.request.layers,
-            self._has_second,
+            "W",
+            on=lambda: "changes" in session.request.layers,
+            when=self._has_models,
         )
 
     def _review(self) -> None:
-        w = self._window
-        self._dock("Review the labels", "Ctrl+R", "Review")
+        add, parts = self._add, self._parts
+        add(
+            "review",
+            "Review the labels",
+            lambda on: self._session.set_workspace(Workspace.REVIEW if on else Workspace.INSPECT),
+            "Ctrl+R",
+            on=lambda: parts.is_reviewing,
+        )
+        is_in_front = partial(parts.docks.is_in_front, parts.review)
         for verdict, key in KEYS.items():
-            self.add(
-                verdict.capitalize(),
-                key,
-                partial(w.review.judge, verdict),
-                when=partial(w.docks.is_up, "Review"),
-            )
+            judge = partial(parts.review.judge, verdict)
+            add(verdict.replace(" ", "_"), verdict.capitalize(), judge, key, when=is_in_front)
         self._menu.addSeparator()
-        self.add("Export verdicts…", "", w.exports.verdicts)
-        self.add("Save corrected labels…", "", w.exports.labels)
+        add("export_verdicts", "Export verdicts…", self._exports.verdicts)
+        add("save_labels", "Save corrected labels…", self._exports.labels)
 
     def _present(self) -> None:
-        w, add = self._window, self.add
-        add("Present in full screen", "P F11", w.present, "Present", lambda: w.is_presenting)
+        add, parts = self._add, self._parts
+        play = parts.sliders.play_button
         add(
-            "Sweep a slider",
-            "Space",
-            w.sliders.play_button.setChecked,
-            on=w.sliders.play_button.isChecked,
+            "present",
+            "Present in full screen",
+            parts.present,
+            "P F11",
+            on=lambda: parts.is_presenting,
         )
+        add("play", "Sweep a slider", play.setChecked, "Space", on=play.isChecked)
         self._menu.addSeparator()
-        self._dock("Saved views", "", "Views")
-        add(
-            "Save this view",
-            "Ctrl+D",
-            w.save_view,
-        )
-        add("Next view or sample", "PgDown", partial(w.turn_page, 1))
-        add("Previous view or sample", "PgUp", partial(w.turn_page, -1))
-        add("Leave, or clear what is picked", "Esc", w.escape)
+        self._add_panel("views", "Saved views", parts.views)
+        add("save_view", "Save this view", parts.save_view, "Ctrl+D")
+        add("next_page", "Next view or sample", partial(parts.turn_page, 1), "PgDown")
+        add("previous_page", "Previous view or sample", partial(parts.turn_page, -1), "PgUp")
+        add("escape", "Leave, or clear what is picked", parts.escape, "Esc")
 
     def _help(self) -> None:
-        self.add("Tour: why IoU is not enough", "", self._window.start_tour, "Tour")
-        self.add("Open the demo", "", self._window.sources.open_demo)
-        self.add("Keys", "?", self._show_keys)
+        add = self._add
+        add("tour", "Tour: why IoU is not enough", self._session.start_tour)
+        add("demo", "Open the demo", self._session.open_demo)
+        add("keys", "Keys", lambda: show_keys(self._window, self.by_id.values()), "?")
         about = f"segmentation-inspector {__version__}\nMIT licence. The demo scenes are synthetic."
-        self.add("About", "", lambda: QMessageBox.about(self._window, "About", about))
+        add("about", "About", lambda: QMessageBox.about(self._window, "About", about))
 
-    def _more_buttons(self) -> None:
+    def _add_buttons_to_panels(self) -> None:
         """Shortcuts to menu items, where the user is looking."""
-        for text, name in (
-            ("Export…", "Export verdicts…"),
-            ("Save labels…", "Save corrected labels…"),
-        ):
-            self._window.review.more.addWidget(
-                button(text, self.actions[name].trigger, name.rstrip("…"))
-            )
-        self._window.settings.add_menu_button(self.more_scores)
+        for text, action_id in (("Export…", "export_verdicts"), ("Save labels…", "save_labels")):
+            action = self.by_id[action_id]
+            self._parts.review.more.addWidget(button(text, action.trigger, action.toolTip()))
+        self._parts.settings.add_menu_button(self._more_scores)
 
-    def show_in_toolbar(self, name: str, shown: bool) -> None:
-        self.toolbar.removeAction(self.actions[name])
-        if shown:
-            self.toolbar.insertAction(self._after_compare, self.actions[name])
 
-    def _show_keys(self) -> None:
-        native = QKeySequence.SequenceFormat.NativeText
-        pairs = [
-            ("wheel", "Zoom at the cursor"),
-            ("drag", "Pan"),
-            ("click", "Pick a control node or a seed"),
-        ]
-        pairs += [
-            (a.shortcut().toString(native), a.text().rstrip("…"))
-            for a in self.actions.values()
-            if a.shortcuts()
-        ]
-        lines = [
-            f'<tr><td align="right"><b>{escape(k)}</b>&nbsp;&nbsp;</td><td>{escape(t)}</td></tr>'
-            for k, t in pairs
-        ]
-        third = -(-len(lines) // 3)
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle("Keys")
-        tables = (
-            QLabel(f"<table>{''.join(lines[i : i + third])}</table>")
-            for i in range(0, len(lines), third)
-        )
-        dialog.setLayout(row(*tables, margin=16, spacing=24))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.show()
+def _recent_title(entry: dict[str, Any]) -> str:
+    names = []
+    for option in ("review", "pairs", "truth", "prediction"):
+        if source := entry.get(option):
+            path = Path(source if isinstance(source, str) else source[0])
+            names.append(str(Path(*path.parts[-2:])))
+    return "  ·  ".join(names).replace("&", "&&")

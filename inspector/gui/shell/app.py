@@ -1,11 +1,11 @@
-"""Starting Qt: for a window, or for drawing with no display."""
+"""Showing a window, and keeping it open."""
 
 from __future__ import annotations
 
 import atexit
-import gc
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
@@ -18,10 +18,10 @@ from inspector.core.view import View
 from inspector.files.inputs import Inputs
 from inspector.files.opened_sample import OpenedSample
 from inspector.gui.dialogs.open_data import OpenDialog
-from inspector.gui.shell.preferences import preferences
+from inspector.gui.shell.preferences import Preferences
 from inspector.gui.shell.window import Window
 from inspector.gui.widgets.theme import THEMES, apply_theme
-from inspector.review.file import stored_inputs
+from inspector.render.application import IS_OURS, start_application
 
 # Windows that nobody else holds on to stay open all the same.
 _windows: list[Window] = []
@@ -31,42 +31,47 @@ _windows: list[Window] = []
 def _close_windows() -> None:
     """A script may end with its window open; the workers must stop before Qt is taken down."""
     for window in filter(isValid, _windows.copy()):
-        window.exports.lane.cancel()
+        window.exports.worker.cancel()
         window.close()
 
 
 def _start() -> None:
-    if QApplication.instance() is None:
-        QApplication(["segmentation-inspector"])
-        apply_theme(str(preferences().value("theme", THEMES[0])))
-        sys.excepthook = _show_crash
+    """A host program's own application keeps its look."""
+    start_application()
+    application = QApplication.instance()
+    if application and application.property(IS_OURS) and not _windows:
+        apply_theme(Preferences().get("theme", THEMES[0]))
 
 
 def ask(inputs: Inputs, settings: Settings) -> Inputs | None:
     """The open dialog by itself, for files that could mean several things."""
     _start()
-    dialog = OpenDialog(None, stored_inputs(inputs), settings)
+    if QApplication.platformName() == "offscreen":
+        return None  # Nobody could answer.
+    dialog = OpenDialog(None, inputs.given(), settings)
     return dialog.inputs if dialog.exec() else None
 
 
-def show(opened: OpenedSample, view: View, review: Path | None, block: bool) -> Window:
+def show(opened: OpenedSample, view: View, review: Path | None) -> Window:
     _start()
-    # Workers make many short NumPy calls, and after each would wait 5 ms for a busy UI thread.
-    sys.setswitchinterval(min(sys.getswitchinterval(), 0.0001))
     window = Window(opened, view, review)
     _windows.append(window)
-    window.closed.connect(lambda: _windows.remove(window))
-    # Going through the libraries' million objects would stall a drag for 50 ms now and then.
-    window.settled.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
+    window.closed.connect(lambda: _windows.remove(window), Qt.ConnectionType.SingleShotConnection)
     window.show()
-    if block:
-        loop = QEventLoop()
-        window.closed.connect(loop.quit)
-        loop.exec()
     return window
 
 
-def _show_crash(
+def once_settled(window: Window, slot: Callable[[], object]) -> None:
+    window.settled.connect(slot, Qt.ConnectionType.SingleShotConnection)
+
+
+def run_until_closed(window: Window) -> None:
+    loop = QEventLoop()
+    window.closed.connect(loop.quit)
+    loop.exec()
+
+
+def show_crash(
     kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     """An unexpected error gets a message that can be copied, and the window lives on."""

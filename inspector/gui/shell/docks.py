@@ -5,7 +5,10 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+# In pixels, and for a table with three columns of numbers, in digits.
+_LISTS_WIDTH = 250
+_SCORES_WIDTH = 300
+_WIDE_TABLE_DIGITS = 41
 
 
 class Docks(QObject):
@@ -13,17 +16,17 @@ class Docks(QObject):
 
     changed = Signal()
 
-    def __init__(self, window: QMainWindow, scores: QWidget, lists: dict[str, QWidget]) -> None:
+    def __init__(self, window: QMainWindow, scores: QWidget, titles: dict[QWidget, str]) -> None:
         super().__init__(window)
-        self._window, self._names, self._is_away = window, list(lists), False
+        self._window = window
+        self._panels = list(titles)
+        self._is_away = False
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=False, usesScrollButtons=False)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for name, widget in lists.items():
-            self.tabs.setTabVisible(self.tabs.addTab(widget, name), False)
-        self._left, self._right = (
-            self._dock("lists", self.tabs, _LEFT),
-            self._dock("scores", scores, _RIGHT),
-        )
+        for panel, title in titles.items():
+            self.tabs.setTabVisible(self.tabs.addTab(panel, title), False)
+        self._left = self._dock("lists", self.tabs, Qt.DockWidgetArea.LeftDockWidgetArea)
+        self._right = self._dock("scores", scores, Qt.DockWidgetArea.RightDockWidgetArea)
         self._left.hide()
         self.tabs.currentChanged.connect(self.changed)
 
@@ -36,32 +39,32 @@ class Docks(QObject):
         return dock
 
     def size_for_first_use(self) -> None:
-        self._window.resizeDocks([self._left, self._right], [250, 300], Qt.Orientation.Horizontal)
+        widths = [_LISTS_WIDTH, _SCORES_WIDTH]
+        self._window.resizeDocks([self._left, self._right], widths, Qt.Orientation.Horizontal)
 
-    def is_open(self, name: str) -> bool:
-        return self.tabs.isTabVisible(self._names.index(name))
+    def is_open(self, panel: QWidget) -> bool:
+        return self.tabs.isTabVisible(self.tabs.indexOf(panel))
 
-    def is_up(self, name: str) -> bool:
-        return self.is_open(name) and self.tabs.currentIndex() == self._names.index(name)
+    def is_in_front(self, panel: QWidget) -> bool:
+        return self.is_open(panel) and self.tabs.currentWidget() is panel
 
-    def switch(self, name: str, on: bool) -> None:
-        index = self._names.index(name)
-        self.tabs.setTabVisible(index, on)
-        others = [i for i, other in enumerate(self._names) if self.is_open(other)]
-        if on or (others and self.tabs.currentIndex() not in others):
-            self.tabs.setCurrentIndex(index if on else others[0])
+    def switch(self, panel: QWidget, on: bool) -> None:
+        self.tabs.setTabVisible(self.tabs.indexOf(panel), on)
+        open_panels = list(filter(self.is_open, self._panels))
+        if on:
+            self.tabs.setCurrentWidget(panel)
+        elif open_panels and self.tabs.currentWidget() not in open_panels:
+            self.tabs.setCurrentWidget(open_panels[0])
         self.put_away(self._is_away)
-        if on and name == "Failures":
-            self.widen()
 
     def widen(self) -> None:
         """Makes room for a table with three columns of numbers."""
         now = self._left.width() if self._window.isVisible() else 0
-        width = max(now, self.tabs.fontMetrics().horizontalAdvance("0") * 41)
+        width = max(now, self.tabs.fontMetrics().horizontalAdvance("0") * _WIDE_TABLE_DIGITS)
         self._window.resizeDocks([self._left], [width], Qt.Orientation.Horizontal)
 
     def put_away(self, away: bool) -> None:
         self._is_away = away
-        self._left.setVisible(not away and any(map(self.is_open, self._names)))
+        self._left.setVisible(not away and any(map(self.is_open, self._panels)))
         self._right.setVisible(not away)
         self.changed.emit()

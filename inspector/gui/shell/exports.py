@@ -8,69 +8,37 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import (
-    QApplication,
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QFormLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from inspector.core.errors import InputError
-from inspector.core.options import options_of
-from inspector.export import places as features
-from inspector.export import scores as reports
+from inspector.core.evaluator import Checkpoint
+from inspector.core.words import plural
+from inspector.export import documents, places
 from inspector.export.command_line import view_command
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.writing import check_output
-from inspector.gui.canvas.canvas import CanvasGrid
-from inspector.gui.widgets.basic import column, label
-from inspector.gui.widgets.editors import add_editors
-from inspector.gui.workers.latest_only import Checkpoint, LatestOnlyWorker
+from inspector.gui.canvas.grid import CanvasGrid
+from inspector.gui.dialogs.figure import FigureDialog
 from inspector.render.figures import figure_of, write_figure
 from inspector.review.corrections import save_corrected
-from inspector.review.file import stored_inputs
-from inspector.session.review_store import ReviewStore
-from inspector.session.set_scores import SetScores
-from inspector.session.state import Session
-from inspector.session.view_results import Request
+from inspector.session.request import Request
+from inspector.session.services import Worker
+from inspector.session.session import Session
 
 
-class FigureDialog(QDialog):
-    def __init__(self, parent: QWidget, options: FigureOptions) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export figure")
-        form = QFormLayout()
-        self.editors = add_editors(form, options_of(FigureOptions), FigureOptions())
-        for name, editor in self.editors.items():
-            editor.set_value(getattr(options, name))
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        hint = label(
-            "PNG, SVG and PDF keep the view as it is.\nGIF and WebP sweep a slider.", faint=True
-        )
-        self.setLayout(column(form, hint, buttons, margin=14, spacing=10))
-
-
-class Exports(QObject):
-    def __init__(
-        self, session: Session, stage: CanvasGrid, scores: SetScores, notebook: ReviewStore
-    ) -> None:
-        super().__init__(session)
-        self._session, self._stage, self._scores, self._notebook = session, stage, scores, notebook
+class Exports:
+    def __init__(self, session: Session, grid: CanvasGrid, worker: Worker) -> None:
+        self._session = session
+        self._grid = grid
+        self.worker = worker
         self._say = session.remarked.emit
-        self.lane = LatestOnlyWorker(self)
-        self._options, self._folder = FigureOptions(), Path.cwd()
+        self._options = FigureOptions()
+        self._folder = Path.cwd()
 
     def _ask_path(self, name: str, suffixes: Sequence[str]) -> Path | None:
         filters = [f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes]
         text, chosen = QFileDialog.getSaveFileName(
-            self._stage, dir=str(self._folder / name), filter=";;".join(filters)
+            self._grid, dir=str(self._folder / name), filter=";;".join(filters)
         )
         if not text:
             return None
@@ -80,14 +48,14 @@ class Exports(QObject):
             if path.exists():
                 raise InputError(f"{path} exists; to replace it, give its name in full.")
         self._folder = path.parent
-        check_output(path, suffixes, {*self._session.opened.data.paths(), self._notebook.path})
+        check_output(path, suffixes, {*self._session.opened.data.paths(), self._session.store.path})
         return path
 
     def _run(self, work: Callable[[Checkpoint], Any], done: Callable[[Any], object]) -> None:
-        if self.lane.busy:
+        if self.worker.busy:
             raise InputError("The last export is still being written.")
         self._say("Exporting…")
-        self.lane.submit(
+        self.worker.submit(
             lambda check: [work(check)],
             lambda result: self._say(str(done(result))),
             self._session.fail,
@@ -100,12 +68,12 @@ class Exports(QObject):
             self._run(partial(write, path), lambda _: f"Saved {path}")
 
     def _request(self) -> Request:
-        view = replace(self._session.view, region=self._stage.visible_region())
+        view = replace(self._session.view, region=self._grid.visible_region())
         return replace(self._session.request, view=view)
 
     def figure(self) -> None:
         dialog = FigureDialog(
-            self._stage, replace(self._options, opacity=self._session.style.opacity)
+            self._grid, replace(self._options, opacity=self._session.style.opacity)
         )
         is_accepted = dialog.exec()
         values = {name: editor.value() for name, editor in dialog.editors.items()}
@@ -131,74 +99,66 @@ class Exports(QObject):
         )
 
     def copy_command(self) -> None:
-        inputs, request = self._session.opened.data.inputs, self._request()
-        if not {"truth", "pairs"} & stored_inputs(inputs).keys():
-            raise InputError("The data came as arrays, which no command line can name.")
-        QApplication.clipboard().setText(view_command(inputs, request.view))
-        self._say(
-            "The command is on the clipboard."
-            + " It cannot hold the edits; a saved view does." * request.is_edited
-        )
+        request = self._request()
+        command = view_command(self._session.opened.data.inputs, request.model_names, request.view)
+        QApplication.clipboard().setText(command)
+        message = "The command is on the clipboard."
+        if request.is_edited:
+            message += " It cannot hold the edits; a saved view does."
+        self._say(message)
 
     def scores(self) -> None:
-        opened, request, summary = self._session.opened, self._session.request, self._scores.summary
-        if "prediction" not in opened.data.sides:
+        opened, request = self._session.opened, self._session.request
+        scores = self._session.set_scores
+        if not opened.data.models:
             raise InputError("There are no scores without a prediction.")
-        if self._scores.is_wanted and not self._scores.is_complete:
+        if scores.is_a_set and not scores.is_complete:
             raise InputError("The set is not yet scored at these settings; export when it is.")
+        summary = scores.summary
 
         def write(path: Path, checkpoint: Checkpoint) -> None:
             result = summary or request.result(opened.encoding, checkpoint)
-            reports.write_scores(path, result, reports.model_names(opened.data.inputs))
+            documents.write_scores(path, result, bool(opened.data.inputs.models))
 
-        self._write("scores", reports.SCORE_FORMATS, write)
+        self._write("scores", documents.SCORE_FORMATS, write)
 
-    def failures(self, kind: str) -> None:
-        request = self._session.request
-        model = reports.model_names(self._session.opened.data.inputs)[request.shown == "second"]
+    def failures(self) -> None:
+        request, kind = self._session.request, self._session.failures.kind
+        if request.prediction is None:
+            raise InputError("There are no failures without a prediction.")
+        model = request.model_names[request.view.model]
 
         def write(path: Path, checkpoint: Checkpoint) -> None:
-            found = features.sample_failures(
-                kind, request.cases(checkpoint)[request.shown].variant()
-            )
-            for feature in found if request.sample.second else ():
-                feature.properties["model"] = model
-            features.write_features(path, found, request.view.settings)
+            found = places.model_failures(kind, model, request.case(checkpoint).variant())
+            places.write_features(path, found, request.view.settings)
 
-        self._write("failures", features.FEATURE_FORMATS, write)
+        self._write("failures", places.FEATURE_FORMATS, write)
 
     def verdicts(self) -> None:
-        found, settings = (
-            features.verdict_features(self._notebook.review.verdicts),
-            self._session.view.settings,
-        )
+        found = places.verdict_features(self._session.store.review.verdicts)
         if not found:
             raise InputError("There are no verdicts yet; open Review to give some.")
+        settings = self._session.view.settings
         self._write(
             "verdicts",
-            features.FEATURE_FORMATS[::-1],
-            lambda path, _: features.write_features(path, found, settings),
+            places.FEATURE_FORMATS[::-1],
+            lambda path, _: places.write_features(path, found, settings),
         )
 
     def labels(self) -> None:
-        data, settings, edits = (
-            self._session.opened.data,
-            self._session.view.settings,
-            self._notebook.review.label_edits,
-        )
+        data = self._session.opened.data
+        settings = self._session.view.settings
+        edits = self._session.store.review.label_edits
         if not any(edits.values()):
             raise InputError("No label is edited yet; open Review and use the brush.")
-        if folder := QFileDialog.getExistingDirectory(
-            self._stage, "A folder for the corrected labels", str(self._folder)
-        ):
+        title = "A folder for the corrected labels"
+        if folder := QFileDialog.getExistingDirectory(self._grid, title, str(self._folder)):
             self._run(
                 lambda _: save_corrected(data, edits, settings, Path(folder)),
-                lambda paths: (
-                    f"Saved {len(paths)} corrected label file{'s' * (len(paths) != 1)} in {folder}"
-                ),
+                lambda paths: f"Saved {plural(len(paths), 'corrected label file')} in {folder}",
             )
 
     def review_as(self) -> None:
         if path := self._ask_path("review", [".json"]):
-            self._notebook.save_as(path)
+            self._session.store.save_as(path)
             self._say(f"The review is now kept in {path}")

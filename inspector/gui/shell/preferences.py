@@ -1,28 +1,20 @@
 """What the window remembers between launches."""
 
-import json
-from typing import Any
-
 from PySide6.QtCore import QSettings
 
-_MOST_RECENT = 10
 
+class Preferences(QSettings):
+    def __init__(self) -> None:
+        super().__init__(
+            QSettings.Format.IniFormat,
+            QSettings.Scope.UserScope,
+            "segmentation-inspector",
+            "window",
+        )
 
-def preferences() -> QSettings:
-    return QSettings(
-        QSettings.Format.IniFormat, QSettings.Scope.UserScope, "segmentation-inspector", "window"
-    )
+    def get(self, key: str, default: str = "") -> str:
+        return str(self.value(key, default))
 
-
-def recent() -> list[dict[str, Any]]:
-    """Each has the options of `Inputs`, or `review` with a path."""
-    try:
-        return list(json.loads(str(preferences().value("recent", "[]"))))
-    except ValueError:
-        return []
-
-
-def remember(entry: dict[str, Any]) -> None:
-    entry = json.loads(json.dumps(entry, default=str))
-    others = [other for other in recent() if other != entry]
-    preferences().setValue("recent", json.dumps([entry, *others][:_MOST_RECENT]))
+    def set(self, key: str, value: str) -> None:
+        self.setValue(key, value)
+        self.sync()

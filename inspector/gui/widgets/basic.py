@@ -6,27 +6,23 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
-    QHeaderView,
     QLabel,
     QLayout,
     QProgressBar,
     QPushButton,
     QSizePolicy,
-    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-Index = QModelIndex | QPersistentModelIndex
-DataRole = Qt.ItemDataRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 FAINT = QPalette.ColorRole.PlaceholderText
 
@@ -50,7 +46,8 @@ class Line(QWidget):
 
     def __init__(self, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
-        self._text, self._align = "", align | Qt.AlignmentFlag.AlignVCenter
+        self._text = ""
+        self._align = align | Qt.AlignmentFlag.AlignVCenter
         self.setFixedHeight(self.fontMetrics().height() + 2)
 
     def text(self) -> str:
@@ -130,105 +127,14 @@ def column(*items: Item, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, margin, spacing)
 
 
-class Rows(QAbstractTableModel):
-    """A list of anything as a table. `cell(item, column)` gives the text, when it is needed."""
-
-    def __init__(
-        self,
-        cell: Callable[[Any, int], str],
-        colour: Callable[[Any, int], QColor | None] = lambda *_: None,
-    ) -> None:
-        super().__init__()
-        self.items: Sequence[Any] = []
-        self.headers: Sequence[str] = []
-        self.has_numbers = True
-        self._cell, self._colour = cell, colour
-
-    def show(self, items: Sequence[Any], headers: Sequence[str]) -> None:
-        if 0 < len(items) == len(self.items) and headers == self.headers:
-            self.items = items
-            self.dataChanged.emit(self.index(0, 0), self.index(len(items) - 1, len(headers) - 1))
-            return
-        self.beginResetModel()
-        self.items, self.headers = items, headers
-        self.endResetModel()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.items)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.headers)
-
-    def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
-        if role == DataRole.DisplayRole:
-            return self._cell(self.items[index.row()], index.column())
-        if role == DataRole.ForegroundRole:
-            return self._colour(self.items[index.row()], index.column())
-        if role == DataRole.ToolTipRole:
-            return tooltip(self.data(index))
-        is_number = self.has_numbers and index.column() > 0
-        return RIGHT if role == DataRole.TextAlignmentRole and is_number else None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
-    ) -> Any:
-        is_title = orientation == Qt.Orientation.Horizontal and section < len(self.headers)
-        return self.headers[section] if is_title and role == DataRole.DisplayRole else None
+def single_shot(parent: QObject, milliseconds: int, slot: Callable[[], object]) -> QTimer:
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(lambda: slot())
+    return timer
 
 
-class Table(QTableView):
-    """Whole rows, chosen by click or arrow keys. The first column takes the spare room."""
-
-    def __init__(self, rows: Rows, chosen: Callable[[Any], object], narrow: int = 56) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.rows, self._chosen, self._narrow, self._is_marking = rows, chosen, narrow, False
-        rows.setParent(self)
-        self.setModel(rows)
-        self.setFrameShape(QTableView.Shape.NoFrame)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setAutoScroll(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.horizontalHeader().setHighlightSections(False)
-        self.selectionModel().selectionChanged.connect(self._on_selection)
-        rows.modelReset.connect(self._share_width)
-
-    def _on_selection(self) -> None:
-        for index in () if self._is_marking else self.selectionModel().selectedRows():
-            self._chosen(self.rows.items[index.row()])
-
-    def mark(self, position: int | None, reveal: bool = False) -> None:
-        """Highlights a row without choosing it."""
-        self._is_marking = True
-        if position is None:
-            self.clearSelection()
-        else:
-            self.selectRow(position)
-            if reveal:
-                self.scrollTo(self.rows.index(position, max(0, self.columnAt(1))))
-        self._is_marking = False
-
-    def resizeEvent(self, event: Any) -> None:
-        super().resizeEvent(event)
-        self._share_width()
-
-    def _share_width(self) -> None:
-        """As many whole columns as fit are in view, so that no number is cut in half."""
-        metrics, first = self.fontMetrics(), self.viewport().width()
-        widths = [
-            max(self._narrow, metrics.horizontalAdvance(h) + 18) for h in self.rows.headers[1:]
-        ]
-        for width in widths:
-            if first - width < 84:
-                break
-            first -= width
-        for i, width in enumerate([first, *widths]):
-            self.setColumnWidth(i, width)
-
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are the window's keys."""
+def resized(font: QFont, factor: float, bold: bool = False) -> QFont:
+    font = QFont(font)
+    font.setPointSizeF(font.pointSizeF() * factor)
+    font.setBold(bold)
+    return font

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
-from inspector.core.options import Option
+from inspector.core.options import Option, title
 from inspector.gui.widgets.basic import row, tooltip
-
-
-def title_of(name: str) -> str:
-    return name.replace("_", " ").capitalize()
 
 
 class _NumberBox(QDoubleSpinBox):
@@ -29,7 +26,8 @@ def number_box(option: Option) -> QDoubleSpinBox:
     assert option.limits is not None
     box = _NumberBox(decimals=0 if isinstance(option.step, int) else 6)
     box.setKeyboardTracking(False)
-    box.least_decimals = 2 * (option.step < 0.1)
+    if option.step < 0.1:
+        box.least_decimals = 2
     box.setLocale(QLocale.c())
     box.setRange(*option.limits)
     box.setSingleStep(option.step)
@@ -46,13 +44,15 @@ class Editor(QWidget):
     def __init__(self, option: Option, optional: bool) -> None:
         super().__init__(toolTip=tooltip(option.help))
         self.control: Any
-        if option.words == 0:
+        if option.is_switch:
             self.control = QCheckBox()
             self.control.toggled.connect(self._emit)
         elif option.choices:
             self.control = QComboBox()
-            for name in ("automatic",) * optional + option.choices:
-                self.control.addItem(name, name if name in option.choices else None)
+            if optional:
+                self.control.addItem("automatic", None)
+            for name in option.choices:
+                self.control.addItem(name, name)
             self.control.currentIndexChanged.connect(self._emit)
         elif option.limits and not optional:
             self.control = number_box(option)
@@ -81,15 +81,19 @@ class Editor(QWidget):
             elif isinstance(self.control, QComboBox):
                 self.control.setCurrentIndex(max(0, self.control.findData(value)))
             elif isinstance(self.control, QLineEdit):
-                parts = value if isinstance(value, tuple) else () if value is None else (value,)
-                is_pair = any(isinstance(part, float) for part in parts)
-                self.control.setText(
-                    (" " if is_pair else ", ").join(
-                        f"{p:.12g}" if is_pair else str(p) for p in parts
-                    )
-                )
+                self.control.setText(_as_text(value))
             elif self.control.value() != value:
                 self.control.setValue(value)
+
+
+def _as_text(value: Any) -> str:
+    """Measures have spaces between them, and the items of a list commas."""
+    if value is None:
+        return ""
+    parts = value if isinstance(value, tuple | list) else [value]
+    if any(isinstance(part, float) for part in parts):
+        return " ".join(f"{part:.12g}" for part in parts)
+    return ", ".join(map(str, parts))
 
 
 def add_editors(
@@ -98,10 +102,14 @@ def add_editors(
     editors = {}
     for name, option in options.items():
         default = getattr(defaults, name)
-        editors[name] = Editor(option, optional=default is None)
+        editors[name] = Editor(option, optional=default in (None, ()))
         editors[name].set_value(default)
-        is_text = isinstance(editors[name].control, QLineEdit)
-        form.addRow(
-            title_of(name) + f" ({option.unit})" * bool(is_text and option.unit), editors[name]
-        )
+        needs_unit = option.unit and isinstance(editors[name].control, QLineEdit)
+        form.addRow(f"{title(name)} ({option.unit})" if needs_unit else title(name), editors[name])
     return editors
+
+
+def leave(box: QWidget, give_back_keys: Callable[[], None]) -> None:
+    """After Enter, though not after a click on another control."""
+    if box.hasFocus():
+        give_back_keys()

@@ -2,45 +2,59 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
 from inspector.core.errors import Cancelled, InputError
+from inspector.session.events import Event
+from inspector.session.services import Work
 
-Checkpoint = Callable[[], None]
+_log = logging.getLogger(__name__)
+
+_NICENESS = 4
+_PAUSE_SECONDS = 0.05
 
 
 @dataclass(eq=False)
 class _Task:
-    work: Callable[[Checkpoint], Iterable[Any]]
-    deliver: Callable[[Any], None]
-    fail: Callable[[InputError], None] | None
-    cancelled: bool = False
+    work: Work
+    deliver: Callable[[Any], object]
+    fail: Callable[[InputError], object] | None
+    # By `time.monotonic`.
+    not_before: float
     started: float = 0.0
+    cancelled: bool = False
 
 
 class LatestOnlyWorker(QObject):
     """Runs the newest task. What the task yields is delivered on the UI thread.
 
-    Work in hand is given `grace_seconds` seconds to finish when a newer task is waiting, so that
-    results keep coming during a drag. With `calm`, the lane works only while that is set.
+    Work in hand is given `grace_seconds` to finish when a newer task is waiting, so that results
+    keep coming during a drag. With `idle`, the worker runs only while that is set.
     """
 
     _posted = Signal(object)
-    idle = Signal()
 
     def __init__(
-        self, parent: QObject, grace_seconds: float = 0, calm: threading.Event | None = None
+        self,
+        parent: QObject,
+        name: str,
+        grace_seconds: float = 0,
+        idle: threading.Event | None = None,
     ) -> None:
         super().__init__(parent)
-        self._grace_seconds, self._calm = grace_seconds, calm
+        self.finished = Event()
+        self._name = name
+        self._grace_seconds = grace_seconds
+        self._idle = idle
         self._changed = threading.Condition()
         self._waiting: _Task | None = None
         self._running: _Task | None = None
@@ -62,19 +76,24 @@ class LatestOnlyWorker(QObject):
 
     def submit(
         self,
-        work: Callable[[Checkpoint], Iterable[Any]],
-        deliver: Callable[[Any], None],
-        fail: Callable[[InputError], None] | None = None,
+        work: Work,
+        deliver: Callable[[Any], object],
+        fail: Callable[[InputError], object] | None = None,
+        delay_seconds: float = 0,
     ) -> None:
         if self._closed:
             return
         if not self._grace_seconds:
             self.cancel()
         with self._changed:
-            self._waiting = self._newest = _Task(work, deliver, fail)
+            self._waiting = self._newest = _Task(
+                work, deliver, fail, time.monotonic() + delay_seconds
+            )
             self._changed.notify_all()
         if self._thread is None:
-            self._thread = threading.Thread(target=self._run, name="inspector-lane", daemon=True)
+            self._thread = threading.Thread(
+                target=self._run, name=f"inspector {self._name}", daemon=True
+            )
             self._thread.start()
 
     def cancel(self) -> None:
@@ -96,7 +115,7 @@ class LatestOnlyWorker(QObject):
     def _checkpoint(self) -> None:
         task = self._running
         assert task is not None
-        while self._calm and not task.cancelled and not self._calm.wait(0.05):
+        while self._idle and not task.cancelled and not self._idle.wait(_PAUSE_SECONDS):
             pass
         if task.cancelled or (
             self._waiting and time.monotonic() > task.started + self._grace_seconds
@@ -106,12 +125,15 @@ class LatestOnlyWorker(QObject):
     def _run(self) -> None:
         # With few cores, the UI thread must not queue behind the workers.
         if sys.platform == "linux":
-            os.nice(4)  # There it is the thread's own, and Qt's priorities have no effect.
+            os.nice(_NICENESS)  # There it is the thread's own, and Qt's priorities have no effect.
         else:
             QThread.currentThread().setPriority(QThread.Priority.LowPriority)
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closed)
+                if self._waiting and (early := self._waiting.not_before - time.monotonic()) > 0:
+                    self._changed.wait(early)
+                    continue
                 self._running, self._waiting = self._waiting, None
             if self._running is None:
                 return
@@ -124,8 +146,9 @@ class LatestOnlyWorker(QObject):
             for result in task.work(self._checkpoint):
                 self._posted.emit((task, False, result))
             self._posted.emit((task, True, None))
+            _log.debug("%s took %.0f ms", self._name, 1000 * (time.monotonic() - task.started))
         except Cancelled:
-            return
+            _log.debug("%s gave way to a newer task", self._name)
         except Exception as error:
             self._posted.emit((task, True, error))
         finally:
@@ -144,17 +167,27 @@ class LatestOnlyWorker(QObject):
             task.fail(content)
             content = None
         if not self.busy:
-            self.idle.emit()
+            self.finished.emit()
         if content is not None:
             raise content
 
 
-def in_batches(items: Iterable[Any], seconds: float = 0.2) -> Iterable[list[Any]]:
-    """Groups quick results, so that the UI thread hears of them a few times a second."""
-    batch, due = [], time.monotonic() + seconds / 2
-    for item in items:
-        batch.append(item)
-        if time.monotonic() > due:
-            yield batch
-            batch, due = [], time.monotonic() + seconds
-    yield batch
+class WorkerPool(QObject):
+    """All the workers of one window."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        # Set while the sliders rest.
+        self.idle = threading.Event()
+
+    def create(
+        self, name: str, background: bool = False, grace_seconds: float = 0
+    ) -> LatestOnlyWorker:
+        return LatestOnlyWorker(self, name, grace_seconds, self.idle if background else None)
+
+    def close(self) -> None:
+        workers = self.findChildren(LatestOnlyWorker)
+        for worker in workers:
+            worker.close()
+        for worker in workers:
+            worker.join()

@@ -124,7 +124,7 @@ def _pair(case: Case, role: Role, pair: Array) -> tuple[list[Mark], str]:
         return marks, f"An end has no place to land in the {role.other.value}: penalty 1."
     if own == math.inf:
         return marks, f"No route in the {role.value}, so this pair does not count."
-    if own <= protocol.shortest_route:
+    if own <= protocol.shortest_route_m:
         return marks, f"{start}: too short to count."
     if other == math.inf:
         return marks, f"{start}, no route in the {role.other.value}: penalty 1."
@@ -162,7 +162,7 @@ def long_detours(case: Case, choice: Choice) -> list[tuple[Point, ...]]:
     every = slice(None, None, 1 + len(nodes) ** 2 // 4_000_000)
     own = routes(case, role).between(nodes[every], nodes)
     other = routes(case, role.other).between(places[every], places)
-    counts = (own > PROTOCOLS[case.settings.protocol].shortest_route) & np.isfinite(own)
+    counts = (own > PROTOCOLS[case.settings.protocol].shortest_route_m) & np.isfinite(own)
     own = np.where(counts, own, 0)
     detour = abs(own - other) / (np.minimum(own, other) + 2 * spacing)
     worth = np.where(np.isfinite(other), detour, 0.1 + 0.1 * spacing / (spacing + own)) * counts

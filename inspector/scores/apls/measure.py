@@ -58,7 +58,8 @@ def _inner_square(case: Case) -> tuple[Array, Array, str]:
     square = PROTOCOLS[case.settings.protocol].square
     if square is None:
         return np.full(2, -np.inf), np.full(2, np.inf), ""
-    (side, margin), size = square, np.array(pixel_size(case))
+    side, margin = square.side_m, square.margin_m
+    size = np.array(pixel_size(case))
     low = -size * case.sample.corner
     high, notice = low + side, ""
     points = np.vstack([routes(case, role).graph.points for role in Role])
@@ -98,7 +99,7 @@ def landings(case: Case, role: Role) -> Landings:
     nodes = control_nodes(case, role)
     places, distance = snap(nodes.xy, routes(case, role.other).graph, case.settings.snap)
     landed = np.isfinite(distance)
-    if apart := PROTOCOLS[case.settings.protocol].landings_apart:
+    if apart := PROTOCOLS[case.settings.protocol].landings_apart_m:
         landed &= ~_crowded_out(nodes, places, distance, apart)
     return Landings(nodes, places, landed)
 
@@ -128,7 +129,7 @@ def direction(case: Case, role: Role) -> Direction:
     sources = np.arange(len(landed))
     if len(landed) > ESTIMATE_FROM and case.is_live:
         sources = np.random.default_rng(0).choice(sources, _SAMPLED, replace=False)
-    shortest = PROTOCOLS[case.settings.protocol].shortest_route + EPSILON
+    shortest = PROTOCOLS[case.settings.protocol].shortest_route_m + EPSILON
     total, count = penalties(
         own, at.nodes[landed], other, at.places[landed], sources, shortest, case.checkpoint
     )

@@ -1,9 +1,12 @@
 """The steps that turn masks into skeletons and graphs."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from inspector.core import limits
-from inspector.core.errors import Unscorable
+from inspector.core.errors import Noise, Unscorable
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Point
 from inspector.geometry import Array
@@ -14,6 +17,7 @@ from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.lines import hairlines, parts_within
 from inspector.geometry.raster.thinning import thin
 from inspector.scores.steps.masks import (
+    TRUTH,
     Role,
     drawable_shape,
     mask,
@@ -45,7 +49,7 @@ def skeleton(case: Case, role: Role) -> Skeleton:
     """Not cached: it is large, and quick to make again."""
     pixels = centreline(case, role)
     if pixels.count > limits.CENTRELINE_PIXELS:
-        raise _noise(role, f"{pixels.count:,} centreline pixels")
+        _refuse_noise(role, "centreline pixels", lambda side: centreline(case, side).count)
     return Skeleton.of(pixels)
 
 
@@ -61,9 +65,10 @@ def pixel_graph(case: Case, role: Role) -> Graph:
 @step
 def routes(case: Case, role: Role) -> Routes:
     """The side's graph in metres, ready for routing."""
-    graph, (height, width) = pixel_graph(case, role), case.sample.shape
-    if side(case, role).lines is None and graph.node_count > limits.traced_nodes(height * width):
-        raise _noise(role, f"{graph.node_count:,} junctions and ends")
+    graph = pixel_graph(case, role)
+    most = limits.traced_nodes(math.prod(case.sample.shape))
+    if side(case, role).lines is None and graph.node_count > most:
+        _refuse_noise(role, "junctions and ends", lambda side: pixel_graph(case, side).node_count)
     return Routes.of(graph.scaled(pixel_size(case)))
 
 
@@ -73,5 +78,10 @@ def nearest(xy: Array, point: Point, reach: float = np.inf) -> int | None:
     return int(squared.argmin()) if len(xy) and squared.min() <= reach**2 else None
 
 
-def _noise(role: Role, size: str) -> Unscorable:
-    return Unscorable(f"the {role.value} is noise rather than a network ({size})")
+def _refuse_noise(role: Role, things: str, count: Callable[[Role], int]) -> None:
+    """For a side past a limit. A prediction of a truth that is nearly as dense is still scored."""
+    reason = f"the {role.value} is noise rather than a network ({count(role):,} {things})"
+    if role is TRUTH:
+        raise Unscorable(reason)
+    if count(role) > limits.NOISE_FACTOR * count(TRUTH):
+        raise Noise(reason)

@@ -1,0 +1,88 @@
+"""The options as typed keywords, for editors and type checkers.
+
+Their meaning, defaults and checks are declared in `Inputs`, `Settings`, `ViewOptions` and
+`FigureOptions`. A test holds the two together.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, Protocol, TypedDict
+
+from numpy.typing import ArrayLike
+
+
+class Graph(Protocol):
+    """A networkx graph."""
+
+    def is_multigraph(self) -> bool: ...
+
+
+PathName = str | PathLike[str]
+OneSample = PathName | ArrayLike | Graph
+Source = OneSample | Sequence[OneSample] | Mapping[Any, OneSample]
+Names = str | Iterable[str]
+Kind = Literal["mask", "labels", "probability", "logits"]
+
+
+class FileKeywords(TypedDict, total=False):
+    truth: Source | None
+    prediction: Source | None
+    image: Source | None
+    compare: Source | None
+    models: Mapping[str, Source] | Sequence[PathName] | None
+    truth_graph: Source | None
+    valid: Source | None
+    pairs: PathName | None
+    ids: PathName | Iterable[str | int] | None
+    classes: PathName | Sequence[Any] | Mapping[Any, Any] | None
+    truth_kind: Kind | None
+    prediction_kind: Kind | None
+    truth_channel: int | None
+    prediction_channel: int | None
+    ignore: int | Iterable[int] | None
+    resize: bool | None
+    missing: Literal["report", "empty"] | None
+    origin: Sequence[float] | None
+    flip_rows: Literal["truth", "prediction", "both"] | None
+
+
+class SweepKeywords(FileKeywords, total=False):
+    radius: int | None
+    tolerance: int | None
+    segment_length: int | None
+    pixel_size: float | Sequence[float] | None
+    snap: float | None
+    spacing: float | None
+    protocol: Literal["spacenet", "sat2graph", "sat2graph-small"] | None
+    line_width: float | None
+    focus_class: int | str | None
+    mean_over: int | str | Iterable[int | str] | None
+
+
+class ScoreKeywords(SweepKeywords, total=False):
+    threshold: float | None
+    compare_threshold: float | None
+    model_thresholds: Mapping[str, float] | None
+
+
+class ViewKeywords(ScoreKeywords, total=False):
+    sample: str | None
+    layers: Names | None
+    region: Sequence[float] | None
+    layout: Literal["single", "four", "side by side"] | None
+    explained: str | None
+    caption: str | None
+    choices: str | None
+    show: str | None
+    against: str | None
+    flipped: bool | None
+
+
+class RenderKeywords(ViewKeywords, total=False):
+    scale: float | None
+    opacity: float | None
+    panels: bool | None
+    no_legend: bool | None
+    no_scale_bar: bool | None
+    no_scores: bool | None
+    animate: Literal["threshold", "radius"] | None

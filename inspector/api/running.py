@@ -1,0 +1,51 @@
+"""What the public functions share: workers, outputs and warnings."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from os import PathLike
+from pathlib import Path
+
+from inspector.api.keywords import PathName
+from inspector.core.errors import InputError, NotScoredWarning
+from inspector.evaluation.batch import core_count
+from inspector.files.dataset import DataSet
+from inspector.files.discovery.pairing import Problem
+from inspector.files.writing import check_output
+from inspector.session.startup import Startup
+
+# An executor; or what makes one, or None for no threads at all, for so many samples.
+Workers = Executor | Callable[[int], AbstractContextManager[Executor | None]]
+Outputs = PathName | Iterable[PathName]
+
+# From the warning to the user's call: this module, the public function, and its check of keywords.
+_CALLERS_LEVEL = 4
+
+
+def started(workers: Workers | None, samples: int) -> AbstractContextManager[Executor | None]:
+    if workers is None:
+        return ThreadPoolExecutor(core_count())
+    if callable(workers):
+        return workers(samples)
+    if not hasattr(workers, "submit"):
+        raise InputError(f"`executor` must be a concurrent.futures.Executor, not {workers!r}.")
+    return nullcontext(workers)
+
+
+def checked_outputs(
+    outputs: Outputs | None, suffixes: Sequence[str], startup: Startup, data: DataSet
+) -> list[Path]:
+    """Refuses a bad target before any work is done."""
+    if outputs is None:
+        return []
+    paths = [Path(outputs)] if isinstance(outputs, str | PathLike) else list(map(Path, outputs))
+    inputs = data.paths() | ({startup.review} if startup.review else set())
+    for path in paths:
+        check_output(path, suffixes, inputs)
+    return paths
+
+
+def warn_of(problems: Sequence[Problem]) -> None:
+    if problems:
+        warnings.warn(NotScoredWarning(problems), stacklevel=_CALLERS_LEVEL)

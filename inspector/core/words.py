@@ -1,0 +1,12 @@
+"""Small pieces of sentences."""
+
+from collections.abc import Sequence
+
+
+def plural(count: int, thing: str) -> str:
+    return f"1 {thing}" if count == 1 else f"{count:,} {thing}s"
+
+
+def first_few(names: Sequence[str], most: int = 3) -> str:
+    text = ", ".join(names[:most])
+    return f"{text} and {len(names) - most:,} more" if len(names) > most else text

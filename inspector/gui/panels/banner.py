@@ -1,0 +1,70 @@
+"""The banner over the picture, for notices, errors and questions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from inspector.core import layers
+from inspector.core.errors import InputError
+from inspector.gui.widgets.basic import row, single_shot, tool_button
+from inspector.gui.widgets.question import Question, Retry
+from inspector.session.session import Session
+
+_REMARK_MS = 6000
+
+
+class Banner(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._notices: tuple[str, ...] = ()
+        self.question = Question()
+        self.is_error = False
+        close = tool_button("✕", "Dismiss")
+        close.clicked.connect(self.hide)
+        self.setLayout(layout := row((self.question, 1), close))
+        layout.setContentsMargins(12, 3, 4, 3)
+        self._fade_soon = single_shot(self, _REMARK_MS, self.hide)
+        self.hide()
+        session.failed.connect(self.say)
+        session.noticed.connect(self.say)
+        session.remarked.connect(self.remark)
+        session.data_changed.connect(self._start_afresh)
+        session.sample_changed.connect(self._show_notices)
+
+    def _start_afresh(self) -> None:
+        self.hide()
+        self._notices = ()
+
+    def _show_notices(self) -> None:
+        """A notice that was dismissed does not come back with every sample."""
+        notices = self._session.opened.notices
+        if notices != self._notices or self.is_error:
+            self._notices = notices
+            self.say("\n".join(notices))
+
+    def remark(self, message: str) -> None:
+        """It goes away by itself."""
+        self.say(message)
+        self._fade_soon.start()
+
+    def say(self, message: str | InputError, retry: Retry | None = None) -> None:
+        def settle(options: dict[str, Any]) -> None:
+            self.hide()
+            if retry:
+                retry(options)
+
+        self._fade_soon.stop()
+        self.is_error = isinstance(message, InputError)
+        self.question.ask(message, settle if retry else None)
+        self.setVisible(bool(message))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colour = layers.MISSED if self.is_error else layers.PREDICTION
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(*colour, 40))
+            painter.fillRect(0, 0, 4, self.height(), QColor(*colour))

@@ -1,0 +1,163 @@
+"""The widgets of the window, and where they lie. A new panel is added here."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QMainWindow, QToolBar, QWidget
+
+from inspector.gui.canvas.brush_bar import BrushBar
+from inspector.gui.canvas.grid import CanvasGrid
+from inspector.gui.panels.banner import Banner
+from inspector.gui.panels.cards import Cards
+from inspector.gui.panels.failures import FailuresPanel
+from inspector.gui.panels.models import ModelPicker
+from inspector.gui.panels.review import ReviewPanel
+from inspector.gui.panels.samples import SamplesPanel
+from inspector.gui.panels.settings import MoreSettings
+from inspector.gui.panels.sliders import Sliders
+from inspector.gui.panels.status import Status
+from inspector.gui.panels.views import ViewsPanel
+from inspector.gui.shell.docks import Docks
+from inspector.gui.shell.preferences import Preferences
+from inspector.gui.widgets.basic import column
+from inspector.gui.workers.latest_only import WorkerPool
+from inspector.session.session import Session
+from inspector.session.state import Workspace
+
+# In a talk, lines and text grow by the screen's height over this, and by this much at least.
+_TALK_HEIGHT = 520
+_LEAST_TALK_SIZE = 1.4
+_FIRST_SIZE = QSize(1560, 960)
+_TITLE_BAR = QSize(0, 32)
+
+
+class Parts:
+    def __init__(self, window: QMainWindow, session: Session, pool: WorkerPool) -> None:
+        self._window = window
+        self._session = session
+        self.is_presenting = False
+        self.banner = Banner(session)
+        self.grid = CanvasGrid(session, pool)
+        self.brush_bar = BrushBar(session, self.grid.setFocus)
+        self.sliders = Sliders(session, self.grid.setFocus)
+        self.status = Status(session)
+        self.model_picker = ModelPicker(session)
+        self.cards = Cards(session)
+        self.settings = MoreSettings(session, self.grid.setFocus)
+        self.samples = SamplesPanel(session)
+        self.failures = FailuresPanel(session)
+        self.review = ReviewPanel(session)
+        self.views = ViewsPanel(session, self.grid)
+
+        middle = QWidget()
+        middle.setLayout(
+            column(self.banner, self.brush_bar, (self.grid, 1), self.sliders, spacing=0)
+        )
+        window.setCentralWidget(middle)
+        window.setStatusBar(self.status)
+        scores = QWidget()
+        scores.setLayout(column(self.model_picker, (self.cards, 1), self.settings, spacing=0))
+        lists: dict[QWidget, str] = {
+            self.samples: "Samples",
+            self.failures: "Failures",
+            self.review: "Review",
+            self.views: "Views",
+        }
+        self.docks = Docks(window, scores, lists)
+
+        self.grid.hovered.connect(self.status.describe)
+        session.data_changed.connect(self._follow_data)
+        session.workspace_changed.connect(self._follow_workspace)
+        session.review_opened.connect(self._show_review)
+
+    @property
+    def is_reviewing(self) -> bool:
+        return self._session.workspace is Workspace.REVIEW
+
+    def _follow_data(self) -> None:
+        data = self._session.opened.data
+        if not self.is_reviewing or data.total == 1:
+            self.docks.switch(self.samples, data.total > 1 or bool(data.problems))
+        if len(data.models) > 1:
+            self.docks.widen()
+
+    def _follow_workspace(self) -> None:
+        self.docks.switch(self.review, self.is_reviewing)
+
+    def _show_review(self) -> None:
+        if self._session.views.all:
+            self.docks.switch(self.views, True)
+        self._follow_workspace()
+
+    def show_failures(self, on: bool) -> None:
+        self.docks.switch(self.failures, on)
+        if on:
+            self.docks.widen()
+
+    def step_place(self, by: int) -> None:
+        if self.is_reviewing and not self.docks.is_in_front(self.failures):
+            self.docks.switch(self.review, True)
+            self._session.queue.step(by)
+        else:
+            self.show_failures(True)
+            self._session.failures.step(by)
+
+    def turn_page(self, by: int) -> None:
+        views = self._session.views
+        is_at_views = self.is_presenting or self.docks.is_in_front(self.views)
+        if views.tour or (views.all and is_at_views):
+            views.step(by)
+        else:
+            self.samples.step(by)
+
+    def save_view(self) -> None:
+        self.views.save()
+        self.docks.switch(self.views, True)
+
+    def present(self, on: bool) -> None:
+        if on == self.is_presenting:
+            return
+        window = self._window
+        if on:
+            self.save_layout()
+            self.banner.hide()
+        self.is_presenting = on
+        for widget in (window.menuBar(), *window.findChildren(QToolBar), self.status):
+            widget.setVisible(not on)
+        self.docks.put_away(on)
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+        size = max(_LEAST_TALK_SIZE, window.screen().size().height() / _TALK_HEIGHT) if on else 1.0
+        self.sliders.enlarge(size)
+        self._session.set_style(scores=on, size=size)
+        self.grid.setFocus()
+
+    def escape(self) -> None:
+        """Steps back by one: from a text box, the talk, the tour, what is picked, the brush."""
+        session = self._session
+        if not self.grid.isAncestorOf(self._window.focusWidget()):
+            self.grid.setFocus()
+        elif self.is_presenting:
+            self.present(False)
+        elif session.views.tour:
+            session.views.end_tour()
+        elif session.has_picks:
+            session.clear_picks()
+        else:
+            session.brush.activate(False)
+            self.banner.hide()
+
+    def restore_layout(self) -> None:
+        window, saved = self._window, Preferences()
+        window.resize((window.screen().availableSize() - _TITLE_BAR).boundedTo(_FIRST_SIZE))
+        self.docks.size_for_first_use()
+        if saved.contains("geometry"):
+            window.restoreGeometry(saved.value("geometry"))
+            window.restoreState(saved.value("state"))
+            self.settings.opacity.setValue(int(saved.get("opacity", "90")))
+
+    def save_layout(self) -> None:
+        if not self.is_presenting:
+            saved = Preferences()
+            saved.setValue("geometry", self._window.saveGeometry())
+            saved.setValue("state", self._window.saveState())
+            saved.setValue("opacity", self.settings.opacity.value())

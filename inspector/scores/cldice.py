@@ -1,0 +1,32 @@
+"""clDice (Shit et al., CVPR 2021). Its card is that of the Betti errors."""
+
+from dataclasses import dataclass
+
+from inspector.core.evaluator import Case, step
+from inspector.core.metric import harmonic_mean, ratio
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, mask
+
+
+@dataclass(frozen=True)
+class ClDice:
+    sensitivity: float
+    precision: float
+    cldice: float
+
+
+@step
+def _skeleton(case: Case, role: Role) -> Bitmap:
+    from skimage.morphology import skeletonize  # Slow to import.
+
+    return Bitmap.where(skeletonize(mask(case, role).array()))
+
+
+@step
+def cldice(case: Case) -> ClDice:
+    a, b = (
+        ratio((_skeleton(case, role) & mask(case, role.other)).count, _skeleton(case, role).count)
+        for role in Role
+    )
+    one_is_empty = (mask(case, TRUTH).count == 0) != (mask(case, PREDICTION).count == 0)
+    return ClDice(a, b, 0.0 if one_is_empty else harmonic_mean(a, b))

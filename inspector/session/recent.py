@@ -1,0 +1,22 @@
+"""The data sets and reviews that were opened last."""
+
+import json
+from typing import Any
+
+from inspector.session.services import Preferences
+
+_MOST_RECENT = 10
+
+
+def recent(preferences: Preferences) -> list[dict[str, Any]]:
+    """Each has the options of `Inputs`, or `review` with a path."""
+    try:
+        return list(json.loads(preferences.get("recent", "[]")))
+    except ValueError:
+        return []
+
+
+def remember(preferences: Preferences, entry: dict[str, Any]) -> None:
+    entry = json.loads(json.dumps(entry, default=str))
+    others = [other for other in recent(preferences) if other != entry]
+    preferences.set("recent", json.dumps([entry, *others][:_MOST_RECENT]))

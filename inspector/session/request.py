@@ -1,0 +1,147 @@
+"""A view of a sample, with all that it takes to compute it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from inspector.core.evaluator import Cache, Case, Checkpoint, keep_going
+from inspector.core.sample import Patch, Sample, Side
+from inspector.core.view import View
+from inspector.evaluation.result import Result, result_of
+from inspector.evaluation.summary import score_sample
+from inspector.files.discovery.pairing import Problem
+from inspector.files.encoding.inference import SetEncoding
+from inspector.scores.layers import LAYERS
+from inspector.scores.registry import SCORES, names_of
+from inspector.scores.steps.models import model_case
+
+FOUR_LAYERS = tuple(SCORES)[:4]
+
+
+def cards_for(view: View, optional: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """The usual scores, the `optional` ones asked for, and any whose layer or formula is shown."""
+    wanted = {*optional, *view.layers, view.explained}
+    return tuple(key for key, score in SCORES.items() if key in wanted or not score.optional)
+
+
+class Caches:
+    """One for each model, edited and not. All see what the first has worked out of the truth."""
+
+    def __init__(self) -> None:
+        self._first = Cache()
+        self._by_case = {(0, True): self._first}
+
+    def of(self, model: int, edited: bool) -> Cache:
+        parent = self._first if edited else self.of(model, edited=True)
+        return self._by_case.setdefault((model, edited), Cache(parent))
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """Models are known by their position here, as in `View`. Labels alone count as one model."""
+
+    sample: Sample
+    view: View
+    # The keys of the scores that have cards.
+    cards: tuple[str, ...]
+    caches: Caches = field(default_factory=Caches)
+    truth_edits: tuple[Patch, ...] = ()
+    # Layers to compute for every model, besides those that the view shows.
+    more_layers: tuple[str, ...] = ()
+
+    @property
+    def model_names(self) -> list[str]:
+        return list(self.sample.models)
+
+    @property
+    def has_several_models(self) -> bool:
+        return len(self.sample.models) > 1
+
+    @property
+    def all_models(self) -> list[int]:
+        return list(range(len(self.sample.models) or 1))
+
+    @property
+    def pair(self) -> list[int]:
+        """The model on show and the one that it is compared with, in the order given."""
+        if not self.has_several_models:
+            return [0]
+        return sorted((self.view.model, self.view.against))
+
+    @property
+    def drawn_models(self) -> list[int]:
+        if self.view.layout == "side by side" or self.more_layers:
+            return self.all_models
+        return [self.view.model]
+
+    @property
+    def scored_models(self) -> list[int]:
+        return sorted({*self.pair, *self.drawn_models})
+
+    @property
+    def prediction(self) -> Side | None:
+        """That of the model on show."""
+        return self.prediction_of(self.view.model)
+
+    def prediction_of(self, model: int) -> Side | None:
+        return list(self.sample.models.values())[model] if self.sample.models else None
+
+    def threshold_of(self, model: int) -> float:
+        names = self.model_names or [""]
+        return self.view.settings.threshold_of(names, names[model])
+
+    def edits_of(self, model: int) -> tuple[Patch, ...]:
+        return tuple(patch for patch in self.view.edits if patch.model == model)
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.view.edits or self.truth_edits)
+
+    @property
+    def shows_edits(self) -> bool:
+        return bool(self.edits_of(self.view.model) or self.truth_edits)
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        keys = set(FOUR_LAYERS if self.view.layout == "four" else self.view.layers)
+        if self.prediction is None:
+            keys.add("truth")
+        return tuple(key for key in LAYERS if key in keys)
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return names_of(SCORES[key] for key in self.cards)
+
+    def case(
+        self,
+        checkpoint: Checkpoint = keep_going,
+        model: int | None = None,
+        *,
+        edited: bool = True,
+        live: bool = False,
+    ) -> Case:
+        """Of one model; by default, the one on show."""
+        model = self.view.model if model is None else model
+        sample = self.sample
+        if edited:
+            sample = replace(
+                sample, prediction_edits=self.edits_of(model), truth_edits=self.truth_edits
+            )
+        cache = self.caches.of(model, edited)
+        case = Case(sample, self.view.settings, cache, checkpoint, live)
+        return model_case(case, self.model_names[model], cache) if sample.models else case
+
+    def result(self, encoding: SetEncoding, checkpoint: Checkpoint = keep_going) -> Result:
+        """The exact scores of the cards. Once the window has settled, what it shows is cached."""
+        models, names = self.model_names, self.metric_names
+        rows = {
+            name: score_sample(names, self.case(checkpoint, model))
+            for model, name in enumerate(models or [""])
+            if not models or self.prediction_of(model) is not None
+        }
+        problems = [
+            Problem(self.sample.name, str(error), model)
+            for model, error in self.sample.errors.items()
+        ]
+        settings = self.view.settings
+        return result_of([rows], models, names, settings, encoding, 1, problems, self.is_edited)

@@ -1,0 +1,159 @@
+"""The whole state of one window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from inspector.core.view import View
+from inspector.evaluation.result import Result
+from inspector.files import demo
+from inspector.files.inputs import Inputs, split_options
+from inspector.files.opened_sample import OpenedSample
+from inspector.review.file import read_review
+from inspector.session.brush import Brush
+from inspector.session.curves import Curves
+from inspector.session.events import Event
+from inspector.session.failure_list import FailureList
+from inspector.session.label_queue import LabelQueue
+from inspector.session.navigation import Navigator, without_picks
+from inspector.session.picking import Picking
+from inspector.session.recent import remember
+from inspector.session.request import Caches
+from inspector.session.review_store import ReviewStore
+from inspector.session.saved_views import SavedViews
+from inspector.session.services import Preferences, Workers
+from inspector.session.set_scores import SetScores
+from inspector.session.startup import Startup, resolve
+from inspector.session.state import ViewState, Workspace
+from inspector.session.view_results import ViewResults
+
+
+class Session(ViewState):
+    """The view's state with the parts that work on it. Widgets show it, and ask it for changes."""
+
+    def __init__(
+        self, opened: OpenedSample, view: View, workers: Workers, preferences: Preferences
+    ) -> None:
+        super().__init__(opened, view, tuple(preferences.get("more_scores").split()))
+        self.preferences = preferences
+        self.review_opened = Event()
+        self.navigator = Navigator(self, workers.create("loading"))
+        self.store = ReviewStore(self, preferences)
+        self.brush = Brush(self, workers.create("brush"), self.store)
+        self.picking = Picking(self, workers.create("examples"))
+        self.views = SavedViews(self, self.navigator, self.store)
+        self.set_scores = SetScores(self, workers.create("set", background=True), self.navigator)
+        self.curves = Curves(self, workers.create("curves", background=True))
+        self.failures = FailureList(self, workers)
+        self.queue = LabelQueue(
+            self, workers.create("labels", background=True), self.navigator, self.store
+        )
+        self.data_changed.connect(self._note_recent)
+        self.sample_changed.connect(self._drop_ring)
+
+    def begin(self, review: Path | None = None) -> None:
+        """Starts on what the session was made with, once all the widgets are listening."""
+        self.set_sample(self.opened, self.view, is_first=True)
+        if review is not None:
+            self._resume(review)
+
+    @property
+    def is_demo(self) -> bool:
+        return self.opened.data.inputs.labels_path == demo.DEMO_OPTIONS["truth"]
+
+    def set_options(self, **options: Any) -> None:
+        """Changes settings. Options of the files open them again."""
+        inputs, settings = split_options(options)
+        if inputs:
+            self.navigator.open_now(replace(self.opened.data.inputs, **inputs), settings)
+        else:
+            self.set(**settings)
+
+    def open(self, inputs: Inputs, **settings: Any) -> None:
+        """With the same layers and sliders; what belonged to other labels is left behind."""
+        view = replace(self.view, edits=(), region=None)
+        labels = inputs.labels_path
+        if labels is None or labels != self.opened.data.inputs.labels_path:
+            own = (
+                "pixel_size",
+                "focus_class",
+                "mean_over",
+                "compare_threshold",
+                "model_thresholds",
+            )
+            view = View(layers=view.layers, settings=view.settings.changed(**dict.fromkeys(own)))
+        self.navigator.open(inputs, replace(view, settings=view.settings.changed(**settings)))
+
+    def open_demo(self, then: Callable[[], None] = lambda: None) -> None:
+        self._start(resolve(None, {}, demo=True), then)
+
+    def open_review(self, path: Path) -> None:
+        self._start(resolve(path, {}), partial(self._resume, path))
+
+    def start_tour(self) -> None:
+        self.open_demo(lambda: self.views.start_tour(read_review(demo.TOUR).views))
+
+    def _start(self, startup: Startup, then: Callable[[], None]) -> None:
+        view = View(sample=startup.last_sample, settings=startup.settings)
+        self.navigator.open(startup.inputs, view, then)
+
+    def _resume(self, path: Path) -> None:
+        self.store.attach(path)
+        remember(self.preferences, {"review": path.absolute()})
+        review = self.store.review
+        if review.verdicts or review.label_edits or not review.views:
+            self.set_workspace(Workspace.REVIEW)
+        self.review_opened.emit()
+
+    def _note_recent(self) -> None:
+        inputs = self.opened.data.inputs
+        if inputs.labels_path is not None and not self.is_demo:
+            remember(self.preferences, inputs.given())
+
+    def _drop_ring(self) -> None:
+        if self.workspace is not Workspace.REVIEW:
+            self.set_style(ring=None)
+
+    def want_score(self, key: str, wanted: bool) -> None:
+        """Shows or hides an optional score's card, now and at later launches."""
+        self.optional = tuple(other for other in self.optional if other != key)
+        layers = self.view.layers
+        if wanted:
+            self.optional += (key,)
+        else:
+            layers = tuple(other for other in layers if other != key)
+        self.preferences.set("more_scores", " ".join(self.optional))
+        self.change(layers=layers, explained=None)
+
+    @property
+    def has_picks(self) -> bool:
+        view = self.view
+        is_picked = any(choice.clicks or choice.cell for choice in view.choices.values())
+        return bool(is_picked or self.style.ring or view.explained or view.caption)
+
+    def clear_picks(self) -> None:
+        self.set_style(ring=None)
+        self.change(choices=without_picks(self.view.choices), explained=None, caption="")
+
+    def close(self) -> Callable[[], Result]:
+        """Lets go of the pictures and the files. Returns what gives the last view's scores."""
+        self.store.save_position()
+        self.is_closed = True
+        request, encoding = self.request, self.opened.encoding
+        if self.is_settled and request.scored_models == request.all_models:
+            result = request.result(encoding)
+            last_scores: Callable[[], Result] = lambda: result  # noqa: E731
+        else:
+            last_scores = partial(replace(request, caches=Caches()).result, encoding)
+        for event in vars(self).values():
+            if isinstance(event, Event):
+                event.disconnect_all()
+        for job in (self.set_scores, self.curves, self.failures, self.queue):
+            job.release()
+        self.results = ViewResults()
+        del self.opened, self.request
+        return last_scores
