@@ -9,7 +9,7 @@ from inspector.core.view import View
 from inspector.diagnosis import failures
 from inspector.files.demo import TOUR
 from inspector.files.opened_sample import open_set
-from inspector.review.file import Review, write_review
+from inspector.reviewing.file import Review, write_review
 from inspector.session.startup import resolve
 
 GAP, LINK, WIDE, LABEL = "1-small-gap", "2-false-link", "3-wide-and-shifted", "4-missing-label"

@@ -30,8 +30,8 @@ from inspector.evaluation.sweep import Sweep, sweep_set, thresholds_by
 from inspector.export import documents, places
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.opened_sample import OpenedSample, open_set
-from inspector.render.application import NoDisplay, require_display, start_for_drawing
-from inspector.review.file import read_review
+from inspector.rendering.application import NoDisplay, require_display, start_for_drawing
+from inspector.reviewing.file import read_review
 from inspector.scores.registry import select
 from inspector.session.startup import Startup, resolve
 
@@ -163,7 +163,7 @@ def sweep(
     for path in tables:
         documents.write_sweep(path, result)
     for path in plots:
-        from inspector.render.sweep_plot import sweep_figure
+        from inspector.rendering.sweep_plot import sweep_figure
 
         sweep_figure(result).save(path, scale=2)
     warn_of(result.problems)
@@ -356,7 +356,7 @@ def render(
     data = startup.data_set()
     shown = startup.view(data)
     start_for_drawing()
-    from inspector.render.samples import render_set
+    from inspector.rendering.samples import render_set
 
     with started(executor, len(data.entries) if worst else 1) as workers:
         paths, problems = render_set(

@@ -21,7 +21,7 @@ from inspector.files.formats.georeference import LONLAT, apply, reproject
 from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
-from inspector.review.file import Verdict
+from inspector.reviewing.file import Verdict
 from inspector.scores.steps.models import model_case
 
 FEATURE_FORMATS = (".geojson", ".csv")

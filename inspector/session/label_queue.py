@@ -13,7 +13,7 @@ from inspector.diagnosis.label_checks import SuspectPlace, check_labels
 from inspector.evaluation.batch import Outcome, outcomes
 from inspector.export.places import lonlat_of
 from inspector.files.dataset import DataSet
-from inspector.review.file import Review, Verdict
+from inspector.reviewing.file import Review, Verdict
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore

@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 from inspector.core.errors import InputError
 from inspector.core.sample import Patch
 from inspector.files.writing import check_output
-from inspector.review.file import Review, change_review, read_review, same_patch
+from inspector.reviewing.file import Review, change_review, read_review, same_patch
 from inspector.session.events import Event
 from inspector.session.services import Preferences
 from inspector.session.state import ViewState

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from inspector.core.view import Region, View
-from inspector.review.file import Review, same_patch
+from inspector.reviewing.file import Review, same_patch
 from inspector.session.events import Event
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore

@@ -13,7 +13,7 @@ from inspector.evaluation.result import Result
 from inspector.files import demo
 from inspector.files.inputs import Inputs, split_options
 from inspector.files.opened_sample import OpenedSample
-from inspector.review.file import read_review
+from inspector.reviewing.file import read_review
 from inspector.session.brush import Brush
 from inspector.session.curves import Curves
 from inspector.session.events import Event

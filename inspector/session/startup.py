@@ -15,7 +15,7 @@ from inspector.files.demo import DEMO_OPTIONS
 from inspector.files.discovery.roles import find_roles
 from inspector.files.inputs import MODEL_OPTIONS, Inputs, split_options
 from inspector.files.sources import is_path, to_source
-from inspector.review.file import read_review
+from inspector.reviewing.file import read_review
 
 
 @dataclass(frozen=True)

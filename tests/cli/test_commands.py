@@ -15,7 +15,7 @@ from PIL import Image
 import inspector
 from inspector.cli import main
 from inspector.core.layers import FOUND, MISSED
-from inspector.review.file import Review, write_review
+from inspector.reviewing.file import Review, write_review
 from tests.conftest import ROOT
 from tests.scenes import command, two_towns, write_set
 
@@ -250,7 +250,7 @@ def test_a_missing_system_library_is_named(run, monkeypatch):
     def fail(name):
         raise ImportError("libxcb-cursor.so.0: cannot open shared object file")
 
-    monkeypatch.setattr("inspector.render.application.import_module", fail)
+    monkeypatch.setattr("inspector.rendering.application.import_module", fail)
     code, _, err = run()
     assert code == 2
     assert "libxcb-cursor.so.0" in err

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import inspector
 from inspector.core import layers
 from inspector.files.demo import TOUR
-from inspector.review.file import read_review
+from inspector.reviewing.file import read_review
 from tests.gui import hands
 from tests.gui.hands import colour_at, headline, plain, press, until
 from tests.scenes import two_towns

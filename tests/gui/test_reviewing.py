@@ -10,7 +10,7 @@ from PIL import Image
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from inspector.review.file import read_review
+from inspector.reviewing.file import read_review
 from tests.conftest import ROOT
 from tests.gui import hands
 from tests.gui.hands import press, until

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from inspector.core.layers import Point
 from inspector.core.view import Region
-from inspector.render.picture import BACKDROP, Picture, paint_over
-from inspector.render.scene import Scene
-from inspector.render.viewport import Viewport
+from inspector.rendering.picture import BACKDROP, Picture, paint_over
+from inspector.rendering.scene import Scene
+from inspector.rendering.viewport import Viewport
 from inspector.session.services import Worker
 from inspector.session.session import Session
 

@@ -13,7 +13,7 @@ from inspector.core.view import Region
 from inspector.files import demo
 from inspector.gui.canvas.canvas import Canvas
 from inspector.gui.workers.latest_only import WorkerPool
-from inspector.render.scene import columns_for, scenes
+from inspector.rendering.scene import columns_for, scenes
 from inspector.session.events import Event
 from inspector.session.session import Session
 

@@ -25,7 +25,7 @@ from inspector.gui.widgets.basic import (
     tooltip,
 )
 from inspector.gui.widgets.theme import ACCENT
-from inspector.render.scene import shown_value
+from inspector.rendering.scene import shown_value
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import SCORES
 from inspector.session.session import Session

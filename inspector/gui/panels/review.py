@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from inspector.diagnosis.label_checks import SuspectPlace
 from inspector.gui.widgets.basic import FAINT, Line, button, column, label, row, thin_progress_bar
 from inspector.gui.widgets.tables import Rows, Table
-from inspector.review.file import VERDICTS
+from inspector.reviewing.file import VERDICTS
 from inspector.session.session import Session
 
 KEYS = dict(zip(VERDICTS, "LMU", strict=True))

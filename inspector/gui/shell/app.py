@@ -21,7 +21,7 @@ from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.gui.shell.preferences import Preferences
 from inspector.gui.shell.window import Window
 from inspector.gui.widgets.theme import THEMES, apply_theme
-from inspector.render.application import IS_OURS, start_application
+from inspector.rendering.application import IS_OURS, start_application
 
 # Windows that nobody else holds on to stay open all the same.
 _windows: list[Window] = []

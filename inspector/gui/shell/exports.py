@@ -19,8 +19,8 @@ from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.writing import check_output
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.dialogs.figure import FigureDialog
-from inspector.render.figures import figure_of, write_figure
-from inspector.review.corrections import save_corrected
+from inspector.rendering.figures import figure_of, write_figure
+from inspector.reviewing.corrections import save_corrected
 from inspector.session.request import Request
 from inspector.session.services import Worker
 from inspector.session.session import Session

@@ -20,9 +20,9 @@ from inspector.core.version import __version__
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
 from inspector.files.opened_sample import OpenedSample
 from inspector.files.writing import replacing
-from inspector.render.picture import Picture, paint_over
-from inspector.render.scene import PANELS, columns_for, panel_row, scenes
-from inspector.render.viewport import Viewport
+from inspector.rendering.picture import Picture, paint_over
+from inspector.rendering.scene import PANELS, columns_for, panel_row, scenes
+from inspector.rendering.viewport import Viewport
 from inspector.session.request import Request
 from inspector.session.style import Style
 from inspector.session.view_results import ViewResults

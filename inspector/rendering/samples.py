@@ -15,7 +15,7 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.opened_sample import open_sample
 from inspector.files.writing import check_output
-from inspector.render.figures import write_figure
+from inspector.rendering.figures import write_figure
 from inspector.scores.registry import METRICS
 from inspector.session.request import Request, cards_for
 

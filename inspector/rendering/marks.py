@@ -14,7 +14,7 @@ from inspector.geometry import Array
 from inspector.geometry.network.tracing import Skeleton
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.lines import stroke
-from inspector.render.viewport import Viewport
+from inspector.rendering.viewport import Viewport
 
 # From this many points a pixel on, a centreline is drawn as the very pixels that are counted.
 _PIXELS_FROM = 5

@@ -8,7 +8,7 @@ from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
-from inspector.review.corrections import save_corrected
+from inspector.reviewing.corrections import save_corrected
 
 ROAD = np.zeros((32, 48), np.uint8)
 ROAD[8:16] = 1

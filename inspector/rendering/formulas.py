@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from inspector.core.layers import Formula, Fraction, Quantity
 from inspector.core.metric import format_value
-from inspector.render.text import INK, plate, width_of, write
+from inspector.rendering.text import INK, plate, width_of, write
 
 _SIZE, _GAP, _ROW = 15, 5, 48
 

@@ -7,7 +7,7 @@ import pytest
 
 from inspector import InputError
 from inspector.core.layers import Choice
-from inspector.review.file import Review, Verdict, change_review, read_review, write_review
+from inspector.reviewing.file import Review, Verdict, change_review, read_review, write_review
 
 FIRST_VERSION = Path(__file__).with_name("review-1.json")
 

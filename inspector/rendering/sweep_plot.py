@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from inspector.evaluation.sweep import ModelSweep, Sweep, best
-from inspector.render.figures import Figure
-from inspector.render.text import width_of, write
+from inspector.rendering.figures import Figure
+from inspector.rendering.text import width_of, write
 from inspector.scores.registry import METRICS, main_names
 
 # Curves are neither right nor wrong, so they avoid the overlay's three colours.

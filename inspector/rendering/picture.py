@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inspector.core.layers import HIGHLIGHT, Mark, Shading
 from inspector.render import marks
-from inspector.render.overlays import paint_overlays
-from inspector.render.scene import Scene
-from inspector.render.viewport import Viewport
+from inspector.rendering.overlays import paint_overlays
+from inspector.rendering.scene import Scene
+from inspector.rendering.viewport import Viewport
 
 BACKDROP = QColor(14, 15, 18)
 _NO_PHOTO = QColor(34, 37, 43)

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 from inspector.core import layers
 from inspector.core.layers import Centreline, Dots, Lines, Mark, Shading
 from inspector.core.metric import format_value
-from inspector.render.formulas import paint_formulas
-from inspector.render.scene import Scene
-from inspector.render.text import FAINT_INK, INK, MARGIN, chip, plate, width_of, write
+from inspector.rendering.formulas import paint_formulas
+from inspector.rendering.scene import Scene
+from inspector.rendering.text import FAINT_INK, INK, MARGIN, chip, plate, width_of, write
 
 _WARNING = QColor(24, 20, 8), QColor(*layers.PREDICTION)
 
