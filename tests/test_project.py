@@ -27,14 +27,18 @@ def copy_of_the_project(folder):
 
 
 @pytest.mark.parametrize(
-    ("line", "contract"),
+    ("package", "line", "contract"),
     [
-        ("import inspector.files.formats.text", "Imports go only down"),
-        ("import PySide6", "Only the window imports Qt"),
+        ("core", "import inspector.files.formats.text", "Imports go only down"),
+        ("session", "import PySide6", "Only the window and the painting import Qt"),
+        ("gui/widgets", "import inspector.gui.panels.cards", "Within the window"),
+        ("files/formats", "import inspector.files.loader", "Within the files"),
+        ("scores/steps", "import inspector.scores.pixels", "Steps use no score"),
+        ("geometry/raster", "import inspector.geometry.network.tracing", "No import cycles"),
     ],
 )
-def test_the_import_rules_can_fail(tmp_path, line, contract):
-    (copy_of_the_project(tmp_path) / "inspector/core/wrong.py").write_text(line)
+def test_the_import_rules_can_fail(tmp_path, package, line, contract):
+    (copy_of_the_project(tmp_path) / "inspector" / package / "wrong.py").write_text(line)
     script = "from importlinter.cli import lint_imports_command; lint_imports_command()"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, encoding="utf-8"

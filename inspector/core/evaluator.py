@@ -47,7 +47,8 @@ class Cache:
 
 class _Reader:
     def __init__(self, case: Case, group: str) -> None:
-        self._case, self._group = case, group
+        self._case = case
+        self._group = group
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(getattr(self._case, self._group), name)
@@ -112,7 +113,8 @@ class Case:
         entry = self._done.get(key) or next(filter(self._fits, self._cache.candidates(key)), None)
         if entry is None:
             self.checkpoint()
-            outer, self._reads = self._reads, {}
+            outer = self._reads
+            self._reads = {}
             try:
                 entry = self._reads, function(self, *arguments)
             finally:

@@ -24,8 +24,14 @@ from inspector.scores.steps.networks import centreline, pixel_graph, routes, ske
 from inspector.scores.weighted_roc import weights
 
 KINDS = ("auto", "network", "regions")
-NETWORK_GAINS, REGION_GAINS = ("apls", "connectivity", "iou"), ("iou", "miou")
+NETWORK_GAINS = ("apls", "connectivity", "iou")
+REGION_GAINS = ("iou", "miou")
 MOST_REGIONS = 500
+# Lines cover at most this share of a picture. Their width, as a share of its side, times their
+# cover stays under `_BLOB`; and they are at least `_SLENDER` times as long as wide.
+_MOST_COVER = 0.4
+_BLOB = 0.03
+_SLENDER = 6
 _GRAZE = 2  # px
 _WIDEST_RADIUS = 30  # px
 
@@ -61,18 +67,19 @@ def is_network(case: Case) -> bool:
     role = TRUTH if mask(case, TRUTH).count else PREDICTION
     if masks.side(case, role).lines is not None:
         return True
-    graph, area = pixel_graph(case, role), mask(case, role).count
-    if not len(graph) or area > 0.4 * masks.scored_count(case):
+    graph = pixel_graph(case, role)
+    area = mask(case, role).count
+    if not len(graph) or area > _MOST_COVER * masks.scored_count(case):
         return False
     if role is TRUTH:
         # A blob with ragged edges has a long centreline too, but is both wide and large.
         # A band's pixels lie a quarter of its width deep on average.
         inside = weights(case).inside
         width = 4 * (inside.top - inside.total / area) + 2
-        if width / min(case.sample.shape) * area / masks.scored_count(case) > 0.03:
+        if width / min(case.sample.shape) * area / masks.scored_count(case) > _BLOB:
             return False
     lengths = np.bincount(pieces(graph.node_count, graph.ends)[graph.ends[:, 0]], graph.lengths)
-    return bool((lengths**2).sum() > 6 * area)
+    return bool((lengths**2).sum() > _SLENDER * area)
 
 
 def find(case: Case, kind: str = "auto") -> list[Failure]:
@@ -92,7 +99,8 @@ def _regions(case: Case, role: Role) -> Iterable[Failure]:
     for i in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
         left, top, width, height, area = stats[i].tolist()
         box = slice(top, top + height), slice(left, left + width)
-        place, size = (left + width / 2, top + height / 2), area * math.prod(masks.pixel_size(case))
+        place = (left + width / 2, top + height / 2)
+        size = area * math.prod(masks.pixel_size(case))
         yield Failure(kind, role, place, box, size, region=index[box] == i)
 
 
@@ -102,8 +110,11 @@ def _lost(case: Case, role: Role) -> Bitmap:
 
 
 def _lost_runs(case: Case, role: Role) -> Iterable[Failure]:
-    line, other, shape = skeleton(case, role), covered_by(case, role.other), case.sample.shape
-    near, own = other.dilated(_GRAZE), covered_by(case, role)
+    line = skeleton(case, role)
+    other = covered_by(case, role.other)
+    shape = case.sample.shape
+    near = other.dilated(_GRAZE)
+    own = covered_by(case, role)
     kinds = ("missed road", "gap") if role is TRUTH else ("stray piece", "false link")
     for run in runs_of(line, _lost(case, role).at(line.rows, line.columns)):
         case.checkpoint()
@@ -111,7 +122,8 @@ def _lost_runs(case: Case, role: Role) -> Iterable[Failure]:
         real = own.at(run.rows, run.columns)
         rows, columns = run.rows[real], run.columns[real]
         if len(rows) and not (near.at(rows, columns).all() and _grazes(run, other)):
-            kind, size = kinds[len(run.contacts) > 1], run.length(masks.pixel_size(case))
+            kind = kinds[len(run.contacts) > 1]
+            size = run.length(masks.pixel_size(case))
             yield Failure(kind, role, run.middle, box_around(rows, columns, 0, shape), size, run)
 
 
@@ -134,7 +146,8 @@ def _distance_to(pixels: Array) -> Array:
 
 def mend(case: Case, failure: Failure) -> tuple[Patch, ...]:
     """Edits that make the prediction equal the truth on the pixels nearest to the failure."""
-    box, run = failure.box, failure.run
+    box = failure.box
+    run = failure.run
     if run is None:
         assert failure.region is not None
         return (
@@ -195,7 +208,8 @@ def measured(case: Case, failure: Failure) -> Failure:
 
 
 def _closing_threshold(case: Case, run: CentrelineRun) -> float | None:
-    probability, tolerance = masks.focus_probability(case), case.settings.tolerance
+    probability = masks.focus_probability(case)
+    tolerance = case.settings.tolerance
     if probability is None:
         return None
     box = box_around(run.rows, run.columns, tolerance, case.sample.shape)
@@ -212,7 +226,8 @@ def _closing_radius(case: Case, run: CentrelineRun) -> int | None:
     box = box_around(run.rows, run.columns, _WIDEST_RADIUS + 1, case.sample.shape)
     own = np.zeros_like(predicted := mask(case, PREDICTION).array(box))
     own[run.rows - box[0].start, run.columns - box[1].start] = True
-    distance, beside = _distance_to(predicted), _distance_to(own) <= 2 * _GRAZE + 2
+    distance = _distance_to(predicted)
+    beside = _distance_to(own) <= 2 * _GRAZE + 2
     columns, rows = run.contacts.astype(np.int64).T
     low = math.ceil(distance[rows - box[0].start, columns - box[1].start].max())
     high = _WIDEST_RADIUS + 1

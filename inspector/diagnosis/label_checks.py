@@ -30,8 +30,10 @@ from inspector.scores.steps.networks import centreline, pixel_graph, routes, ske
 _SLACK = 4  # A centreline this near the other mask is an edge sliver, not a disagreement.
 _SHORTEST_STRETCH = 12
 _LONGEST_GAP = 120
-_EDGE, _SAME_PLACE = 8, 16
-_SPECK, _PINHOLE = 25, 12
+_EDGE = 8
+_SAME_PLACE = 16
+_SPECK = 25
+_PINHOLE = 12
 _WIDEST_SHIFT = 10
 _MOST_OF_A_KIND = 100
 
@@ -55,16 +57,18 @@ class SuspectPlace:
 def check_labels(case: Case) -> list[SuspectPlace]:
     case = case.variant(threshold=0.5, radius=2, tolerance=0, prediction_edits=(), truth_edits=())
     is_predicted = case.sample.prediction is not None
-    checks = [_specks, *[_shift] * is_predicted]
+    checks = [_specks, _shift] if is_predicted else [_specks]
     found: list[SuspectPlace] = []
     try:
         if mask(case, TRUTH).count or is_predicted:
-            lines = [_short_stops, *[_unlabelled, _unsupported] * is_predicted]
-            checks += lines if is_network(case) else [_regions] * is_predicted
+            if is_network(case):
+                checks.append(_short_stops)
+            if is_predicted:
+                checks += [_unlabelled, _unsupported] if is_network(case) else [_regions]
         for check in checks:
             found += sorted(check(case), key=lambda suspect: -suspect.strength)[:_MOST_OF_A_KIND]
     except Unscorable:
-        pass  # Noise has no places; what was found before it stands.
+        pass  # A noisy prediction has no centreline to check, but earlier findings stand.
     return _each_place_once(found)
 
 
@@ -105,7 +109,8 @@ def _confidence(case: Case, rows: Array, columns: Array) -> Array:
 
 def _stretches(case: Case, role: masks.Role) -> Iterator[CentrelineRun]:
     routes(case, role)  # Refuses noise.
-    line, near = skeleton(case, role), mask(case, role.other).dilated(_SLACK)
+    line = skeleton(case, role)
+    near = mask(case, role.other).dilated(_SLACK)
     far = ~near.at(line.rows, line.columns) & mask(case, role).dilated(1).at(
         line.rows, line.columns
     )
@@ -132,7 +137,8 @@ def _unlabelled(case: Case) -> Iterator[SuspectPlace]:
 
 
 def _unsupported(case: Case) -> Iterator[SuspectPlace]:
-    line, found = centreline(case, TRUTH), covered(case, TRUTH, PREDICTION)
+    line = centreline(case, TRUTH)
+    found = covered(case, TRUTH, PREDICTION)
     for run in _stretches(case, TRUTH):
         # Even under trees, a real road mostly leaves a faint trace in the probabilities.
         sureness = 1 / (1 + (np.median(_confidence(case, run.rows, run.columns)) / 0.03) ** 2)
@@ -146,8 +152,10 @@ def _unsupported(case: Case) -> Iterator[SuspectPlace]:
 
 def _dead_ends(case: Case) -> tuple[Array, Array]:
     """Where the label's roads end, away from the tile's edge, and their headings in radians."""
-    graph, shape = pixel_graph(case, TRUTH), case.sample.shape
-    degree, ends = np.bincount(graph.ends.ravel()), []
+    graph = pixel_graph(case, TRUTH)
+    shape = case.sample.shape
+    degree = np.bincount(graph.ends.ravel())
+    ends = []
     for edge, is_last in np.argwhere(degree[graph.ends] == 1):
         length = graph.lengths[edge]
         tail = (max(0, length - 20), length) if is_last else (0, min(20, length))
@@ -160,7 +168,8 @@ def _dead_ends(case: Case) -> tuple[Array, Array]:
 
 def _short_stops(case: Case) -> Iterator[SuspectPlace]:
     """Dead ends that point at more label. The nearer it is, the likelier the two should meet."""
-    truth, (tips, headings) = mask(case, TRUTH), _dead_ends(case)
+    truth = mask(case, TRUTH)
+    tips, headings = _dead_ends(case)
     for tip, heading in zip(tips, headings, strict=True):
         case.checkpoint()
         crossings = filter(None, (_crossing(truth, tip, heading + turn) for turn in _FAN))
@@ -192,14 +201,16 @@ def _crossing(truth: Bitmap, tip: Array, heading: float) -> tuple[Array, Array] 
 
 
 def _short_stop(case: Case, start: Array, end: Array, strength: float) -> SuspectPlace:
-    gap, (x, y) = math.dist(start, end), ((start + end) / 2).tolist()
+    gap = math.dist(start, end)
+    x, y = ((start + end) / 2).tolist()
     metres = math.hypot(*(end - start) * masks.pixel_size(case))
     text = f"A labelled road stops {metres:.0f} m short of another."
     if case.sample.prediction is not None:
         between = line_pixels(*np.r_[start, end].astype(int).tolist())
         confidence = float(np.median(_confidence(case, *between)))
         strength += (1 - strength) * 0.8 * confidence
-        text += " The model joins them." * (confidence > 0.5)
+        if confidence > 0.5:
+            text += " The model joins them."
     return _suspect(case, "stops short", (x, y), gap / 2, strength, text)
 
 
@@ -240,12 +251,15 @@ def _regions(case: Case) -> Iterator[SuspectPlace]:
             if area > 4 * _SPECK and area > 3 * max(across, down) and sureness > 0.5:
                 verb = "is sure of" if role is PREDICTION else "sees nothing in"
                 text = f"The model {verb} {area:,} px, against the label."
-                (x, y), strength = centres[i].tolist(), _saturating(math.sqrt(area) * sureness, 30)
+                x, y = centres[i].tolist()
+                strength = _saturating(math.sqrt(area) * sureness, 30)
                 yield _suspect(case, kind, (x, y), max(across, down) / 2, strength, text)
 
 
 def _shift(case: Case) -> Iterator[SuspectPlace]:
-    truth, prediction, far = mask(case, TRUTH), mask(case, PREDICTION), _WIDEST_SHIFT
+    truth = mask(case, TRUTH)
+    prediction = mask(case, PREDICTION)
+    far = _WIDEST_SHIFT
     height, width = truth.shape
     rows, columns = truth.pixels()
     inner = (rows >= far) & (rows < height - far) & (columns >= far) & (columns < width - far)
@@ -256,11 +270,9 @@ def _shift(case: Case) -> Iterator[SuspectPlace]:
     overlap = prediction.at(rows[some] + dy[:, None], columns[some] + dx[:, None]).mean(axis=1)
     # Under a prediction that is too wide, many shifts fit equally well: take their middle.
     best = overlap >= overlap.max() - 0.01
-    x, y, gain = (
-        round(dx[best].mean()),
-        round(dy[best].mean()),
-        overlap.max() - overlap[len(dx) // 2],
-    )
+    x = round(dx[best].mean())
+    y = round(dy[best].mean())
+    gain = overlap.max() - overlap[len(dx) // 2]
     if math.hypot(x, y) >= 2 and gain > 0.06 and overlap.max() > 0.4:
         ways = ((x, "left of", "right of"), (y, "above", "below"))
         by = " and ".join(f"{abs(n)} px {a if n > 0 else b}" for n, a, b in ways if n)

@@ -75,7 +75,9 @@ def score_sample(names: Sequence[str], case: Case) -> SampleResult:
 
 def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str, int]]:
     """The scores of many samples together, and how many of them each rests on."""
-    scores, reasons, counts = {}, {}, {}
+    scores = {}
+    reasons = {}
+    counts = {}
     tallies: dict[Callable[[Case], Any], Any] = {}
     for name in names:
         metric = METRICS[name]

@@ -55,7 +55,8 @@ def _position(place: Point, lonlat: Point | None) -> dict[str, float]:
 
 def _outline(failure: Failure) -> list[Array]:
     if failure.region is not None:
-        region, corner = failure.region.view(np.uint8), (failure.box[1].start, failure.box[0].start)
+        region = failure.region.view(np.uint8)
+        corner = (failure.box[1].start, failure.box[0].start)
         rings = cv2.findContours(region, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
         return [np.vstack([ring[:, 0], ring[:1, 0]]) + 0.5 for ring in rings]
     assert failure.run is not None

@@ -33,7 +33,8 @@ def raster_grid(
     placed = [_rescaled(found, own, shape) for own, found in rasters if found is not None]
     if not placed:
         return Grid(shape), []
-    corners, first = np.array([(0, 0), shape[::-1]]), placed[0]
+    corners = np.array([(0, 0), shape[::-1]])
+    first = placed[0]
     for other in placed[1:]:
         there = apply(~first.transform, apply(other.transform, corners))
         if other.crs != first.crs or abs(there - corners).max() > 1:
@@ -107,7 +108,8 @@ def _utm_grid(systems: dict[GraphFile, object], size: tuple[float, float]) -> Gr
     gap = np.max([m.min(axis=0) for m in metres], 0) - np.min([m.max(axis=0) for m in metres], 0)
     if gap.max() > 1000:
         raise InputError(f"{drawings[0].name} and {drawings[-1].name} cover different places.")
-    box, (x, y) = _grid_around(np.vstack(metres) / size), size
+    box = _grid_around(np.vstack(metres) / size)
+    x, y = size
     transform = Affine(x, 0, box.corner[0] * x, 0, -y, (box.corner[1] + box.shape[0]) * y)
     return Grid(box.shape, Georeference(transform, zone, size))
 
@@ -115,7 +117,8 @@ def _utm_grid(systems: dict[GraphFile, object], size: tuple[float, float]) -> Gr
 def to_pixels(
     drawing: GraphFile, grid: Grid, corner: tuple[float, float], in_pixels: bool
 ) -> Array:
-    crs, points = _crs(drawing, grid.georeference, in_pixels), drawing.segments.reshape(-1, 2)
+    crs = _crs(drawing, grid.georeference, in_pixels)
+    points = drawing.segments.reshape(-1, 2)
     if crs is None or not len(points):
         return (points - corner).reshape(-1, 4)
     if grid.georeference is None:

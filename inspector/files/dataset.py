@@ -62,7 +62,8 @@ class DataSet:
 
     def encoding(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
         """The reading by the evidence so far. It asks only when the other files cannot tell."""
-        waiting, batch = None, 1
+        waiting = None
+        batch = 1
         while True:
             try:
                 with self._lock:
@@ -77,7 +78,8 @@ class DataSet:
             if waiting is None:
                 waiting = [entry for entry in self.entries if entry.name not in self._surveyed]
             self.survey(waiting[:batch], checkpoint)
-            waiting, batch = waiting[batch:], 2 * batch
+            waiting = waiting[batch:]
+            batch = 2 * batch
 
     def survey(self, entries: list[Entry], checkpoint: Checkpoint = keep_going) -> None:
         """Takes the evidence of those entries that have not given it yet."""
@@ -102,10 +104,8 @@ class DataSet:
         self, settings: Settings, set_encoding: SetEncoding, is_final: bool = False
     ) -> None:
         """Refuses a class that the set lacks. An id may yet turn up in files not read so far."""
-        classes, is_surveyed = (
-            set_encoding.classes,
-            is_final or len(self._surveyed) == len(self.entries),
-        )
+        classes = set_encoding.classes
+        is_surveyed = is_final or len(self._surveyed) == len(self.entries)
         for wanted in (settings.focus_class, *(settings.mean_over or ())):
             if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
                 raise classes.unknown(wanted)

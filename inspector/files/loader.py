@@ -140,7 +140,8 @@ class Loader:
         self, loaded: Loaded, pixel_size: tuple[float, float] | None
     ) -> tuple[Grid, list[str]]:
         if not loaded.has_raster:
-            drawings, in_pixels = list(loaded.drawings.values()), self.inputs.origin is not None
+            drawings = list(loaded.drawings.values())
+            in_pixels = self.inputs.origin is not None
             return alignment.bounding_grid(drawings, pixel_size, in_pixels), []
         rasters = [(c.shape, c.raster.georeference) for c in loaded.contents.values()]
         image = loaded.entry.sources.get("image")
@@ -150,7 +151,8 @@ class Loader:
         return alignment.raster_grid(rasters)
 
     def _side(self, loaded: Loaded, role: str, set_encoding: SetEncoding, grid: Grid) -> Side:
-        encoding, who = set_encoding.by_role[role], _kin(role)
+        encoding = set_encoding.by_role[role]
+        who = _kin(role)
         if role in loaded.drawings:
             notice = f"The {who} is a graph, drawn as wide as the line width for pixel scores."
             side = Side(ids=encoding.foreground_ids, notices=(notice,))
@@ -164,7 +166,8 @@ class Loader:
         return replace(side, notices=(*notices, *_accidents(content, who, grid.shape)))
 
     def _with_lines(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
-        lines, shared = self._lines(loaded, role, grid), loaded.entry.shared
+        lines = self._lines(loaded, role, grid)
+        shared = loaded.entry.shared
         stored = alignment.touching(lines, grid.shape)
         inside = alignment.clip(stored, grid.shape) if loaded.has_raster else lines
         if len(lines) and not len(inside):
@@ -180,7 +183,8 @@ class Loader:
 
     def _lines(self, loaded: Loaded, role: str, grid: Grid) -> Array:
         """A graph in the grid's pixels."""
-        drawing, origin = loaded.drawings[role], self.inputs.origin
+        drawing = loaded.drawings[role]
+        origin = self.inputs.origin
         tile = loaded.entry.shared.get(role)
         is_flipped = self.inputs.flip_rows in (_kin(role), "both")
         if not loaded.has_raster and (tile or is_flipped):
@@ -197,7 +201,8 @@ class Loader:
     def _valid(
         self, loaded: Loaded, set_encoding: SetEncoding, shape: tuple[int, int]
     ) -> Bitmap | None:
-        parts, ignore = [], self.inputs.ignore
+        parts = []
+        ignore = self.inputs.ignore
         if (source := loaded.entry.sources.get("valid")) is not None:
             area = normalise(read_raster(source, "valid", shape), "truth", None, None)
             parts.append(valid_area(area, shape))

@@ -9,7 +9,9 @@ from inspector.core.layers import Formula, Fraction, Quantity
 from inspector.core.metric import format_value
 from inspector.rendering.text import INK, plate, width_of, write
 
-_SIZE, _GAP, _ROW = 15, 5, 48
+_SIZE = 15
+_GAP = 5
+_ROW = 48
 
 # Text and its colour; or a fraction of two runs of those.
 Word = tuple[str, QColor]
@@ -72,7 +74,8 @@ def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula])
     width = (
         indent + max(_width(items) + width_of(value, _SIZE, True) for _, items, value in rows) + 24
     )
-    height, shrink = _ROW * len(rows) + 8, min(1, room.width() / width)
+    height = _ROW * len(rows) + 8
+    shrink = min(1, room.width() / width)
     painter.save()
     painter.translate(room.center().x() - width * shrink / 2, room.bottom() - height * shrink)
     painter.scale(shrink, shrink)

@@ -73,7 +73,8 @@ def paint_areas(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector
     if _as_pixels(view, vector):
         filled += [(m.mask, _argb(m.colour)) for m in marks if isinstance(m, Centreline)]
     if filled:
-        (masks, colours), (left, top, _, _) = zip(*filled, strict=True), view.covered
+        masks, colours = zip(*filled, strict=True)
+        left, top, _, _ = view.covered
         draw_pixels(
             painter, left, top, view.codes(masks), QImage.Format.Format_Indexed8, [0, *colours]
         )
@@ -103,14 +104,16 @@ def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
     elif isinstance(mark, Dots):
         diameter = mark.diameter * max(size, 0.6 * view.unit)
         points = np.tile(_with_room(_in_view(mark.xy, view)[0], view), 2)
-        hole, rim = diameter - 4 * max(size, 0.7 * view.unit) if mark.hollow else 0, 1.4 * view.unit
+        hole = diameter - 4 * max(size, 0.7 * view.unit) if mark.hollow else 0
+        rim = 1.4 * view.unit
         hole = max(hole, 0.3 * diameter) if mark.hollow else 0
         yield Stroke(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if hole else 0)
         yield Stroke(points, diameter, mark.colour, hole)
 
 
 def _in_view(xy: Array, view: Viewport) -> tuple[Array, Array]:
-    xy, margin = view.to_device(xy), 20 * view.unit
+    xy = view.to_device(xy)
+    margin = 20 * view.unit
     x, y = xy.T
     seen = (x > -margin) & (x < view.width + margin) & (y > -margin) & (y < view.height + margin)
     return xy[seen], seen
@@ -130,8 +133,10 @@ def _with_room(xy: Array, view: Viewport) -> Array:
 def _centreline_segments(mask: Bitmap, view: Viewport, vector: bool) -> Array:
     """Links between the visible pixels, at the level where a pixel is about one of the device's."""
     level = 0 if vector else max(0, math.ceil(-math.log2(view.scale / 0.9)))
-    mask, cell = mask.reduced(level), 2**level
-    top, first = max(0, int(view.top / cell) - 2), max(0, int(view.left / cell) - 2) // 64
+    mask = mask.reduced(level)
+    cell = 2**level
+    top = max(0, int(view.top / cell) - 2)
+    first = max(0, int(view.left / cell) - 2) // 64
     bottom = max(top, int((view.top + view.height / view.scale) / cell) + 3)
     last = max(first, int((view.left + view.width / view.scale) / cell + 2) // 64 + 1)
     words = np.ascontiguousarray(mask.words[top:bottom, first:last])
@@ -149,7 +154,9 @@ def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
         (ends.max(axis=1) > -each.width)
         & (ends.min(axis=1) < np.add((view.width, view.height), each.width))
     ).all(axis=1)
-    lines, discs, last = QPainterPath(), QPainterPath(), None
+    lines = QPainterPath()
+    discs = QPainterPath()
+    last = None
     discs.setFillRule(Qt.FillRule.WindingFill)
     radius = (each.width + each.hole) / 4 if each.hole else each.width / 2
     for x1, y1, x2, y2 in each.segments[seen].round(2).tolist():

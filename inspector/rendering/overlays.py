@@ -46,7 +46,8 @@ def paint_overlays(
 
 
 def _scores(painter: QPainter, room: QRectF, scene: Scene) -> float:
-    scores, ink = scene.scores, FAINT_INK.darker(130) if scene.style.pending else INK
+    scores = scene.scores
+    ink = FAINT_INK.darker(130) if scene.style.pending else INK
     widths = [max(width_of(name, 12), width_of(value, 22, True)) + 24 for name, value, _ in scores]
     shrink = min(1, room.width() / sum(widths))
     painter.save()
@@ -85,7 +86,8 @@ def _legend(painter: QPainter, room: QRectF, marks: Sequence[Mark]) -> None:
 
 
 def _swatch(painter: QPainter, centre: QPointF, mark: Mark) -> None:
-    colour, box = QColor(*mark.colour), QRectF(centre.x() - 8, centre.y() - 5, 16, 10)
+    colour = QColor(*mark.colour)
+    box = QRectF(centre.x() - 8, centre.y() - 5, 16, 10)
     if isinstance(mark, Centreline | Lines):
         painter.setPen(QPen(colour, min(mark.width, 4), c=Qt.PenCapStyle.RoundCap))
         painter.drawLine(QLineF(box.left() + 1, centre.y(), box.right() - 1, centre.y()))
@@ -110,10 +112,10 @@ def _scale_bar(painter: QPainter, room: QRectF, scene: Scene, zoom: float) -> No
     metres = max(n * decade for n in (1, 2, 5) if n * decade <= most * 1.001)
     length = metres / scene.metres_per_pixel * zoom
     text = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-    remark = "1 m/px assumed" * scene.size_is_assumed
+    remark = "1 m/px assumed" if scene.size_is_assumed else ""
     width, height = (
         max(length, width_of(text, 11), width_of(remark, 10)) + 16,
-        30 + 12 * bool(remark),
+        42 if remark else 30,
     )
     box = QRectF(room.right() - width, room.bottom() - height, width, height)
     plate(painter, box)

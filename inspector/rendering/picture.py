@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inspector.core.layers import HIGHLIGHT, Mark, Shading
-from inspector.render import marks
+from inspector.rendering import marks
 from inspector.rendering.overlays import paint_overlays
 from inspector.rendering.scene import Scene
 from inspector.rendering.viewport import Viewport

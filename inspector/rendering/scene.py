@@ -126,7 +126,8 @@ def scenes(
     opened: OpenedSample, request: Request, results: ViewResults, style: Style
 ) -> list[Scene]:
     """The pictures of the request's layout, in reading order."""
-    view, keys = request.view, request.layers
+    view = request.view
+    keys = request.layers
     if view.layout == "side by side" and request.has_several_models:
         found = [_scene(opened, request, results, style, m, keys) for m in request.all_models]
         if not style.scores:

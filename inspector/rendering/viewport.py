@@ -77,7 +77,8 @@ class Viewport:
         So, zoomed out, an error is never lost to its neighbours.
         """
         level = max(0, math.floor(-math.log2(self.scale)))
-        (up, down), (first, last) = self._spans(0, level), self._spans(1, level)
+        up, down = self._spans(0, level)
+        first, last = self._spans(1, level)
         left, right = int(first[0]), int(max(first[-1], last[-1])) + 1
         codes = np.zeros((len(up), right - left), np.uint8)
         for number, mask in enumerate(masks, 1):

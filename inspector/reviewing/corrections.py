@@ -50,7 +50,8 @@ def save_corrected(
 
 def _target(data: DataSet, entry: Entry, folder: Path) -> Path:
     """Subfolders are kept, as files in different ones may have the same name."""
-    source, content = entry.sources["truth"], data.read(entry).contents.get("truth")
+    source = entry.sources["truth"]
+    content = data.read(entry).contents.get("truth")
     if not isinstance(source, Path) or content is None:
         raise InputError(
             f"The truth of {entry.name} is no raster file, so has no encoding to keep."
@@ -78,12 +79,15 @@ def _target(data: DataSet, entry: Entry, folder: Path) -> Path:
 def _save(
     data: DataSet, entry: Entry, edits: tuple[Patch, ...], settings: Settings, target: Path
 ) -> None:
-    source, loaded, set_encoding = entry.sources["truth"], data.read(entry), data.encoding()
+    source = entry.sources["truth"]
+    loaded = data.read(entry)
+    set_encoding = data.encoding()
     raster = loaded.contents["truth"].raster
     case = Case(data.loader.assemble(loaded, set_encoding, settings.pixel_size), settings)
     old, new = labels(case, TRUTH), labels(case.variant(truth_edits=edits), TRUTH)
     real = np.ones(old.shape, bool) if (area := scored(case)) is None else area.array()
-    planes, channel = raster.planes.copy(), data.inputs.truth_channel
+    planes = raster.planes.copy()
+    channel = data.inputs.truth_channel
     own = planes if channel is None or len(planes) == 1 else planes[channel : channel + 1]
     changed = (old != new) & real
     for class_id in np.unique(new[changed]).tolist():
@@ -110,7 +114,8 @@ def _commonest(pixels: Array) -> Array:
 
 def _by_reading(class_id: int, raster: Raster, planes: Array, set_encoding: SetEncoding) -> Array:
     """How a class that this file does not have yet would be written in it."""
-    encoding, value = set_encoding.by_role["truth"], planes[:, 0, 0].copy()
+    encoding = set_encoding.by_role["truth"]
+    value = planes[:, 0, 0].copy()
     colours = {i: unpack(colour) for colour, i in encoding.by_colour or ()}
     level = class_id if encoding.kind == "labels" else encoding.peak * (class_id != 0)
     if raster.palette and (encoding.by_colour is not None or encoding.kind == "mask"):
@@ -142,7 +147,8 @@ def _write_picture(source: Path, target: Path, raster: Raster, planes: Array) ->
         profile: dict[str, Any] = dict(
             picture.profile if picture.driver == "GTiff" else picture.meta
         )
-        tags, bits = picture.tags(), picture.tags(1, ns="IMAGE_STRUCTURE").get("NBITS")
+        tags = picture.tags()
+        bits = picture.tags(1, ns="IMAGE_STRUCTURE").get("NBITS")
     profile |= {"count": len(planes)} | ({"nbits": bits} if bits else {})
     if raster.lossy:
         profile.pop("photometric", None)

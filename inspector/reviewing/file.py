@@ -23,7 +23,8 @@ from inspector.files.inputs import Inputs
 from inspector.files.writing import to_json, write_text
 from inspector.scores.registry import SCORES
 
-FORMAT, VERSION = "segmentation-inspector review", 1
+FORMAT = "segmentation-inspector review"
+VERSION = 1
 VERDICTS = ("label wrong", "model wrong", "unsure")
 
 
@@ -176,7 +177,8 @@ def _load_verdict(stored: dict[str, Any]) -> Verdict:
 
 
 def read_review(path: Path) -> Review:
-    stored, folder = read_json(path, 2**30), path.absolute().parent
+    stored = read_json(path, 2**30)
+    folder = path.absolute().parent
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise InputError(f"{path} is not a review file.")
     if stored.get("version") != VERSION:

@@ -40,6 +40,10 @@ def _numbers(case: Case, role: Role) -> tuple[int, int]:
 
 @step
 def betti(case: Case) -> Betti:
+    """The absolute differences in the number of pieces (8-connected) and of holes (4-connected).
+
+    An empty mask has none of either, so both errors always have a value.
+    """
     real, predicted = _numbers(case, TRUTH), _numbers(case, PREDICTION)
     return Betti(abs(real[0] - predicted[0]), abs(real[1] - predicted[1]))
 

@@ -24,6 +24,11 @@ def _skeleton(case: Case, role: Role) -> Bitmap:
 
 @step
 def cldice(case: Case) -> ClDice:
+    """The harmonic mean of the shares of each side's skeleton that lie in the other's mask.
+
+    Skeletons are `skimage.morphology.skeletonize`, with no dilation and no tolerance. It is 0 where
+    just one side is empty, and NaN where both are.
+    """
     a, b = (
         ratio((_skeleton(case, role) & mask(case, role.other)).count, _skeleton(case, role).count)
         for role in Role

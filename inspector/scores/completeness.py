@@ -31,6 +31,11 @@ def covered(case: Case, role: Role, by: Role) -> Bitmap:
 
 @step
 def completeness(case: Case) -> Completeness:
+    """The share of the truth's centreline pixels that the prediction's mask covers.
+
+    The ceiling is the share that the truth's own mask covers, which is under 1 where dilation has
+    merged close roads. Both are NaN for an empty truth.
+    """
     total = centreline(case, TRUTH).count
     return Completeness(
         *(ratio(covered(case, TRUTH, by).count, total) for by in (PREDICTION, TRUTH))
@@ -39,6 +44,11 @@ def completeness(case: Case) -> Completeness:
 
 @step
 def quality(case: Case) -> Quality:
+    """Correctness k, the share of the predicted centreline that the truth covers, and quality.
+
+    With completeness c, quality = c k / (c + k − c k). k is NaN for an empty prediction. Quality is
+    0 where c or k is, so also where just one side is empty; NaN where both are.
+    """
     c = completeness(case).completeness
     k = ratio(covered(case, PREDICTION, TRUTH).count, centreline(case, PREDICTION).count)
     return Quality(k, 0.0 if c == 0 or k == 0 else c * k / (c + k - c * k))

@@ -37,6 +37,14 @@ from inspector.scores.steps.networks import (
 
 @dataclass(frozen=True)
 class Tally:
+    """Counts of the truth's segments, and of their pixels.
+
+    A segment is connected when the prediction's mask covers every one of its pixels.
+    `connected_share` = connected / segments, NaN for an empty truth. `connectivity` = 2 × connected
+    pixels / (all segments' pixels + the predicted centreline's), 0 where one side is empty and NaN
+    where both are. It is not clamped to 1.
+    """
+
     connected: int
     segments: int
     connected_pixels: int
@@ -59,7 +67,9 @@ class Tally:
 
 @step
 def segments(case: Case) -> Segments:
-    truth, length = case.sample.truth, case.settings.segment_length
+    """Each edge of the truth, of L pixels, cut into max(1, round(L / `segment_length`)) parts."""
+    truth = case.sample.truth
+    length = case.settings.segment_length
     if truth.stored_lines is None:
         return cut_skeleton(skeleton(case, TRUTH), length)
     if length:
@@ -73,7 +83,8 @@ def broken(case: Case, by: Role) -> Array:
 
 
 def _tally(case: Case, by: Role) -> Tally:
-    connected, sizes = ~broken(case, by), segments(case).sizes
+    connected = ~broken(case, by)
+    sizes = segments(case).sizes
     pixels = int(sizes[connected].sum()), int(sizes.sum()), centreline(case, by).count
     return Tally(int(connected.sum()), len(sizes), *pixels)
 
@@ -90,7 +101,8 @@ def ceiling(case: Case) -> Tally:
 
 def _kinds(case: Case) -> list[tuple[str, Colour, Array, float]]:
     """Name, colour, which segments, and how wide they are drawn."""
-    is_broken, hopeless = broken(case, PREDICTION), broken(case, TRUTH)
+    is_broken = broken(case, PREDICTION)
+    hopeless = broken(case, TRUTH)
     kinds = [
         ("connected", layers.FOUND, ~is_broken, 2.0),
         ("broken", layers.MISSED, is_broken & ~hopeless, 3.0),
@@ -107,8 +119,11 @@ def parts(case: Case) -> tuple[Quantity, ...]:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
-    cut, t, probability = segments(case), tally(case), masks.focus_probability(case)
-    is_broken, shape = broken(case, PREDICTION), case.sample.shape
+    cut = segments(case)
+    t = tally(case)
+    probability = masks.focus_probability(case)
+    is_broken = broken(case, PREDICTION)
+    shape = case.sample.shape
     marks = [
         Centreline(
             f"segments {name}", colour, cut.pixels_of(which, shape), width, amount=int(which.sum())
@@ -146,7 +161,8 @@ def layer(case: Case, choice: Choice) -> Layer:
     return Layer((*marks, ticks), formulas, describe=describe)
 
 
-_BOTH_EMPTY, _EMPTY = "truth and prediction are empty", "the truth is empty"
+_BOTH_EMPTY = "truth and prediction are empty"
+_EMPTY = "the truth is empty"
 
 SCORE = Score(
     "connectivity",

@@ -63,7 +63,10 @@ class Scores(Mapping[str, float]):
 def measure(case: Case, names: Iterable[str]) -> Scores:
     """The named metrics of a case. Noise gets the worst value, so that it stays in every mean."""
     scores: dict[str, float] = {}
-    reasons, margins, tallies, notices = {}, {}, {}, []
+    reasons = {}
+    margins = {}
+    tallies = {}
+    notices = []
     for name in names:
         metric = METRICS[name]
         try:

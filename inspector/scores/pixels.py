@@ -84,10 +84,12 @@ class Confusion:
         for (row, column), count in self.cells.items():
             real[row] += count
             predicted[column] += count
-        total, found = real.total(), {}
+        total = real.total()
+        found = {}
         for i in sorted((real.keys() | predicted.keys()) - self.void):
             tp = self.cells.get((i, i), 0)
-            fp, fn = predicted[i] - tp, real[i] - tp
+            fp = predicted[i] - tp
+            fn = real[i] - tp
             found[i] = Counts(tp, fp, fn, total - tp - fp - fn)
         return found
 
@@ -125,14 +127,22 @@ def hits(case: Case) -> Bitmap:
 
 @step
 def counts(case: Case) -> Counts:
+    """TP, FP, FN and TN of the focus class, in scored pixels.
+
+    IoU = TP / (TP + FP + FN), Dice = 2 TP / (2 TP + FP + FN), precision = TP / (TP + FP) and recall
+    = TP / (TP + FN). Each is NaN where its divisor is 0.
+    """
     tp = hits(case).count
-    fp, fn = mask(case, PREDICTION).count - tp, mask(case, TRUTH).count - tp
+    fp = mask(case, PREDICTION).count - tp
+    fn = mask(case, TRUTH).count - tp
     return Counts(tp, fp, fn, masks.scored_count(case) - tp - fp - fn)
 
 
 def _other_class(case: Case) -> int | None:
     """The one class beside the focus class, where two masks tell the whole confusion."""
-    truth, prediction, classes = side(case, TRUTH), side(case, PREDICTION), case.sample.classes
+    truth = side(case, TRUTH)
+    prediction = side(case, PREDICTION)
+    classes = case.sample.classes
     if any(given.labels is None and given.ids is None for given in (truth, prediction)):
         return REST
     if truth.labels is None and prediction.labels is None and truth.ids == prediction.ids:
@@ -143,9 +153,17 @@ def _other_class(case: Case) -> int | None:
 
 @step
 def confusion(case: Case) -> Confusion:
-    classes, wanted = case.sample.classes, case.settings.mean_over
+    """Scored pixels by (truth, prediction) class.
+
+    A class's IoU is its diagonal cell over (row sum + column sum − diagonal). mIoU averages that
+    over the classes that occur on either side, or over `mean_over`; accuracy is the diagonal over
+    the total. Both are NaN where every pixel is void.
+    """
+    classes = case.sample.classes
+    wanted = case.settings.mean_over
     if (other := _other_class(case)) is not None:
-        c, own = counts(case), focus(case)
+        c = counts(case)
+        own = focus(case)
         cells = {(other, other): c.tn, (other, own): c.fp, (own, other): c.fn, (own, own): c.tp}
     else:
         pair = [labels(case, role) for role in Role]
@@ -173,8 +191,12 @@ def area(label: str, colour: Colour, pixels: Bitmap) -> Area:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
-    truth, prediction, c = mask(case, TRUTH), mask(case, PREDICTION), counts(case)
-    missed, extra, marks = truth - prediction, prediction - truth, []
+    truth = mask(case, TRUTH)
+    prediction = mask(case, PREDICTION)
+    c = counts(case)
+    missed = truth - prediction
+    extra = prediction - truth
+    marks = []
     if (scored := masks.scored(case)) is not None and scored.count < math.prod(scored.shape):
         marks.append(area("void, not scored", layers.VOID, ~scored))
     if len(confusion(case).by_class) > 2:
@@ -191,7 +213,8 @@ def layer(case: Case, choice: Choice) -> Layer:
         marks.append(Area("FP, only predicted", layers.EXTRA, extra, amount=c.fp))
         marks.append(Area("FN, missed", layers.MISSED, missed, amount=c.fn))
     if choice.cell is not None:
-        (row, column), name = choice.cell, case.sample.classes.name
+        row, column = choice.cell
+        name = case.sample.classes.name
         lit = _class_pixels(case, TRUTH, row) & _class_pixels(case, PREDICTION, column)
         label = f"{name(row)} taken for {name(column)}" if row != column else f"{name(row)}, right"
         marks.append(area(label, layers.HIGHLIGHT, masks.without_void(case, lit)))

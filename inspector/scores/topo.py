@@ -22,7 +22,10 @@ from inspector.scores.steps.networks import nearest, pixel_graph, routes
 
 # The evaluator's nominal 5, 10, 20 and 50 m are really 10/9 as long.
 _SAMPLE_SPACING, _FIT, _SEEDS_APART, _SEED_SPACING = (m * 10 / 9 for m in (5, 10, 20, 50))
-_SEED_COSINE, _FIT_COSINE, _GOOD_PRECISION = 0.96, 0.71, 0.9
+_SEED_COSINE = 0.96
+_FIT_COSINE = 0.71
+_GOOD_PRECISION = 0.9
+_NEIGHBOURHOOD = 400  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +48,17 @@ class Topo:
 
 @step
 def seeds(case: Case) -> Seeds:
+    """Places on the truth, and where each lands on a nearly parallel predicted segment.
+
+    An edge that is one straight segment has its seeds twice, as in Sat2Graph's evaluator.
+    """
     graph = routes(case, TRUTH).graph
     spans = (graph.lengths + EPSILON) / _SEED_SPACING
     counts = np.where(spans >= 0.5, np.maximum(1, spans), 0).astype(np.int64)
     places = graph.spread(counts, 1, counts + 1)
     places += places[np.diff(graph.starts)[places.edge] == 2]
-    other, directions = routes(case, PREDICTION).graph, graph.directions(places)
+    other = routes(case, PREDICTION).graph
+    directions = graph.directions(places)
     landings, distance = snap(places.xy, other, _FIT, directions, _SEED_COSINE)
     return Seeds(places, landings, distance < _FIT)
 
@@ -84,7 +92,8 @@ def _within(
     case: Case, role: Role, sources: Places, targets: Places, reach: float
 ) -> tuple[Array, Array]:
     """The targets that any source reaches, and for each source which of those it does."""
-    (left, top), (right, bottom) = sources.xy.min(axis=0) - reach, sources.xy.max(axis=0) + reach
+    left, top = sources.xy.min(axis=0) - reach
+    right, bottom = sources.xy.max(axis=0) + reach
     x, y = targets.xy.T
     near = np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
     reached = routes(case, role).between(sources, targets[near]) <= reach
@@ -94,13 +103,15 @@ def _within(
 
 def _surroundings(case: Case, which: Array) -> tuple[Array, Array, Array, Array, Array, Array]:
     """For some matched seeds: precisions and recalls; marbles and holes, and which are matched."""
-    at, reach = seeds(case), PROTOCOLS[case.settings.protocol].topo_reach_m
+    at = seeds(case)
+    reach = PROTOCOLS[case.settings.protocol].topo_reach_m
     holes, has_hole = _within(case, TRUTH, at.places[which], samples(case, TRUTH), reach)
     marbles, has_marble = _within(
         case, PREDICTION, at.landings[which], samples(case, PREDICTION), reach
     )
     fits = _fits(case)[marbles][:, holes]
-    first, partners = fits.indptr.astype(np.int64), fits.indices.astype(np.int64)
+    first = fits.indptr.astype(np.int64)
+    partners = fits.indices.astype(np.int64)
     sizes, good_marbles, good_holes = match(first, partners, has_marble, has_hole)
     precisions = sizes[:, 1] / np.maximum(has_marble.sum(axis=1), 1)
     recalls = sizes[:, 0] / np.maximum(has_hole.sum(axis=1), 1)
@@ -109,13 +120,21 @@ def _surroundings(case: Case, which: Array) -> tuple[Array, Array, Array, Array,
 
 @step
 def topo(case: Case) -> Topo:
+    """TOPO's precision, recall and F1, from 0 to 1.
+
+    Among the samples within reach of a seed, by route in metres, its recall is the share of holes
+    that a maximum matching fills, and its precision the share of marbles placed when a hole takes
+    two. Precision averages the kept seeds, and is NaN if none lands. Recall divides their recalls
+    by all seeds, and is NaN if there is none. F1 is 0 where just one graph is empty.
+    """
     at = seeds(case)
     matched = np.flatnonzero(at.matched)
     precisions, recalls = np.zeros((2, len(at.places)))
     close: dict[int, Array] = {}
     # Seeds are taken neighbourhood by neighbourhood, so that a batch looks at few samples.
     x, y = at.places.xy[matched].T
-    by_place, landings = matched[np.lexsort((x, y // 400))], at.landings[matched]
+    by_place = matched[np.lexsort((x, y // _NEIGHBOURHOOD))]
+    landings = at.landings[matched]
     for start in range(0, len(matched), LANES):
         case.checkpoint()
         some = by_place[start : start + LANES]
@@ -135,13 +154,16 @@ def topo(case: Case) -> Topo:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
-    at, t, size = seeds(case), topo(case), np.array(pixel_size(case))
+    at = seeds(case)
+    t = topo(case)
+    size = np.array(pixel_size(case))
     xy = at.places.xy / size
     marks: list[Mark] = [
         Lines("prediction graph", layers.PREDICTION, pixel_graph(case, PREDICTION).segments, 1.2),
         Lines("truth graph", layers.NEUTRAL, pixel_graph(case, TRUTH).segments, 1.2),
     ]
-    seed, note = nearest(xy, choice.clicks[0]) if choice.clicks else None, ""
+    seed = nearest(xy, choice.clicks[0]) if choice.clicks else None
+    note = ""
     if seed is not None and at.matched[seed]:
         _, _, marbles, good_marbles, holes, good_holes = _surroundings(case, np.array([seed]))
         holes = samples(case, TRUTH).xy[holes] / size
@@ -153,7 +175,8 @@ def layer(case: Case, choice: Choice) -> Layer:
             ("holes left empty", layers.MISSED, holes[~good_holes], 8, True),
         ]
         note = f"This seed: precision {t.precisions[seed]:.3f}, recall {t.recalls[seed]:.3f}."
-        note += "" if t.kept[seed] else " It is dropped for a better seed close by."
+        if not t.kept[seed]:
+            note += " It is dropped for a better seed close by."
     else:
         band = np.where(at.matched, np.minimum(t.recalls * 4, 3).astype(int), -1)
         groups = [
@@ -171,7 +194,8 @@ def layer(case: Case, choice: Choice) -> Layer:
     marks += [Dots(*group, amount=len(group[2])) for group in groups]
     if seed is not None:
         marks.append(Dots("", layers.HIGHLIGHT, xy[[seed]], 18, True))
-    p, r = Quantity("precision", t.topo_precision), Quantity("recall", t.topo_recall)
+    p = Quantity("precision", t.topo_precision)
+    r = Quantity("recall", t.topo_recall)
     filled = Quantity("Σ share of holes matched", float(t.recalls[t.kept].sum()), layers.FOUND)
     placed = Quantity("Σ share of marbles matched", float(t.precisions[t.kept].sum()), layers.FOUND)
     formulas = (

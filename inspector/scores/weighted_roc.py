@@ -43,6 +43,12 @@ class Weights:
 
 @dataclass(frozen=True)
 class Rates:
+    """Sums of weights: found of the object's, and wrongly predicted of the background's.
+
+    wTPR = found / inside and wFPR = extra / outside, each NaN where its region is empty. The score
+    is 1 − d / √2, with d the distance from (wFPR, wTPR) to the perfect (0, 1).
+    """
+
     found: int
     inside: int
     extra: int
@@ -66,6 +72,7 @@ class Rates:
 
 
 def _depth(truth: Bitmap) -> Array:
+    """(height, width) uint16: Manhattan distance to the nearest rim pixel; 0 if there is no rim."""
     background = ~truth
     rims = truth.dilated(1) & background.dilated(1)
     depth = np.zeros(truth.shape, np.uint16)
@@ -83,8 +90,14 @@ def _depth(truth: Bitmap) -> Array:
 
 @step
 def weights(case: Case) -> Weights:
+    """Each scored pixel's weight: its region's largest depth, less its own.
+
+    Depth is the Manhattan distance in pixels to the truth's other region; the picture's edge is no
+    boundary. So pixels along an edge weigh most.
+    """
     truth = mask(case, TRUTH)
-    depth, regions = _depth(truth), []
+    depth = _depth(truth)
+    regions = []
     for pixels in (truth, masks.without_void(case, ~truth)):
         deepest = max(
             int((depth[rows] * pixels.array((rows, slice(None)))).max())
@@ -99,10 +112,12 @@ def weights(case: Case) -> Weights:
 @step
 def _passing(case: Case) -> Array | None:
     """The object's and the background's weight above each of the thresholds 0/255 to 255/255."""
-    probability, w = masks.focus_probability(case), weights(case)
+    probability = masks.focus_probability(case)
+    w = weights(case)
     if probability is None:
         return None
-    scale, histograms = 255 / masks.full_scale(probability), np.zeros((2, 257), np.int64)
+    scale = 255 / masks.full_scale(probability)
+    histograms = np.zeros((2, 257), np.int64)
     for region, histogram in zip((w.inside, w.outside), histograms, strict=True):
         for rows in strips(probability.shape):
             # Probability 0 passes no threshold, and most pixels have it.
@@ -116,7 +131,8 @@ def _passing(case: Case) -> Array | None:
 
 @step
 def rates(case: Case) -> Rates:
-    w, probability = weights(case), masks.focus_probability(case)
+    w = weights(case)
+    probability = masks.focus_probability(case)
     # 8-bit probabilities have no thresholds but the table's, so a slider needs only a look-up.
     is_8_bit = probability is not None and probability.dtype == np.uint8
     table = (
@@ -134,7 +150,8 @@ def rates(case: Case) -> Rates:
 @step
 def _curve(case: Case) -> tuple[Array, Array] | None:
     """wFPR and wTPR, from the highest threshold to the lowest."""
-    table, w = _passing(case), weights(case)
+    table = _passing(case)
+    w = weights(case)
     if table is None or not (w.inside.total and w.outside.total):
         return None
     return np.r_[table[1, ::-1] / w.outside.total, 1], np.r_[table[0, ::-1] / w.inside.total, 1]
@@ -161,7 +178,9 @@ def _shading(case: Case) -> Shading:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
-    w, r, points = weights(case), rates(case), _curve(case)
+    w = weights(case)
+    r = rates(case)
+    points = _curve(case)
     x, y = points or (np.array([0, r.wfpr, 1]), np.array([0, r.wtpr, 1]))
 
     def describe(point: Point, reach: float) -> str:

@@ -100,7 +100,8 @@ class Brush:
             state.edit(edits, continues=not is_new and state.view.edits != stroke.before)
 
     def lift(self) -> None:
-        stroke, self._stroke = self._stroke, None
+        stroke = self._stroke
+        self._stroke = None
         if stroke is not None:
             for patch in stroke.on_labels:
                 self._store.add_label_edit(stroke.sample, patch)

@@ -38,7 +38,8 @@ class Curves(Job):
     def inputs(self) -> object:
         if not (self.is_wanted and self.is_possible):
             return None
-        request, view = self.state.request, self.state.view
+        request = self.state.request
+        view = self.state.view
         settings = view.settings.without_thresholds()
         return request.sample, view.model, settings, view.edits, request.truth_edits, request.cards
 

@@ -53,7 +53,8 @@ class FailureList(Job):
         self._wants_first = False
 
     def inputs(self) -> object:
-        request, view = self.state.request, self.state.view
+        request = self.state.request
+        view = self.state.view
         return request.sample, view.model, view.settings, view.edits, request.truth_edits, self.kind
 
     def clear(self) -> None:
@@ -136,7 +137,8 @@ class FailureList(Job):
 
     def mend(self) -> None:
         """Mends the current failure in the scratch copy of the prediction."""
-        request, failure = self.state.request, self.current
+        request = self.state.request
+        failure = self.current
         if failure is None or not self.can_mend:
             return
 

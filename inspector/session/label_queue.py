@@ -150,7 +150,8 @@ class LabelQueue(Job):
             self._store.change(change, undo=partial(_with_verdict, place, old))
 
     def judge(self, verdict: str, note: str = "") -> None:
-        place, sample = self.current, self.state.opened.sample
+        place = self.current
+        sample = self.state.opened.sample
         if place is None or not self.can_say(verdict):
             return
         if place.sample != sample.name:

@@ -67,7 +67,8 @@ class Picking:
         self._state.choose(key, clicks=examples[following % len(examples)])
 
     def _frame_example(self) -> None:
-        key, self._framing = self._framing, None
+        key = self._framing
+        self._framing = None
         layer = self._state.results.layer(self._state.view.model, key) if key else None
         if not (key and layer and self._clicks(key)):
             return

@@ -133,7 +133,8 @@ class Request:
 
     def result(self, encoding: SetEncoding, checkpoint: Checkpoint = keep_going) -> Result:
         """The exact scores of the cards. Once the window has settled, what it shows is cached."""
-        models, names = self.model_names, self.metric_names
+        models = self.model_names
+        names = self.metric_names
         rows = {
             name: score_sample(names, self.case(checkpoint, model))
             for model, name in enumerate(models or [""])

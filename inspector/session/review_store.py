@@ -60,7 +60,9 @@ class ReviewStore:
         return moved if moved.is_file() else None
 
     def attach(self, path: Path) -> None:
-        self.path, self.review, self._undo = path.absolute(), Review(), []
+        self.path = path.absolute()
+        self.review = Review()
+        self._undo = []
         self.is_in_use = True
         try:
             self.review = read_review(path) if path.exists() else Review()
@@ -83,7 +85,8 @@ class ReviewStore:
         return True
 
     def _write(self, path: Path, change: Callable[[Review], Review]) -> Review:
-        view, inputs = self._state.view, self._state.opened.data.inputs.given()
+        view = self._state.view
+        inputs = self._state.opened.data.inputs.given()
         position: dict[str, Any] = {
             "inputs": inputs,
             "settings": view.settings,
@@ -132,6 +135,7 @@ class ReviewStore:
         if path.exists() and path.absolute() != self.path:
             raise InputError(f"{path} exists and may hold other work; choose a new name.")
         self.review = self._write(path, lambda review: review)
-        self.path, self.is_in_use = path.absolute(), True
+        self.path = path.absolute()
+        self.is_in_use = True
         self._preferences.set(f"moved/{self._default.stem}", str(self.path))
         self.changed.emit()

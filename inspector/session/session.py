@@ -143,7 +143,8 @@ class Session(ViewState):
         """Lets go of the pictures and the files. Returns what gives the last view's scores."""
         self.store.save_position()
         self.is_closed = True
-        request, encoding = self.request, self.opened.encoding
+        request = self.request
+        encoding = self.opened.encoding
         if self.is_settled and request.scored_models == request.all_models:
             result = request.result(encoding)
             last_scores: Callable[[], Result] = lambda: result  # noqa: E731

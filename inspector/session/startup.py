@@ -57,12 +57,15 @@ def resolve(
     inputs, given_settings = split_options(options)
     path = None if source is None else to_source(source) or Path.cwd()
     settings = Settings()
-    review_path, last_sample = None, ""
+    review_path = None
+    last_sample = ""
     found: dict[str, Any] = {}
     if path is not None and is_review(path):
         review = read_review(path)
-        found, settings = review.inputs, review.settings
-        review_path, last_sample = path, review.sample
+        found = review.inputs
+        settings = review.settings
+        review_path = path
+        last_sample = review.sample
     elif path is not None:
         found = find_roles(path, {*inputs, "prediction"} if "models" in inputs else inputs)
         if not {"truth", "pairs"} & {*found, *inputs}:

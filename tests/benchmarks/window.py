@@ -7,6 +7,16 @@ import time
 from statistics import median
 
 import inspector
+from inspector.cli import process
+
+
+def view(**options):
+    """As `inspector view` opens it."""
+    window = inspector.view(**options, block=False)
+    from inspector.gui.shell import app
+
+    app.once_settled(window, process.spare_the_libraries)
+    return window
 
 
 def peak_memory():
@@ -42,7 +52,7 @@ def on_paint(callback):
 
 
 def opened(options):
-    window = inspector.view(**options, layers="all", block=False)
+    window = view(**options, layers="all")
     window.wait()
     pause(0.3)
     return window
@@ -91,7 +101,7 @@ def live(options):
 
 def launch(options):
     moments = {}
-    window = inspector.view(**options, block=False)
+    window = view(**options)
     on_paint(lambda scene: scene.layers and moments.setdefault("picture", time.time()))
     window.wait()
     until(lambda: moments)
@@ -141,7 +151,7 @@ def city(options):
         return time.perf_counter() - start
 
     start, painted = time.perf_counter(), set()
-    window = inspector.view(**options, layers="all", block=False)
+    window = view(**options, layers="all")
     on_paint(note_what_is_new)
     found = {"open": until_painted("apls", "slow")}
     quick, estimate = [], []
@@ -181,5 +191,10 @@ def nudge(options):
     return median(timed(window, lambda x=x: dab(x)) for x in range(20, 200, 20))
 
 
-print(json.dumps(globals()[sys.argv[1]](json.loads(sys.argv[2]))), flush=True)
-os._exit(0)
+if __name__ == "__main__":
+    process.prepare()
+    process.prepare_for_a_window()
+    name, options = sys.argv[1:]
+    measurement = {f.__name__: f for f in (live, launch, explain, long_set, city, nudge)}[name]
+    print(json.dumps(measurement(json.loads(options))), flush=True)
+    os._exit(0)

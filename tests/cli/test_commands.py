@@ -320,3 +320,10 @@ def test_neither_a_review_nor_an_unpaired_file_is_written_over(run, folder, qapp
     assert "never overwritten" in run("score", review, "--output", review)[2]
     assert "never overwritten" in run("render", folder, "--sample", "c", "--output", unpaired)[2]
     assert (review.read_bytes(), unpaired.read_bytes()) == before
+
+
+def test_verbose_logs_the_encoding_and_the_workers_beside_clean_json(folder):
+    done = command("score", folder, "--scores", "iou", "--jobs", 2, "--json", "--verbose")
+    assert json.loads(done.stdout)["scored"] == 3
+    assert "8-bit probability" in done.stderr
+    assert "ThreadPoolExecutor" in done.stderr

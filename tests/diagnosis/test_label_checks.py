@@ -72,3 +72,10 @@ def test_the_queue_is_of_the_whole_sets_focus_class():
     labels = {f"{i:02}": other if i % 2 else first for i in range(12)}
     queue = batch.run(DataSet(Inputs(labels)), Settings(), check_labels)[0]
     assert [(suspect.class_id, suspect.place) for suspect in queue["00"]] == [(2, (90.5, 45.5))]
+
+
+def test_regions_that_the_model_is_sure_of_or_sees_nothing_in():
+    label, model = np.zeros((2, 200, 300))
+    label[20:80, 20:80] = label[120:180, 20:80] = 1
+    model[20:80, 20:80] = model[20:80, 200:260] = 0.95
+    assert sorted(found(label, model)) == [("unlabelled", (230, 50)), ("unsupported", (50, 150))]

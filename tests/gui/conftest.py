@@ -26,9 +26,3 @@ def view(qtbot, tmp_path_factory):
         window.close()
         window.deleteLater()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("inspector")]
-
-
-@pytest.fixture(autouse=True)
-def reviews_in_a_scratch_folder(monkeypatch, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("reviews")
-    monkeypatch.setattr("inspector.session.review_store.own_folder", lambda: folder)

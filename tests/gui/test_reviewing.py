@@ -156,3 +156,12 @@ def test_two_windows_keep_each_others_verdicts(view, labels):
     first.parts.views.save()
     kept = read_review(first.session.store.path)
     assert ([v.verdict for v in kept.verdicts], len(kept.views)) == (["label wrong", "unsure"], 1)
+
+
+def test_another_tab_does_not_end_the_review(view, labels):
+    window = reviewing(view(truth=labels, prediction=labels))
+    press(window, "B")
+    window.parts.docks.tabs.setCurrentWidget(window.parts.samples)
+    hands.click(window, 231, 120)
+    assert (list(window.session.store.review.label_edits), window.session.view.edits) == (["a"], ())
+    assert window.scores.fn > 0

@@ -37,7 +37,8 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
 
 def paths_of(source: Path | tuple[Path, ...]) -> list[Path]:
     if isinstance(source, tuple):
-        found, fault = _data_files(list(map(str, source))), "holds no masks, pictures or graphs"
+        found = _data_files(list(map(str, source)))
+        fault = "holds no masks, pictures or graphs"
     elif os.path.isfile(source):
         return [source]
     elif os.path.isdir(source):

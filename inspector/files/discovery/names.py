@@ -27,7 +27,8 @@ Trim = tuple[str, str]
 
 def rank(role: str, word: str) -> int | None:
     """How sure a name of the role this word is, from 0; None if it is not one."""
-    names, word = ROLE_WORDS[role].split(), re.sub(r"[\W_]", "", word).lower()
+    names = ROLE_WORDS[role].split()
+    word = re.sub(r"[\W_]", "", word).lower()
     return next((i for i, name in enumerate(names) if word in (name, name + "s")), None)
 
 
@@ -114,7 +115,8 @@ def match_names(own: list[str], other: list[str]) -> dict[str, tuple[str, str]]:
 
 def match_tiles(names: list[str], cities: list[str]) -> dict[str, tuple[str, tuple[int, int]]]:
     """For each name like city_i_j_*: that city, and (i, j)."""
-    by_key, found = {key_of(city): city for city in cities}, {}
+    by_key = {key_of(city): city for city in cities}
+    found = {}
     for name in names if cities else ():
         key = key_of(name)
         for tile in re.finditer(r"(?=_(-?\d{1,9})_(-?\d{1,9})(?:_|$))", key):

@@ -69,7 +69,8 @@ class _Draft:
 
     def join(self, role: str, sources: dict[str, Any], is_single: bool) -> None:
         names = list(self.entries)
-        matches, tiles = match_names(names, list(sources)), _tiles(names, sources)
+        matches = match_names(names, list(sources))
+        tiles = _tiles(names, sources)
         leading = self.entries[names[0]].sources.get(self.lead)
         serves_all = is_single and (
             self.is_single or role == "valid" or (len(names) > 1 and _is_map(sources, leading))
@@ -98,7 +99,8 @@ class _Draft:
 
 def pair(inputs: Inputs) -> Pairing:
     draft, roles = _from_table(inputs) if inputs.pairs else _from_names(inputs)
-    entries, problems = draft.entries, draft.spare
+    entries = draft.entries
+    problems = draft.spare
     total = len(entries)
     if inputs.ids is not None:
         entries, problems = _listed(entries, inputs)
@@ -106,7 +108,8 @@ def pair(inputs: Inputs) -> Pairing:
     needed = [role for role in roles if role != "image"]
     if inputs.missing == "empty":
         needed = [role for role in needed if not model_of(role)]
-    usable, incomplete = [], []
+    usable = []
+    incomplete = []
     for name, entry in entries.items():
         lacking = [role for role in needed if role not in entry.sources]
         shared = [role for role in lacking if not model_of(role)]
@@ -242,7 +245,8 @@ def _listed(entries: dict[str, Entry], inputs: Inputs) -> tuple[dict[str, Entry]
         known |= {key_of(source.stem): name for source in own if isinstance(source, Path)}
     known |= {key_of(entry.name): name for name, entry in entries.items()}
     known |= {key_of(name): name for name in entries}
-    chosen, problems = set(), []
+    chosen = set()
+    problems = []
     for line in _id_lines(inputs):
         if found := [known[key] for key in map(key_of, _spellings(line)) if key in known]:
             chosen.add(found[0])

@@ -48,7 +48,8 @@ def colour_encodings(
 def pixels_by_id(seen: Evidence, encoding: Encoding | None) -> Counter[int]:
     if encoding is None or not encoding.by_colour:
         return Counter(seen.values)
-    table, pixels = dict(encoding.by_colour), Counter[int]()
+    table = dict(encoding.by_colour)
+    pixels = Counter[int]()
     for colour, count in _colours(seen).items():
         if colour in table:
             pixels[table[colour]] += count
@@ -105,7 +106,8 @@ def _known_table(
     used: dict[str, set[int]], sides: dict[str, Evidence], listed: Classes | None
 ) -> Table | None:
     """That of `classes`, of a side's palette or of PASCAL VOC, whichever has every colour."""
-    every, given = _union(used), _listed_table(listed)
+    every = _union(used)
+    given = _listed_table(listed)
     is_many = len(every) > 2
     # A colour that `classes` lacks costs only the files that have it.
     if every <= given.keys() or (given and not _are_masks(used)):
@@ -143,7 +145,8 @@ def _all_but_darkest(colours: Counter[int]) -> Encoding:
 
 def _joining(used: dict[str, set[int]], sides: dict[str, Evidence]) -> dict[str, set[int]]:
     """The other sides that can be read as the same colours. Asks about those that cannot."""
-    every, joining = _union(used), {}
+    every = _union(used)
+    joining = {}
     for role, seen in sides.items():
         if role in used or len(every) <= 2 or (seen.has_fractions and seen.planes == 1):
             continue

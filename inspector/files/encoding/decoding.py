@@ -109,7 +109,8 @@ def _by_colour(content: Normalised, table: dict[int, int]) -> Array:
 def _soft(
     content: Normalised, encoding: Encoding, shape: tuple[int, int]
 ) -> tuple[Side, list[str]]:
-    planes, notices = content.values.reshape(-1, *content.shape), []
+    planes = content.values.reshape(-1, *content.shape)
+    notices = []
     # Scores for the first two classes alone still say which classes they are of.
     is_two_of_many = len(planes) == 2 < encoding.planes and encoding.plane_ids is None
     if content.form is Form.COLOURS or (len(planes) != encoding.planes and not is_two_of_many):
@@ -165,7 +166,8 @@ def _from_logits(logits: Array) -> Array:
 def _best_class(planes: Array, ids: tuple[int, ...] | None) -> Array:
     """The argmax, plane by plane: NumPy's would first copy the whole stack."""
     ids = ids or tuple(range(len(planes)))
-    best, labels = planes[0].copy(), np.full(planes.shape[1:], ids[0], np.min_scalar_type(max(ids)))
+    best = planes[0].copy()
+    labels = np.full(planes.shape[1:], ids[0], np.min_scalar_type(max(ids)))
     for class_id, plane in zip(ids[1:], planes[1:], strict=True):
         labels[plane > best] = class_id
         np.maximum(best, plane, out=best)

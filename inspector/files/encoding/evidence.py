@@ -37,7 +37,8 @@ class Evidence:
         self.values.update(other.values)
         self.colours.update(other.colours)
         self.palette.update(other.palette)
-        self.low, self.high = min(self.low, other.low), max(self.high, other.high)
+        self.low = min(self.low, other.low)
+        self.high = max(self.high, other.high)
         self.tally.update(other.tally)
         for trait, name in other.traits.items():
             self.traits[trait] = min(name, self.traits.get(trait, name))
@@ -68,7 +69,8 @@ class Evidence:
 
 
 def evidence_of(content: Normalised, role: str) -> Evidence:
-    found, form = Evidence(), content.form
+    found = Evidence()
+    form = content.form
     traits: list[object] = ["any", form, *["lossy"] * content.raster.lossy]
     found.tally["files"] = found.tally[form] = 1
     if form is Form.STACK:
@@ -85,7 +87,8 @@ def evidence_of(content: Normalised, role: str) -> Evidence:
 
 def _note_fractions(found: Evidence, content: Normalised, role: str) -> list[str]:
     values = content.values
-    found.low, found.high = float(values.min()), float(values.max())
+    found.low = float(values.min())
+    found.high = float(values.max())
     if content.form is Form.FRACTIONS:
         glimpse = values[::4, ::4]
         middle = 0 if found.low < -0.25 else 0.5 if found.high <= 1.25 else 128
@@ -96,7 +99,8 @@ def _note_fractions(found: Evidence, content: Normalised, role: str) -> list[str
 
 
 def _note_integers(found: Evidence, content: Normalised, role: str) -> list[str]:
-    counts, raster = content.counts, content.raster
+    counts = content.counts
+    raster = content.raster
     peak = max(counts)
     traits = {
         "countless": len(counts) > limits.CLASSES,
@@ -122,7 +126,8 @@ def _edges(values: Array, peak: float) -> dict[str, int]:
 
     In a smoothed mask they only fringe the edges: they have black nearby, and are never flat.
     """
-    dark, light = values <= peak / 4, values >= peak * 3 / 4
+    dark = values <= peak / 4
+    light = values >= peak * 3 / 4
     middle = ~(dark | light)
     near_black = cv2.dilate(dark.view(np.uint8), _FRINGE).view(bool)
     near_white = cv2.dilate(light.view(np.uint8), _FRINGE).view(bool)

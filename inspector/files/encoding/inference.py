@@ -63,7 +63,8 @@ def infer_encoding(
         truth = truth_encoding(seen["truth"], inputs.truth_kind, inputs.ignore, listed)
     truth_ids, void = _truth_classes(truth, set(pixels["truth"]), inputs.ignore, listed)
 
-    encodings, ids = {"truth": truth}, set(truth_ids)
+    encodings = {"truth": truth}
+    ids = set(truth_ids)
     for role in (role for role in seen if role != "truth"):
         encoding = coloured.get(role, GRAPH)
         if encoding is GRAPH and role in rasters:
@@ -195,7 +196,8 @@ def _classes(
         # A mask's foreground is class 1, whatever value it was saved and listed with.
         names = {i: listed.names[given] for i, given in enumerate(listed.ids)}
     elif listed:
-        names, shown = names | listed.names, shown | listed.colours
+        names = names | listed.names
+        shown = shown | listed.colours
     elif ids == {0, 1}:
         names = {0: "background", 1: "foreground"}
     return Classes(tuple(sorted(ids)), names, shown, frozenset(void))

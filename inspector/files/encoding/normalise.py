@@ -136,7 +136,8 @@ def _numbers(planes: Array, nodata: float | None) -> tuple[Array, Array | None]:
     elif np.isnan(planes.min()):
         blank = np.isnan(planes)
     if blank is not None:
-        planes, blank = np.where(blank, 0, planes), blank.any(axis=0)
+        planes = np.where(blank, 0, planes)
+        blank = blank.any(axis=0)
     low, high = planes.min().item(), planes.max().item()
     if _is_float(planes) and not (
         low % 1 == 0 == high % 1 and max(-low, high) < 2**31 and _is_whole(planes)
@@ -181,7 +182,8 @@ def _are_shares(planes: Array) -> bool:
 def _without_alpha(raster: Raster, planes: Array, option: str) -> Array:
     if len(planes) not in (2, 4):
         return planes
-    colour, last = planes[:-1], planes[-1]
+    colour = planes[:-1]
+    last = planes[-1]
     low, high = last.min(), last.max()
     if low == high and (high in (255, 65535) or (high == 1 and len(planes) == 4)):
         return colour

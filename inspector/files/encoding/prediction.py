@@ -63,18 +63,21 @@ def _probability(seen: Evidence) -> Encoding:
     high = max(seen.high, peak)
     description = "probability" + " for each class" * (seen.planes > 1)
     if not seen.has_fractions:
-        description, scales = f"{whole.bit_length()}-bit {description}", (whole, whole)
+        description = f"{whole.bit_length()}-bit {description}"
+        scales = (whole, whole)
     elif seen.high <= 1.25 or high < _FAINT:
         scales = 1, whole if peak >= _FAINT else 1
     else:
         # Resizing overshoots a little.
         scale = 255 if high <= 1.25 * 255 else 65535
-        description, scales = f"{description}, as value / {scale}", (scale, scale)
+        description = f"{description}, as value / {scale}"
+        scales = (scale, scale)
     return Encoding("probability", description, scales=scales, planes=seen.planes)
 
 
 def _of_integers(seen: Evidence, truth: Encoding, truth_ids: set[int]) -> Encoding:
-    values, fronts = set(seen.values), truth_ids - {0}
+    values = set(seen.values)
+    fronts = truth_ids - {0}
     labels = kinds.PALETTE if Form.PALETTE in seen.traits else kinds.LABELS
     if not values or (truth.kind == "labels" and values <= truth_ids):
         return labels

@@ -13,7 +13,8 @@ def suspicions(
     seen: dict[str, Evidence],
     void: set[int],
 ) -> list[str]:
-    encoding, truth = by_role[role], by_role["truth"]
+    encoding = by_role[role]
+    truth = by_role["truth"]
     who = "prediction" if len(by_role) == 2 else role
     real, given = (set(pixels[side]) - void for side in ("truth", role))
     if truth.kind == "labels" and encoding.planes > 2:
@@ -69,7 +70,8 @@ def _inverted(who: str, real: float | None, given: float | None) -> str | None:
 
 def _faint(who: str, encoding: Encoding, seen: Evidence) -> str | None:
     """Percentages and 12-bit values would pass for a model that finds nothing."""
-    peak, scale = max(seen.values, default=0), encoding.scales[1]
+    peak = max(seen.values, default=0)
+    scale = encoding.scales[1]
     if encoding.kind != "probability" or seen.has_fractions or not 0 < peak < scale / 2:
         return None
     return f"The {who} peaks at {peak} of {scale}, so it may be on another scale"

@@ -92,7 +92,8 @@ def _is_soft(seen: Evidence, values: set[int]) -> bool:
 
 def _looks_smoothed(seen: Evidence, values: set[int]) -> bool:
     """Whether the values between 0 and a high peak are a mask's soft edges or its noise."""
-    peak, middle = max(values, default=0), seen.tally["middle"]
+    peak = max(values, default=0)
+    middle = seen.tally["middle"]
     if peak < 128 or Form.PALETTE in seen.traits or min(values) < 0:
         return False
     if kinds.is_two_tone(values):

@@ -112,7 +112,9 @@ def _of_wkt(source: TableRows) -> GraphFile:
 
 
 def _read_geojson(path: Path) -> GraphFile:
-    document, lines, others = read_json(path, limits.GRAPH_FILE_BYTES), [], set()
+    document = read_json(path, limits.GRAPH_FILE_BYTES)
+    lines = []
+    others = set()
     try:
         waiting = [document]
         while waiting:

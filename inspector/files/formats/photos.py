@@ -30,7 +30,8 @@ class Photo:
 
 
 def read_photo(source: Path | Array, shape: tuple[int, int]) -> Photo:
-    raster, notices = read_raster(source, "image", shape, exif=True), []
+    raster = read_raster(source, "image", shape, exif=True)
+    notices = []
     planes = raster.planes[:3] if len(raster.planes) >= 3 else raster.planes[:1]
     if raster.palette:
         table = np.array([colour[:3] for colour in raster.palette.values()], np.uint8)

@@ -116,7 +116,8 @@ class Graph:
     def stretch(self, edge: int, start: float, stop: float) -> Array:
         """The polyline of an edge between two offsets."""
         points = slice(self.starts[edge], self.starts[edge + 1])
-        along, (low, high) = self.along[points], sorted((start, stop))
+        along = self.along[points]
+        low, high = sorted((start, stop))
         offsets = np.concatenate([[low], along[(along > low) & (along < high)], [high]])
         return np.stack([np.interp(offsets, along, axis) for axis in self.points[points].T], 1)
 
@@ -142,6 +143,7 @@ def distances_along(points: Array, starts: Array) -> Array:
 
 @kernel
 def _accumulate(points: Array, starts: Array, along: Array) -> None:
+    """Into `along`, each point's distance from the first point of its edge."""
     for edge in range(len(starts) - 1):
         for i in range(starts[edge] + 1, starts[edge + 1]):
             dx, dy = points[i, 0] - points[i - 1, 0], points[i, 1] - points[i - 1, 1]
@@ -155,8 +157,10 @@ def chains(vertex_count: int, links: Array) -> tuple[Array, Array]:
     """
     tips = links.ravel()
     degree = np.bincount(tips, minlength=vertex_count)
-    path, starts = np.empty(len(tips), np.int64), np.zeros(len(links) + 1, np.int64)
-    first, following = np.full(vertex_count, -1), np.empty(len(tips), np.int64)
+    path = np.empty(len(tips), np.int64)
+    starts = np.zeros(len(links) + 1, np.int64)
+    first = np.full(vertex_count, -1)
+    following = np.empty(len(tips), np.int64)
     count = _walk(tips, degree, first, following, np.zeros(len(links), np.uint8), path, starts)
     return path[: starts[count]], starts[: count + 1].copy()
 
@@ -171,6 +175,11 @@ def _walk(
     path: Array,
     starts: Array,
 ) -> int:
+    """Fills `path` and `starts` with the chains, and returns their number: 0 with no links.
+
+    `tips` is (2 × links,) and `degree` (vertices,). `first`, `following` and `walked` are scratch.
+    Chains from ends and junctions come first, then free rings.
+    """
     # Tips 2i and 2i + 1 are the ends of link i; each vertex has a linked list of its tips.
     for tip in range(len(tips) - 1, -1, -1):
         following[tip] = first[tips[tip]]
@@ -207,6 +216,7 @@ def pieces(vertex_count: int, links: Array) -> Array:
 
 @kernel
 def _unite(tips: Array, root: Array) -> None:
+    """Union-find in place: `root` goes from 0, 1, 2, ... to each vertex's smallest relative."""
     for i in range(0, len(tips), 2):
         a, b = tips[i], tips[i + 1]
         while root[a] != root[b]:

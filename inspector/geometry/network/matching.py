@@ -30,8 +30,15 @@ def _match(
     work: Array,
     seats: Array,
 ) -> None:
-    """Kuhn's algorithm. A row of `seats`: two seats, when last visited, matched in round one."""
-    seat_of, came_from, queue = work[0], work[1], work[2]
+    """Kuhn's algorithm by breadth-first search: first with one seat a vertex, then with two.
+
+    `left` is (rows, left vertices) and `right` (rows, right vertices), both boolean. `sizes`
+    becomes (rows, 2), with 0 for an empty selection. A row of `seats` holds the two seats'
+    occupants, when it was last visited, and whether it was matched in the first round.
+    """
+    seat_of = work[0]
+    came_from = work[1]
+    queue = work[2]
     never = 2**62
     for row in range(len(left)):
         for i in range(len(seat_of)):
@@ -47,7 +54,10 @@ def _match(
                 if not left[row, start] or seat_of[start] >= 0:
                     continue
                 queue[0], came_from[start] = start, -1
-                taken, queued, free, i = 0, 1, -1, start
+                taken = 0
+                queued = 1
+                free = -1
+                i = start
                 while taken < queued and free < 0:
                     i = queue[taken]
                     taken += 1

@@ -34,7 +34,8 @@ class Routes:
 
     @classmethod
     def of(cls, graph: Graph) -> Routes:
-        nodes, room = graph.node_count, 8 * len(graph) + 8
+        nodes = graph.node_count
+        room = 8 * len(graph) + 8
         while True:
             rank = np.full(nodes, -1)
             arcs = np.zeros(nodes + 1, np.int64), np.zeros(room, np.int64), np.zeros(room)
@@ -71,7 +72,8 @@ def penalties(
     d is the route between two places and d′ that between their landings on the other graph.
     Pairs with no route, or none longer than `shortest`, are left out.
     """
-    own, landed = routes.anchors(places), other.anchors(landings)
+    own = routes.anchors(places)
+    landed = other.anchors(landings)
     scratch = _scratch(routes), _scratch(other)
     sums = np.zeros((2, -(-len(sources) // LANES) * LANES))
     # A call lasts some tens of milliseconds, however large the graph.
@@ -95,10 +97,18 @@ def _scratch(routes: Routes) -> tuple[Array, Array, Array]:
 def _eliminate(
     ends: Array, lengths: Array, rank: Array, arcs: Arcs, pool: Arcs, work: Array
 ) -> bool:
-    """Fills `rank` and `arcs`. False if the pool of adjacency-list cells is too small."""
+    """Fills `rank` and `arcs`. False if the pool of adjacency-list cells is too small.
+
+    `ends` is (edges, 2) and `lengths` (edges,), in any one unit. A node's rank is its turn to go,
+    and its arcs lead to the neighbours that it then had. Loops are dropped, and of parallel edges
+    the shortest is kept. `work` is (4, nodes) of scratch, filled with −1.
+    """
     first, head, span = arcs
     following, to, weight = pool
-    cells, degree, cell_of, waiting = work[0], work[1], work[2], work[3]
+    cells = work[0]
+    degree = work[1]
+    cell_of = work[2]
+    waiting = work[3]
     left = len(rank)
     for node in range(left):
         degree[node], waiting[node] = 0, node
@@ -118,7 +128,8 @@ def _eliminate(
                 degree[a] += 1
     done = size = limit = 0
     while left:
-        kept, lowest = 0, len(rank)
+        kept = 0
+        lowest = len(rank)
         for k in range(left):
             node = waiting[k]
             if degree[node] > limit:
@@ -135,7 +146,8 @@ def _eliminate(
                 size += 1
                 cell = following[cell]
             for i in range(first[done], size):
-                a, previous = head[i], -1
+                a = head[i]
+                previous = -1
                 cell = cells[a]
                 degree[a] -= 1
                 while cell >= 0:
@@ -147,7 +159,8 @@ def _eliminate(
                         following[previous] = following[cell]
                     cell = following[cell]
                 for j in range(first[done], size):
-                    b, through = head[j], span[i] + span[j]
+                    b = head[j]
+                    through = span[i] + span[j]
                     if cell_of[b] >= 0:
                         weight[cell_of[b]] = min(weight[cell_of[b]], through)
                     elif a != b:
@@ -161,13 +174,18 @@ def _eliminate(
                     cell = following[cell]
             done += 1
             first[done] = size
-        left, limit = kept, lowest
+        left = kept
+        limit = lowest
     return True
 
 
 @kernel
 def _sweep(arcs: Arcs, sources: Anchors, start: int, scratch: tuple[Array, Array, Array]) -> None:
-    """The distances from sources `start` to `start + LANES` to every node."""
+    """The distances from sources `start` to `start + LANES` to every node.
+
+    They go into the scratch table, (nodes by rank, LANES), in the unit of the graph. Infinity
+    stands for no route, and fills the lanes that have no source.
+    """
     first, head, span = arcs
     index, reach = sources
     table, lanes, climbed = scratch
@@ -188,7 +206,8 @@ def _sweep(arcs: Arcs, sources: Anchors, start: int, scratch: tuple[Array, Array
         if climbing and not climbed[node]:
             continue
         for arc in range(first[node], first[node + 1]):
-            later, length = head[arc], span[arc]
+            later = head[arc]
+            length = span[arc]
             climbed[later] = True
             known = np.uint64(node if climbing else later)
             improved = np.uint64(later if climbing else node)
@@ -200,10 +219,14 @@ def _sweep(arcs: Arcs, sources: Anchors, start: int, scratch: tuple[Array, Array
 @kernel
 def _arrive(table: Array, lanes: Array, index: Array, reach: Array, target: int) -> None:
     """Into `lanes[2]`, the routes to one place: by either end of its edge, or straight along it."""
-    edge, a, b = float(index[target, 0]), np.uint64(index[target, 1]), np.uint64(index[target, 2])
-    offset, rest = reach[target, 0], reach[target, 1]
+    edge = float(index[target, 0])
+    a = np.uint64(index[target, 1])
+    b = np.uint64(index[target, 2])
+    offset = reach[target, 0]
+    rest = reach[target, 1]
     for lane in range(table.shape[1]):
-        by_a, by_b = table[a, lane] + offset, table[b, lane] + rest
+        by_a = table[a, lane] + offset
+        by_b = table[b, lane] + rest
         route = by_a if by_a < by_b else by_b
         direct = abs(lanes[1, lane] - offset)
         lanes[2, lane] = direct if (lanes[0, lane] == edge) & (direct < route) else route
@@ -217,6 +240,7 @@ def _between(
     scratch: tuple[Array, Array, Array],
     lengths: Array,
 ) -> None:
+    """Fills `lengths`, (sources, targets), with route lengths; infinity where there is none."""
     table, lanes, _ = scratch
     index, reach = targets
     for start in range(0, len(lengths), LANES):
@@ -237,12 +261,18 @@ def _compare(
     total: Array,
     count: Array,
 ) -> None:
+    """Adds each source's penalties to `total`, and their number to `count`.
+
+    Each tuple has the own graph first, then the other. Both outputs are (sources,), padded to a
+    whole number of lanes. No route on the other graph gives an infinite d′, and so penalty 1.
+    """
     (own_table, own, _), (other_table, other, _) = scratch
     (own_index, own_reach), (other_index, other_reach) = targets
     for start in range(0, len(sources[0][0]), LANES):
         _sweep(arcs[0], sources[0], start, scratch[0])
         _sweep(arcs[1], sources[1], start, scratch[1])
-        some_total, some_count = total[start:], count[start:]
+        some_total = total[start:]
+        some_count = count[start:]
         for target in range(len(own_index)):
             _arrive(own_table, own, own_index, own_reach, target)
             _arrive(other_table, other, other_index, other_reach, target)

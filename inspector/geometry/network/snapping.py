@@ -23,7 +23,8 @@ def snap(
     found = np.zeros((len(xy), 5))
     found[:, 0] = np.inf
     _nearest(points, order, graph.segments, first, last, reach + EPSILON, cosine, found)
-    distance, run = found[:, 0], found[:, 4]
+    distance = found[:, 0]
+    run = found[:, 4]
     if not len(graph):
         return Places(np.zeros(len(xy), np.int64), run, xy), distance
     point = graph.segment_starts[found[:, 3].astype(np.int64)]
@@ -41,12 +42,18 @@ def _nearest(
     cosine: float,
     found: Array,
 ) -> None:
-    """Rows of `found` become: distance, x, y, segment, distance along the segment."""
+    """Rows of `found` become: distance, x, y, segment, distance along the segment.
+
+    `points` is (n, 4): position and direction, sorted by x; `order` has their rows in `found`.
+    Segment s is tried on points `first[s]` to `last[s]`. Lengths are in the graph's unit. A point
+    with nothing in reach keeps the infinite distance that it came with.
+    """
     for s in range(len(segments)):
         x0, y0, x1, y1 = segments[s, 0], segments[s, 1], segments[s, 2], segments[s, 3]
         length = ((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0)) ** 0.5
         dx, dy = (x1 - x0) / max(length, 1e-300), (y1 - y0) / max(length, 1e-300)
-        middle, spread = (y0 + y1) / 2, abs(y1 - y0) / 2 + reach
+        middle = (y0 + y1) / 2
+        spread = abs(y1 - y0) / 2 + reach
         for i in range(first[s], last[s]):
             px, py = points[i, 0], points[i, 1]
             if abs(py - middle) > spread or abs(points[i, 2] * dx + points[i, 3] * dy) <= cosine:

@@ -53,7 +53,8 @@ class Skeleton:
 
 def trace(skeleton: Skeleton) -> Graph:
     """The skeleton as a graph in pixels, without short dead ends, and with straightened edges."""
-    vertex, size = skeleton.vertex, len(skeleton)
+    vertex = skeleton.vertex
+    size = len(skeleton)
     members = np.maximum(np.bincount(vertex, minlength=size), 1)
     xy = np.stack([np.bincount(vertex, axis, size) / members for axis in skeleton.xy.T], axis=1)
     path, starts = chains(size, vertex[skeleton.links.compress(~skeleton.inside_junction, 0)])
@@ -73,6 +74,11 @@ def trace(skeleton: Skeleton) -> Graph:
 
 @kernel
 def _link(keys: Array, stride: int, links: Array) -> int:
+    """Fills `links`, (3 × pixels, 2), with pairs of neighbours, and returns how many there are.
+
+    `keys` has row × `stride` + column for each pixel, rising. `stride` is more than the width, so
+    that no row wraps into the next.
+    """
     count = below = 0
     for i in range(len(keys)):
         while below < len(keys) and keys[below] < keys[i] + stride - 1:
@@ -95,9 +101,14 @@ def _link(keys: Array, stride: int, links: Array) -> int:
 
 @kernel
 def _simplify(points: Array, rank: Array, starts: Array, tolerance: float, keep: Array) -> None:
-    """Douglas–Peucker. Of equally far points the first in reading order is kept."""
+    """Douglas–Peucker: marks in `keep` which of the (n, 2) points stay, ends included.
+
+    Edge i is `points[starts[i]:starts[i + 1]]`, and `tolerance` is in pixels. Of equally far
+    points, the one of lowest `rank` is kept, so that an edge's direction does not matter.
+    """
     for edge in range(len(starts) - 1):
-        left, last = starts[edge], starts[edge + 1] - 1
+        left = starts[edge]
+        last = starts[edge + 1] - 1
         keep[left] = keep[last] = True
         while left < last:
             right = left + 1
@@ -105,7 +116,8 @@ def _simplify(points: Array, rank: Array, starts: Array, tolerance: float, keep:
                 right += 1
             dx, dy = points[right, 0] - points[left, 0], points[right, 1] - points[left, 1]
             inverse = 1 / max(dx * dx + dy * dy, 1e-300)
-            worst, farthest = -1, tolerance * tolerance
+            worst = -1
+            farthest = tolerance * tolerance
             for i in range(left + 1, right):
                 x, y = points[i, 0] - points[left, 0], points[i, 1] - points[left, 1]
                 t = min(1.0, max(0.0, (x * dx + y * dy) * inverse))
@@ -113,7 +125,8 @@ def _simplify(points: Array, rank: Array, starts: Array, tolerance: float, keep:
                 if squared > farthest + EPSILON or (
                     worst >= 0 and squared > farthest - EPSILON and rank[i] < rank[worst]
                 ):
-                    worst, farthest = i, squared
+                    worst = i
+                    farthest = squared
             if worst >= 0:
                 keep[worst] = True
             else:

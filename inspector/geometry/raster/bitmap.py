@@ -13,7 +13,8 @@ from inspector.geometry import Array
 
 Box = tuple[slice, slice]
 
-_ONE, _LAST = np.uint64(1), np.uint64(63)
+_ONE = np.uint64(1)
+_LAST = np.uint64(63)
 
 
 def strips(shape: tuple[int, ...]) -> Iterator[slice]:

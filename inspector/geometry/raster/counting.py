@@ -43,9 +43,11 @@ def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
         # Labels come in long runs, and a run is counted in one step.
         bounds = _runs((a[1:] != a[:-1]) | (b[1:] != b[:-1]))
         a, b = a[bounds[:-1]].astype(np.int64), b[bounds[:-1]].astype(np.int64)
-        low_a, low_b = int(a.min()), int(b.min())
+        low_a = int(a.min())
+        low_b = int(b.min())
         span = int(b.max()) - low_b + 1
-        keys, names = (a - low_a) * span + (b - low_b), None
+        keys = (a - low_a) * span + (b - low_b)
+        names = None
         if keys.max() > 2**17:
             names, keys = np.unique(keys, return_inverse=True)
         totals = np.bincount(keys, np.diff(bounds)).astype(np.int64)
@@ -63,6 +65,7 @@ def weigh(mask: Bitmap, weights: Array) -> int:
 
 @kernel
 def _weigh(words: Array, weights: Array) -> int:
+    """`words` is a packed (height, words) mask, and `weights` (height, width). 0 if it is empty."""
     total = 0
     for row in range(len(words)):
         for i in range(words.shape[1]):

@@ -86,6 +86,10 @@ def _distance(x: float, y: float, dx: float, dy: float, inverse: float) -> float
 
 @kernel
 def _bands(segments: Array, reach: float, sx: float, sy: float, canvas: Array) -> None:
+    """Sets the pixels of `canvas` within `reach` of (n, 4) segments.
+
+    Segments are in pixels; a pixel measures `sx` by `sy` of the unit of `reach`.
+    """
     height, width = canvas.shape
     for s in range(len(segments)):
         ax, ay = segments[s, 0] * sx, segments[s, 1] * sy
@@ -102,8 +106,13 @@ def _bands(segments: Array, reach: float, sx: float, sy: float, canvas: Array) -
 
 @kernel
 def _stroke(canvas: Array, segments: Array, radius: float, hole: float, colour: int) -> None:
+    """Blends (n, 4) segments into a (height, width) uint32 canvas. All lengths are in its pixels.
+
+    A pixel's cover falls from 1 to 0 over one pixel, at `radius` and at `hole`.
+    """
     height, width = canvas.shape
-    reach, inner = radius + 0.5, hole - 0.5 if hole else -1.0
+    reach = radius + 0.5
+    inner = hole - 0.5 if hole else -1.0
     for s in range(len(segments)):
         ax, ay, bx, by = segments[s, 0], segments[s, 1], segments[s, 2], segments[s, 3]
         if max(ax, bx) < -reach or min(ax, bx) > width + reach:

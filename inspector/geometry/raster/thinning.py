@@ -18,23 +18,36 @@ def thin(mask: Bitmap) -> Bitmap:
 
 @kernel
 def _thin(image: Array, doomed: Array, changed_in: Array) -> None:
-    one, last = np.uint64(1), np.uint64(63)
-    height, words = image.shape[0] - 2, image.shape[1] - 2
+    """Thins `image` in place until two turns in a row erase nothing.
+
+    `image` is (height + 2, words + 2) uint64, packed and framed with zeros. `doomed` is (2, words)
+    of scratch: the pixels to erase in this row and the one before. `changed_in` has, for each row,
+    the last turn that changed it. An empty image takes two turns.
+    """
+    one = np.uint64(1)
+    last = np.uint64(63)
+    height = image.shape[0] - 2
+    words = image.shape[1] - 2
     turn = last_change = 0
     while turn < last_change + 2:
         turn += 1
         first_half = ~np.uint64(0) if turn % 2 else np.uint64(0)
         waiting = False
         for row in range(1, height + 2):
-            now, before = row & 1, ~row & 1
+            now = row & 1
+            before = ~row & 1
             found = np.uint64(0)
             # A row can change only if it or a neighbour did in the last two turns.
             if row <= height and (
                 max(changed_in[row - 1], changed_in[row], changed_in[row + 1]) >= turn - 2
             ):
-                up, at, down = np.uint64(row - 1), np.uint64(row), np.uint64(row + 1)
+                up = np.uint64(row - 1)
+                at = np.uint64(row)
+                down = np.uint64(row + 1)
                 for i in range(words):
-                    n, here, s = image[up, i + 1], image[at, i + 1], image[down, i + 1]
+                    n = image[up, i + 1]
+                    here = image[at, i + 1]
+                    s = image[down, i + 1]
                     ne = n >> one | image[up, i + 2] << last
                     e = here >> one | image[at, i + 2] << last
                     se = s >> one | image[down, i + 2] << last

@@ -149,7 +149,8 @@ class Canvas(pg.GraphicsView):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        previous, self._cursor = self._cursor, event.position()
+        previous = self._cursor
+        self._cursor = event.position()
         point = self.to_sample(event.position())
         if self._is_painting:
             self._session.brush.paint(point)

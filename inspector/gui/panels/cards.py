@@ -65,7 +65,8 @@ class Card(QWidget):
         self._is_on = False
 
     def _explain(self, on: bool) -> None:
-        view, key = self._session.view, self.score.key
+        view = self._session.view
+        key = self.score.key
         layers = (key,) if on and key not in view.layers else view.layers
         self._session.change(explained=key if on else None, layers=layers)
 
@@ -112,7 +113,8 @@ class Card(QWidget):
         self._show_charts(scores)
 
     def _rows(self, scores: Scores) -> tuple[tuple[str, ...], ...]:
-        request, results = self._session.request, self._session.results
+        request = self._session.request
+        results = self._session.results
         if request.prediction is None:
             return ()
         headline, *others = (m for m in self.score.metrics if _is_worth_a_line(m, scores))

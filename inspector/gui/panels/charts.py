@@ -175,7 +175,8 @@ class Matrix(QWidget):
         if confusion != self.cells.confusion and len(confusion.ids) > 2:
             self.cells.show(confusion, classes)
             self._fit_table()
-        choice, ids = request.view.choices.get("pixels"), self.cells.ids
+        choice = request.view.choices.get("pixels")
+        ids = self.cells.ids
         if choice and choice.cell and set(choice.cell) <= set(ids):
             self.table.setCurrentIndex(
                 self.cells.index(ids.index(choice.cell[0]), 1 + ids.index(choice.cell[1]))
@@ -197,6 +198,7 @@ class Matrix(QWidget):
         self.table.setFixedHeight(rows + across.sizeHint().height() + bar + 4)
 
     def _light(self, index: Index) -> None:
-        ids, choice = self.cells.ids, self._session.view.choices.get("pixels")
+        ids = self.cells.ids
+        choice = self._session.view.choices.get("pixels")
         cell = (ids[index.row()], ids[index.column() - 1]) if index.column() else None
         self._session.choose("pixels", cell=None if choice and choice.cell == cell else cell)

@@ -65,13 +65,15 @@ class CurvesPlot(QWidget):
 
     def _show(self) -> None:
         self._follow()
-        points, names = self._session.curves.points, self._session.curves.names
+        points = self._session.curves.points
+        names = self._session.curves.names
         while len(self.lines) < len(names):
             colour = CURVE_COLOURS[len(self.lines) % len(CURVE_COLOURS)]
             self.lines.append(self.plot.plot(pen=pg.mkPen(colour, width=1.6), connect="finite"))
         for unused in self.lines[len(names) :]:
             unused.clear()
-        spots, rows = [], []
+        spots = []
+        rows = []
         for name, line in zip(names, self.lines, strict=False):
             metric = METRICS[name]
             values = [point[name] for point in points.values()]

@@ -70,7 +70,8 @@ class ReviewPanel(QWidget):
         return self.palette().color(FAINT) if place in self._queue.verdicts and not index else None
 
     def _show(self) -> None:
-        queue, store = self._queue, self._session.store
+        queue = self._queue
+        store = self._session.store
         place = queue.current
         self.table.rows.show(queue.places, ["Place", "Verdict"])
         self.progress.setVisible(queue.busy)

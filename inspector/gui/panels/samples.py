@@ -69,7 +69,8 @@ class SamplesPanel(QWidget):
 
     def _follow(self) -> None:
         """During a drag nothing here changes, once the rows look pending."""
-        scores, view = self._scores, self._session.view
+        scores = self._scores
+        view = self._session.view
         state = (
             id(scores.outcomes),
             id(scores.summary),
@@ -191,7 +192,8 @@ class SamplesPanel(QWidget):
         self._mark_current(reveal=False)
 
     def _show_summary(self) -> None:
-        scores, data = self._scores, self._session.opened.data
+        scores = self._scores
+        data = self._session.opened.data
         for widget in (self.progress, self.stop):
             widget.setVisible(scores.is_a_set and not scores.is_complete)
         self.progress.setRange(0, len(data.entries))
@@ -204,7 +206,8 @@ class SamplesPanel(QWidget):
         count = f"{len(result.samples):,} of {result.total:,} samples"
         if result.problems:
             count += f", {len(result.problems)} left out"
-        lines, details = [count], []
+        lines = [count]
+        details = []
         for model, summary in result.models.items():
             texts = {name: _score_text(result, summary, name) for name in summary}
             if len(result.models) == 1:

@@ -143,7 +143,9 @@ class Actions:
         return self._session.request.has_several_models
 
     def _file(self) -> None:
-        add, opening, exports = self._add, self._opening, self._exports
+        add = self._add
+        opening = self._opening
+        exports = self._exports
         add("open", "Open…", opening.ask, "Ctrl+O")
         add("open_folder", "Open folder…", opening.ask_folder, "Ctrl+Shift+O")
         add("open_review", "Open review…", opening.ask_review)
@@ -170,7 +172,9 @@ class Actions:
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _view(self) -> None:
-        add, session, parts = self._add, self._session, self._parts
+        add = self._add
+        session = self._session
+        parts = self._parts
         add("fit", "Fit", partial(session.show_region, None), "F")
         add("actual_pixels", "Actual pixels", partial(parts.grid.zoom_to, 1), "Ctrl+0")
         add("zoom_in", "Zoom in", partial(parts.grid.zoom_by, _ZOOM_STEP), "+ =")
@@ -262,8 +266,11 @@ class Actions:
         return key in self._session.request.cards
 
     def _inspect(self) -> None:
-        add, session, parts = self._add, self._session, self._parts
-        brush, curves = session.brush, session.curves
+        add = self._add
+        session = self._session
+        parts = self._parts
+        brush = session.brush
+        curves = session.curves
         is_in_front = partial(parts.docks.is_in_front, parts.failures)
         add("failures", "Failures, costliest first", parts.show_failures, on=is_in_front)
         add("next_failure", "Next failure", partial(parts.step_place, 1), "N")
@@ -311,7 +318,8 @@ class Actions:
         )
 
     def _review(self) -> None:
-        add, parts = self._add, self._parts
+        add = self._add
+        parts = self._parts
         add(
             "review",
             "Review the labels",
@@ -328,7 +336,8 @@ class Actions:
         add("save_labels", "Save corrected labels…", self._exports.labels)
 
     def _present(self) -> None:
-        add, parts = self._add, self._parts
+        add = self._add
+        parts = self._parts
         play = parts.sliders.play_button
         add(
             "present",

@@ -80,7 +80,8 @@ class Exports:
         dialog.deleteLater()
         if is_accepted:
             options = self._options = FigureOptions(**values)
-            opened, request = self._session.opened, self._request()
+            opened = self._session.opened
+            request = self._request()
             self._write(
                 "figure",
                 STILLS + ANIMATIONS,
@@ -92,7 +93,8 @@ class Exports:
             QApplication.clipboard().setImage(image)
             return "The picture is on the clipboard."
 
-        opened, request = self._session.opened, self._request()
+        opened = self._session.opened
+        request = self._request()
         options = replace(self._options, opacity=self._session.style.opacity)
         self._run(
             lambda check: figure_of(opened, request, options, check).image(options.scale or 2), copy
@@ -108,7 +110,8 @@ class Exports:
         self._say(message)
 
     def scores(self) -> None:
-        opened, request = self._session.opened, self._session.request
+        opened = self._session.opened
+        request = self._session.request
         scores = self._session.set_scores
         if not opened.data.models:
             raise InputError("There are no scores without a prediction.")
@@ -123,7 +126,8 @@ class Exports:
         self._write("scores", documents.SCORE_FORMATS, write)
 
     def failures(self) -> None:
-        request, kind = self._session.request, self._session.failures.kind
+        request = self._session.request
+        kind = self._session.failures.kind
         if request.prediction is None:
             raise InputError("There are no failures without a prediction.")
         model = request.model_names[request.view.model]

@@ -147,7 +147,8 @@ class Parts:
             self.banner.hide()
 
     def restore_layout(self) -> None:
-        window, saved = self._window, Preferences()
+        window = self._window
+        saved = Preferences()
         window.resize((window.screen().availableSize() - _TITLE_BAR).boundedTo(_FIRST_SIZE))
         self.docks.size_for_first_use()
         if saved.contains("geometry"):

@@ -141,7 +141,8 @@ class Window(QMainWindow):
         self.menus.run(lambda: self.opening.drop(paths))
 
     def _follow_export(self) -> None:
-        closes, self._closes_after_export = self._closes_after_export, False
+        closes = self._closes_after_export
+        self._closes_after_export = False
         if closes and not self.parts.banner.is_error:
             self.close()
 

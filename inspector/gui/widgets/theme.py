@@ -23,7 +23,8 @@ def apply_theme(theme: str) -> None:
             "light" if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Light else "dark"
         )
     window, base, button, text, faint, lines = map(QColor, _SHADES[theme])
-    palette, role = QPalette(button, window), QPalette.ColorRole
+    palette = QPalette(button, window)
+    role = QPalette.ColorRole
     for roles, colour in (
         ((role.Base, role.ToolTipBase), base),
         ((role.AlternateBase,), window),

@@ -134,7 +134,8 @@ class LatestOnlyWorker(QObject):
                 if self._waiting and (early := self._waiting.not_before - time.monotonic()) > 0:
                     self._changed.wait(early)
                     continue
-                self._running, self._waiting = self._waiting, None
+                self._running = self._waiting
+                self._waiting = None
             if self._running is None:
                 return
             self._do(self._running)

@@ -31,6 +31,10 @@ MODES = (
     "Truth’s nodes by share of the loss",
     "Prediction’s nodes by share of the loss",
 )
+# The search for detours: how many pairs it looks at and lists, and the least that is worth seeing.
+_MOST_PAIRS = 4_000_000
+_MOST_DETOURS = 12
+_LEAST_DETOUR = 0.1
 _COLOURS = {TRUTH: layers.TRUTH, PREDICTION: layers.PREDICTION}
 
 
@@ -39,9 +43,12 @@ def _role(choice: Choice) -> Role:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
-    role, size = _role(choice), np.array(pixel_size(case))
-    at, result = landings(case, role), direction(case, role)
-    xy, landed_xy = at.nodes.xy / size, at.places.xy / size
+    role = _role(choice)
+    size = np.array(pixel_size(case))
+    at = landings(case, role)
+    result = direction(case, role)
+    xy = at.nodes.xy / size
+    landed_xy = at.places.xy / size
     # With a pair chosen, the graphs step back so that its routes stand out.
     chosen = [nearest(xy, click) for click in choice.clicks] if len(xy) else []
     marks: list[Mark] = [
@@ -50,7 +57,8 @@ def layer(case: Case, choice: Choice) -> Layer:
         for colour in [_faded(_COLOURS[side]) if len(chosen) == 2 else _COLOURS[side]]
     ]
     if choice.mode < 2:
-        landed, missing = xy[at.landed], xy[~at.landed]
+        landed = xy[at.landed]
+        missing = xy[~at.landed]
         marks.append(Lines("", layers.FOUND, np.hstack([landed, landed_xy[at.landed]]), 1.5))
         marks.append(Dots("control nodes landed", layers.FOUND, landed, 6, amount=len(landed)))
         marks.append(Dots("nodes missing", layers.MISSED, missing, 10, True, amount=len(missing)))
@@ -69,7 +77,7 @@ def layer(case: Case, choice: Choice) -> Layer:
             return ""
         moved = math.dist(at.nodes.xy[node], at.places.xy[node])
         state = f"landed {moved:.1f} m away" if at.landed[node] else "missing"
-        return f"control node, {state}, {'≈' * bool(result.margin)}{result.shares[node]:.4f} lost"
+        return f"control node, {state}, {_roughly(result)}{result.shares[node]:.4f} lost"
 
     return Layer(tuple(marks), _formulas(case), note, describe=describe)
 
@@ -80,6 +88,10 @@ def parts(case: Case) -> tuple[Quantity, ...]:
         Quantity("truth’s nodes landed", int(landed.sum()), layers.FOUND),
         Quantity("missing", int((~landed).sum()), layers.MISSED),
     )
+
+
+def _roughly(result: Direction) -> str:
+    return "≈" if result.margin else ""
 
 
 def _faded(colour: Colour) -> Colour:
@@ -97,14 +109,15 @@ def _by_share(xy: Array, result: Direction) -> list[Mark]:
             layers.RAMP[i],
             xy[band == i],
             5 + 2 * i,
-            amount=f"{'≈' * bool(result.margin)}{result.shares[band == i].sum():.3f}",
+            amount=f"{_roughly(result)}{result.shares[band == i].sum():.3f}",
         )
         for i, name in enumerate(names)
     ]
 
 
 def _pair(case: Case, role: Role, pair: Array) -> tuple[list[Mark], str]:
-    at, protocol = landings(case, role), PROTOCOLS[case.settings.protocol]
+    at = landings(case, role)
+    protocol = PROTOCOLS[case.settings.protocol]
     ends = {role: at.nodes[pair]}
     if at.landed[pair].all():
         ends[role.other] = at.places[pair]
@@ -134,12 +147,11 @@ def _pair(case: Case, role: Role, pair: Array) -> tuple[list[Mark], str]:
 
 
 def _formulas(case: Case) -> tuple[Formula, ...]:
-    formulas, scores = [], []
+    formulas = []
+    scores = []
     for role in Role:
-        result, name = (
-            direction(case, role),
-            f"{role.value[0].upper()}→{role.other.value[0].upper()}",
-        )
+        result = direction(case, role)
+        name = f"{role.value[0].upper()}→{role.other.value[0].upper()}"
         lost = float(result.shares.sum() * result.pairs)
         penalty = Quantity("Σ min(1, |d − d′| / d)", lost, layers.MISSED)
         mean = Fraction((penalty,), (Quantity("pairs of nodes", result.pairs),))
@@ -154,22 +166,26 @@ def _formulas(case: Case) -> tuple[Formula, ...]:
 
 def long_detours(case: Case, choice: Choice) -> list[tuple[Point, ...]]:
     """Pairs of control nodes whose two routes differ most; then near ones with no route."""
-    role, spacing = _role(choice), case.settings.spacing
+    role = _role(choice)
+    spacing = case.settings.spacing
     at = landings(case, role)
     nodes, places = at.nodes[at.landed], at.places[at.landed]
     if len(nodes) < 2:
         return []
-    every = slice(None, None, 1 + len(nodes) ** 2 // 4_000_000)
+    every = slice(None, None, 1 + len(nodes) ** 2 // _MOST_PAIRS)
     own = routes(case, role).between(nodes[every], nodes)
     other = routes(case, role.other).between(places[every], places)
     counts = (own > PROTOCOLS[case.settings.protocol].shortest_route_m) & np.isfinite(own)
     own = np.where(counts, own, 0)
     detour = abs(own - other) / (np.minimum(own, other) + 2 * spacing)
-    worth = np.where(np.isfinite(other), detour, 0.1 + 0.1 * spacing / (spacing + own)) * counts
+    worth = (
+        np.where(np.isfinite(other), detour, _LEAST_DETOUR * (1 + spacing / (spacing + own)))
+        * counts
+    )
     found: list[Array] = []
     for source in np.argsort(-worth.max(axis=1), kind="stable"):
         pair = np.array([nodes.xy[every][source], nodes.xy[worth[source].argmax()]])
-        if worth[source].max() < 0.1 or len(found) == 12:
+        if worth[source].max() < _LEAST_DETOUR or len(found) == _MOST_DETOURS:
             break
         if all(math.dist(pair.mean(axis=0), seen.mean(axis=0)) > 2 * spacing for seen in found):
             found.append(pair)

@@ -20,6 +20,7 @@ from inspector.scores.steps.networks import routes
 # With more landed control nodes than this, the window first shows an estimate from `_SAMPLED`.
 ESTIMATE_FROM = 6000
 _SAMPLED = 512
+_Z_95 = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,12 @@ def _inner_square(case: Case) -> tuple[Array, Array, str]:
     square = PROTOCOLS[case.settings.protocol].square
     if square is None:
         return np.full(2, -np.inf), np.full(2, np.inf), ""
-    side, margin = square.side_m, square.margin_m
+    side = square.side_m
+    margin = square.margin_m
     size = np.array(pixel_size(case))
     low = -size * case.sample.corner
-    high, notice = low + side, ""
+    high = low + side
+    notice = ""
     points = np.vstack([routes(case, role).graph.points for role in Role])
     if ((points < low - side / 5) | (points > high + side / 5)).any():
         low, high = np.zeros(2), size * case.sample.shape[::-1]
@@ -71,7 +74,9 @@ def _inner_square(case: Case) -> tuple[Array, Array, str]:
 
 @step
 def control_nodes(case: Case, role: Role) -> Places:
-    graph, spacing = routes(case, role).graph, case.settings.spacing
+    """A graph's junctions and ends, and points that cut its long edges evenly. In metres."""
+    graph = routes(case, role).graph
+    spacing = case.settings.spacing
     is_long = graph.lengths >= PROTOCOLS[case.settings.protocol].midpoints_from * spacing - EPSILON
     parts = np.where(is_long, np.maximum(2, np.ceil((graph.lengths - EPSILON) / spacing)), 1)
     if parts.sum() > limits.CONTROL_NODES:
@@ -96,6 +101,7 @@ def _crowded_out(nodes: Places, places: Places, distance: Array, apart: float) -
 
 @step
 def landings(case: Case, role: Role) -> Landings:
+    """Each control node goes to the nearest point of the other graph, if within `snap` metres."""
     nodes = control_nodes(case, role)
     places, distance = snap(nodes.xy, routes(case, role.other).graph, case.settings.snap)
     landed = np.isfinite(distance)
@@ -107,7 +113,8 @@ def landings(case: Case, role: Role) -> Landings:
 @step
 def _groups(case: Case, role: Role) -> Array:
     """A missing control node costs its pairs with all the others of its group."""
-    graph, nodes = routes(case, role).graph, control_nodes(case, role)
+    graph = routes(case, role).graph
+    nodes = control_nodes(case, role)
     if PROTOCOLS[case.settings.protocol].missing_costs_all_pairs:
         return np.zeros(len(nodes), np.int64)
     return pieces(graph.node_count, graph.ends)[graph.ends[nodes.edge, 0]]
@@ -119,12 +126,22 @@ def is_large(case: Case) -> bool:
 
 @step
 def direction(case: Case, role: Role) -> Direction:
-    """The graph of `role` onto the other. Each pair is counted from both of its ends."""
-    own, other, at = routes(case, role), routes(case, role.other), landings(case, role)
-    group, landed = _groups(case, role), np.flatnonzero(at.landed)
-    sizes, missing = np.bincount(group), np.bincount(group, ~at.landed)
+    """The graph of `role` onto the other: 1 − the mean penalty over pairs of control nodes.
+
+    A pair with a route of d metres, and of d′ between its landings, has the penalty min(1, |d − d′|
+    / d); 1 if an end has no landing or the landings have no route. Each pair is counted from both
+    of its ends. The score is 0 where just one graph is empty, and NaN where there is no pair.
+    """
+    own = routes(case, role)
+    other = routes(case, role.other)
+    at = landings(case, role)
+    group = _groups(case, role)
+    landed = np.flatnonzero(at.landed)
+    sizes = np.bincount(group)
+    missing = np.bincount(group, ~at.landed)
     loss = np.where(at.landed, missing[group], sizes[group] - 1).astype(float)
-    pairs, margin = loss.sum(), 0.0
+    pairs = loss.sum()
+    margin = 0.0
 
     sources = np.arange(len(landed))
     if len(landed) > ESTIMATE_FROM and case.is_live:
@@ -140,7 +157,7 @@ def direction(case: Case, role: Role) -> Direction:
         loss[landed] += total.mean()
         pairs += count.mean() * len(landed)
         residuals = total - count * ratio(loss.sum(), pairs)
-        margin = 1.96 * ratio(residuals.std() * len(landed), pairs) / math.sqrt(_SAMPLED) + 1e-9
+        margin = _Z_95 * ratio(residuals.std() * len(landed), pairs) / math.sqrt(_SAMPLED) + 1e-9
     # Rounding leaves 1e-16 of penalty between equal graphs.
     score = round(1 - ratio(float(loss.sum()), float(pairs)), 12)
     if (len(own.graph) == 0) != (len(other.graph) == 0):
@@ -150,6 +167,10 @@ def direction(case: Case, role: Role) -> Direction:
 
 @step
 def apls(case: Case) -> Apls:
+    """The mean of the two directions, from 0 to 1: harmonic or arithmetic, by the protocol.
+
+    It is 0 where just one graph is empty, and NaN where both are.
+    """
     there, back = direction(case, TRUTH), direction(case, PREDICTION)
     both = harmonic_mean(there.score, back.score)
     # How far the mean moves with each direction, for the margin of an estimate.

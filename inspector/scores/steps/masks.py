@@ -22,7 +22,8 @@ class Role(Enum):
         return Role.PREDICTION if self is Role.TRUTH else Role.TRUTH
 
 
-TRUTH, PREDICTION = Role.TRUTH, Role.PREDICTION
+TRUTH = Role.TRUTH
+PREDICTION = Role.PREDICTION
 
 
 def side(case: Case, role: Role) -> Side:
@@ -85,7 +86,9 @@ def focus_probability(case: Case) -> Array | None:
 @step
 def scored(case: Case) -> Bitmap | None:
     """The pixels that are not void; None where nothing is void."""
-    valid, labels, void = case.sample.valid, case.sample.truth.labels, case.sample.classes.void
+    valid = case.sample.valid
+    labels = case.sample.truth.labels
+    void = case.sample.classes.void
     if labels is None or not void:
         return valid
     kept = Bitmap.where(labels, lambda ids: np.all([ids != value for value in void], axis=0))
@@ -119,7 +122,8 @@ def foreground(case: Case, role: Role) -> Bitmap:
 
 @step
 def _unedited(case: Case, role: Role) -> Bitmap:
-    given, wanted = side(case, role), focus(case)
+    given = side(case, role)
+    wanted = focus(case)
     if given.labels is None:
         if given.ids in (None, (wanted,)):
             return foreground(case, role)
@@ -135,7 +139,8 @@ def _unedited(case: Case, role: Role) -> Bitmap:
 @step
 def mask(case: Case, role: Role) -> Bitmap:
     """The focus class's pixels, edits included and void cleared."""
-    pixels, patches = _unedited(case, role), edits(case, role)
+    pixels = _unedited(case, role)
+    patches = edits(case, role)
     if not patches:
         return without_void(case, pixels)
     wanted = focus(case)
@@ -167,15 +172,19 @@ def _unedited_labels(case: Case, role: Role) -> Array:
 @step
 def labels(case: Case, role: Role) -> Array:
     """Class ids for every pixel, edits included."""
-    ids, classes, patches = _unedited_labels(case, role), case.sample.classes, edits(case, role)
+    ids = _unedited_labels(case, role)
+    classes = case.sample.classes
+    patches = edits(case, role)
     if not patches:
         return ids
     highest = max(*classes.ids, *(patch.class_id for patch in patches))
     ids = ids.astype(np.promote_types(ids.dtype, np.min_scalar_type(highest)))
     for patch in patches:
-        part, own = ids[patch.box], patch.class_id
+        part = ids[patch.box]
+        own = patch.class_id
         if patch.adds:
-            part[patch.region & ~np.isin(part, list(classes.void) * (role is TRUTH))] = own
+            protected = list(classes.void) if role is TRUTH else []
+            part[patch.region & ~np.isin(part, protected)] = own
             continue
         # An erased pixel of the prediction is taken to become what it really is.
         real = labels(case, TRUTH)[patch.box] if role is PREDICTION else part

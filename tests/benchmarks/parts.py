@@ -1,0 +1,224 @@
+"""The parts of the benchmark. Each takes the bench and a scratch folder."""
+
+import json
+import os
+import shutil
+import tempfile
+
+import numpy as np
+from PIL import Image
+
+from inspector.core.evaluator import Case
+from inspector.core.settings import Settings
+from inspector.files.dataset import DataSet
+from inspector.files.inputs import Inputs
+from inspector.scores.measuring import measure
+from tests.benchmarks.timing import FOLDERS, TILES, in_window, launched, median_time, python
+
+USUAL_LOOP = """
+import sys, os, numpy as np
+from PIL import Image
+matrix = np.zeros(9, np.int64)
+for name in os.listdir(sys.argv[1]):
+    t, p = (np.array(Image.open(os.path.join(folder, name))) for folder in sys.argv[1:])
+    k = (t >= 0) & (t < 3)
+    matrix += np.bincount(3 * t[k].astype(int) + p[k], minlength=9)
+"""
+EMPTY_WINDOW = """
+import os, time, pyqtgraph as pg
+class Empty(pg.GraphicsView):
+    def paintEvent(self, event):
+        print('{"picture": %f}' % time.time(), flush=True)
+        os._exit(0)
+app = pg.mkQApp(); window = Empty(); window.show(); app.exec()
+"""
+
+
+def copies(folder, sources, count):
+    folder.mkdir(parents=True)
+    originals = [
+        shutil.copyfile(path, folder.with_name(f"{folder.name}-{path.name}")) for path in sources
+    ]
+    for i in range(count):
+        os.link(originals[i % len(sources)], folder / f"{i}{sources[0].suffix}")
+    return str(folder)
+
+
+def live(bench, scratch):
+    found = in_window("live", bench.tile)
+    bench.report("new threshold, all five scores and layers painted", found["threshold"], 1 / 15)
+    bench.report("new radius, the same", found["radius"], 1 / 10)
+    bench.report("longest stall of the UI thread in a drag", found["stall"], 1 / 20)
+    bench.report("between frames of that drag", found["frame"], 0.04 / bench.T)
+    bench.report("peak memory", found["memory"], 400, 1, "MB")
+
+
+def launch(bench, scratch):
+    in_window("launch", bench.tile)  # Fills the cache of compiled kernels.
+    empty = launched(lambda: json.loads(python("-c", EMPTY_WINDOW)))["picture"]
+    usual = launched(lambda: in_window("launch", bench.tile))
+    first = launched(
+        lambda: in_window("launch", bench.tile, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=scratch)), 3
+    )
+    bench.report("launch to picture", usual["picture"], 2.5, empty, "× empty window")
+    bench.report("launch to all scores", usual["scores"], 4, empty, "× empty window")
+    bench.report("very first launch to picture", first["picture"], 2.5, empty, "× empty window")
+    bench.report("very first launch to all scores", first["scores"], 25)
+    bench.report("`inspector --help`", median_time(lambda: python("main.py", "--help")))
+    pair = "--truth", bench.tile["truth"], "--prediction", bench.tile["prediction"]
+    bench.report(
+        "one `inspector score`, whole process",
+        median_time(lambda: python("main.py", "score", *pair)),
+    )
+
+
+def explain(bench, scratch):
+    found = in_window("explain", bench.tile)
+    bench.report("curves of 50 thresholds", found["curves"], 3)
+    bench.report("first rows of the failure list", found["first failures"], 1)
+    bench.report("full failure list", found["failures"], 12)
+    bench.report("a brush stroke scored and painted", found["brush"], 1 / 10)
+    bench.report("new threshold while curves and failures run", found["threshold"], 1 / 15)
+    bench.report("new radius while they run", found["radius"], 1 / 10)
+    bench.report("longest stall of a drag while they run", found["stall"], 1 / 20)
+
+
+def graphs(bench, scratch):
+    def scoring(name, names, settings, **inputs):
+        data = DataSet(Inputs(**inputs))
+        sample = data.load(next(e for e in data.entries if name in e.name), None)[0]
+        return median_time(lambda: measure(Case(sample, settings), names), 7)
+
+    tables = {role: bench.data / f"apls-pairs/{role}.csv" for role in ("truth", "prediction")}
+    bench.report(
+        "APLS of `large_s2g_full`, graphs read",
+        scoring("large_s2g_full", ["apls"], Settings(), **tables),
+        1 / 8,
+    )
+    pair = {
+        "truth": bench.data / "sat2graph-pairs/real_full.gt.p",
+        "prediction": bench.data / "sat2graph-pairs/real_full.prop.p",
+    }
+    bench.report(
+        "APLS and TOPO of `real_full`",
+        scoring("", ["apls", "topo_f1"], Settings(protocol="sat2graph"), **pair),
+        1,
+    )
+
+
+def sets(bench, scratch):
+    def tiles(count, roles):
+        return {
+            r: copies(
+                scratch / f"{r}{count}", sorted((bench.data / TILES / FOLDERS[r]).iterdir()), count
+            )
+            for r in roles
+        }
+
+    def score(truth, prediction, *more):
+        return median_time(
+            lambda: python("main.py", "score", "--truth", truth, "--prediction", prediction, *more)
+        )
+
+    bench.report(
+        "all five scores of 200 tiles, whole process, for each 12",
+        score(*tiles(200, ("truth", "prediction")).values()) * 12 / 200,
+        1,
+    )
+    leaf = bench.data / "voc-leaf-deeplab"
+    folders = leaf / "VOCdevkit/VOC2007/SegmentationClass", leaf / "miou_out/detection-results"
+    pair = [copies(scratch / folder.name, sorted(folder.iterdir()), 2000) for folder in folders]
+    usual = median_time(lambda: python("-c", USUAL_LOOP, *pair))
+    bench.report(
+        "`--scores miou` on 2,000 label pairs",
+        score(*pair, "--scores", "miou"),
+        0.5,
+        usual,
+        "× usual loop",
+    )
+    many = tiles(10_000, FOLDERS)
+    one, all_of_them = (
+        launched(lambda o=o: in_window("launch", o), 3)["picture"] for o in (bench.tile, many)
+    )
+    bench.report(
+        "first picture of 10,000 samples, beyond that of one", all_of_them - one, 1, 1, "s"
+    )
+    for count, memory in in_window("long_set", many).items():
+        bench.report(f"peak memory with {count} of them scored", memory, None, 1, "MB")
+
+
+def mosaic(bench, scratch, side):
+    """The six tiles, mirrored at each seam of a row so that roads run on."""
+    found = {}
+    for role, folder in FOLDERS.items():
+        tiles = [
+            np.asarray(Image.open(path)) for path in sorted((bench.data / TILES / folder).iterdir())
+        ]
+        across = -(-side // 1500)
+        rows = [
+            np.hstack([tiles[r % 6][:, :: (-1) ** c] for c in range(across)]) for r in range(across)
+        ]
+        found[role] = str(scratch / f"{role}{side}.{'jpg' if role == 'image' else 'png'}")
+        picture = np.vstack(rows)[:side, :side]
+        picture = np.uint8(255) * (picture > 127) if role == "truth" else picture
+        Image.fromarray(picture).save(found[role], compress_level=1)
+    return found
+
+
+def city(bench, scratch, side=8192):
+    found = in_window("city", mosaic(bench, scratch, side))
+    for what, name, target in (
+        ("opened and all scores shown, APLS as an estimate", "open", None),
+        ("a frame of pan or zoom, all layers on", "frame", 1 / 20),
+        ("new threshold to pixels, weighted ROC and completeness", "quick", 1 / 15),
+        ("to connectivity and the APLS estimate", "estimate", 2),
+        ("to exact APLS", "exact", 25),
+    ):
+        bench.report(f"{side}²: {what}", found[name], target if side == 8192 else None)
+    bench.report(f"{side}²: peak memory", found["memory"], 1300 if side == 8192 else None, 1, "MB")
+
+
+def metropolis(bench, scratch):
+    city(bench, scratch, 16384)
+
+
+def odd(bench, scratch):
+    """Kinds of input that nothing was tuned to."""
+    rng, soft = np.random.default_rng(0), np.asarray(Image.open(bench.tile["prediction"]))
+    classes = rng.integers(0, 150, (60, 60), np.uint8).repeat(25, 0).repeat(25, 1)
+    arrays = {
+        "float32": soft / np.float32(255),
+        "blocky": soft[::12, ::12].repeat(12, 0).repeat(12, 1),
+        "noise": rng.random(soft.shape, np.float32),
+        "classes": classes,
+        "shifted": np.roll(classes, 4, (0, 1)),
+    }
+    files = {name: str(scratch / f"{name}.npy") for name in arrays}
+    for name, array in arrays.items():
+        np.save(files[name], array)
+    drive, cracks = bench.data / "vessels-drive", bench.data / "cracks-deepcrack/figures/deepcrack"
+    for what, options in {
+        "vessels, 565 × 584": {
+            "truth": drive / "data/DRIVE/test/1st_manual/01_manual1.gif",
+            "prediction": drive / "results/DRIVE/DRIU/01_test.png",
+        },
+        "cracks, 544 × 384": {
+            "truth": cracks / "11129_label_viz.png",
+            "prediction": cracks / "11129_fused.png",
+        },
+        "float32 probabilities": bench.tile | {"prediction": files["float32"]},
+        "a blocky prediction": bench.tile | {"prediction": files["blocky"]},
+        "150 classes": {"truth": files["classes"], "prediction": files["shifted"]},
+        "pure noise": bench.tile | {"prediction": files["noise"]},
+        "pure noise, radius 0": bench.tile | {"prediction": files["noise"], "radius": 0},
+        "threshold 0": bench.tile | {"threshold": 0},
+        "radius 30": bench.tile | {"radius": 30},
+    }.items():
+        bench.report(
+            f"all scores and layers after a change: {what}",
+            in_window("nudge", {k: str(v) for k, v in options.items()}),
+        )
+
+
+ALL = {part.__name__: part for part in (live, launch, explain, graphs, sets, city, odd, metropolis)}
+SMOKE = ("live", "explain")

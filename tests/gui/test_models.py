@@ -1,0 +1,90 @@
+import gc
+import weakref
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import inspector
+from inspector.core.layers import FOUND, MISSED
+from inspector.scores.registry import SCORES
+from tests.gui.hands import cells, colour_at, headline, plain, press, until
+from tests.scenes import roads, two_towns, write_set
+
+TRUTH, SOFT = two_towns()
+MODELS = {"gapped": SOFT, "<b>half</b>": SOFT * (np.arange(520) < 240), "whole": TRUTH * 0.6}
+
+
+def test_one_picks_the_shown_model_and_the_other_or_sees_all(view):
+    window = plain(view(truth=TRUTH, models=MODELS))
+    alone = {name: inspector.evaluate(truth=TRUTH, prediction=own) for name, own in MODELS.items()}
+    picker = window.parts.model_picker
+    QTest.keyClick(picker.shown, Qt.Key.Key_End)
+    assert colour_at(window, 260, 120) == FOUND
+    assert headline(window, "apls") == f"{alone['whole'].apls:.3f}"
+    assert [row[0] for row in window.parts.cards.cards["apls"].body.text.rows] == list(MODELS)[1:]
+    window.parts.sliders.thresholds[2].box.setValue(0.7)
+    assert [own.tp > 0 for own in window.scores.models.values()] == [True, True, False]
+    press(window, "T")
+    assert (picker.shown.currentText(), picker.against.currentText()) == ("<b>half</b>", "whole")
+    press(window, "S")
+    assert [colour_at(window, 400, 120, i) for i in range(3)] == [FOUND, MISSED, MISSED]
+    title = window.parts.grid.canvases[0].shown.title
+    assert title == f"gapped · IoU  {alone['gapped'].iou:.3f}"
+
+
+def test_the_table_has_each_model_and_sorts_worst_first_whichever_way_is_better(view):
+    truths, softs = ({str(i): roads(i)[side] for i in range(4)} for side in (0, 1))
+    models = {"soft": softs, "few": {name: truths[name] for name in "012"}}
+    window = view(truth=truths, models=models)
+    until(lambda: window.summary)
+    table = window.parts.samples.table
+    assert table.rows.headers[1:4] == ["IoU\nsoft", "IoU\nfew", "IoU\nchange"]
+    assert [row[2] for row in cells(table)] == ["1.000", "1.000", "1.000", "none"]
+    assert "few: IoU 1.000 (of 3)" in window.parts.samples.summary.text()
+
+
+def test_a_distance_sorts_its_largest_first_and_stays_on_the_curves_axis(
+    view, tmp_path, monkeypatch
+):
+    card = SCORES["topology"]
+    monkeypatch.setitem(SCORES, "topology", replace(card, metrics=card.metrics[1:]))
+    window = view(write_set(tmp_path, "abcd"), layers="topology")
+    press(window, "C")
+    until(lambda: window.summary and len(window.session.curves.points) == 50)
+    assert window.parts.sliders.curves.lines[5].getData()[1].max() == 1
+    assert max(point.betti0_error for point in window.session.curves.points.values()) > 1
+    table = window.parts.samples.table
+    column = table.rows.headers.index("Betti 0 error")
+    table.horizontalHeader().setSortIndicator(column, Qt.SortOrder.AscendingOrder)
+    errors = [int(row[column]) for row in cells(table)]
+    assert errors == sorted(errors, reverse=True) != sorted(errors)
+
+
+def test_a_model_is_added_in_the_dialog(view, tmp_path):
+    window = view(write_set(tmp_path, "ab"))
+    window.menus.by_id["add_model"].trigger()
+    dialog = window.opening.dialog
+    QTest.keyClicks(dialog.models[0].name, "oracle")
+    QTest.keyClicks(dialog.models[0].path.edit, str(tmp_path / "truth"))
+    until(lambda: dialog.inputs and dialog.inputs.models)
+    dialog.open_button.click()
+    assert window.scores.models["oracle"].iou == 1
+
+
+def test_a_closed_window_frees_its_data_though_it_is_still_held(view, tmp_path):
+    window = view(write_set(tmp_path, "ab"), image=tmp_path / "prediction", layers="all")
+    press(window, "N", "C", "Q")
+    until(lambda: window.summary and window.session.failures.found)
+    opened = window.session.opened
+    held = [
+        weakref.ref(own)
+        for own in (opened.data, opened.photo, opened.sample.prediction.probability)
+    ]
+    expected = window.scores
+    del opened
+    window.close()
+    gc.collect()
+    assert [own() for own in held] == [None] * 3
+    assert (window.scores, len(window.summary.samples)) == (expected, 2)
