@@ -11,7 +11,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from inspector.core.errors import AmbiguousInput, InputError, NotScoredWarning
+from inspector.core.errors import AmbiguousInput, InputError, NoticeWarning, NotScoredWarning
 from inspector.core.version import __version__
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ __all__ = [
     "InputError",
     "ModelSweep",
     "NotScoredWarning",
+    "NoticeWarning",
     "Problem",
     "Result",
     "SampleResult",

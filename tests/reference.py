@@ -119,14 +119,16 @@ def segments(skeleton, segment_length):
     return list(found.values())
 
 
-def centreline_scores(truth, predicted, radius, tolerance, segment_length):
+def centreline_scores(truth, predicted, valid, radius, tolerance, segment_length):
     line, guessed = thin(dilate(truth, radius)), thin(dilate(predicted, radius))
+    cut = [[p for p in segment if valid[p]] for segment in segments(line, segment_length)]
+    cut = [segment for segment in cut if segment]
+    line, guessed = line & valid, guessed & valid
     near_truth, near_guess = dilate(truth, tolerance), dilate(predicted, tolerance)
     c, k = (
         share((line & near_guess).sum(), line.sum()),
         share((guessed & near_truth).sum(), guessed.sum()),
     )
-    cut = segments(line, segment_length)
     whole, ideal = (
         [s for s in cut if all(cover[p] for p in s)] for cover in (near_guess, near_truth)
     )
@@ -262,7 +264,7 @@ def mask_scores(
     return (
         pixel_scores(truth, predicted, valid)
         | weighted_roc(truth, predicted, valid)
-        | centreline_scores(truth, predicted, radius, tolerance, segment_length)
+        | centreline_scores(truth, predicted, valid, radius, tolerance, segment_length)
         | apls(*graphs, snap, spacing)
         | topology(truth, predicted)
     )

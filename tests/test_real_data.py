@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.files.formats.graphs import read_graph, read_table
+from inspector.files.formats.graphs import read_graph
+from inspector.files.formats.registry import samples_in
 from inspector.geometry.raster.lines import bands
 from tests.conftest import DATA
 from tests.scenes import network
@@ -17,7 +18,7 @@ EXPECTED = (
 )
 CASES = [
     pytest.param(case, id=f"{group}-{i}")
-    for group in ("pairs", "data_sets", "graph_files", "sat2graph_pairs")
+    for group in ("pairs", "data_sets", "graph_files", "sat2graph_pairs", "annotation_files")
     for i, case in enumerate(EXPECTED.get(group, []))
 ]
 MARGINS = {
@@ -49,13 +50,13 @@ def test_expected_values(data, case):
         scores=[name for group in MARGINS for name in case.get(group, {})], **options
     )
     assert_as_expected(result, case)
-    assert len(result.samples) == case.get("samples", 1)
+    assert len(result.samples) == case.get("samples", result.total)
 
 
 def test_apls_pairs(data):
     tables = {role: data / f"apls-pairs/{role}.csv" for role in ("truth", "prediction")}
     result = inspector.evaluate(
-        **tables, scores="apls,apls_truth_to_prediction,apls_prediction_to_truth"
+        **tables, pixel_size=1, scores="apls,apls_truth_to_prediction,apls_prediction_to_truth"
     )
     assert len(result.samples) == 33
     for sample in result.samples:
@@ -76,7 +77,7 @@ def test_a_published_confusion_matrix_cell_for_cell(data):
 
 
 def test_roads_drawn_and_traced_back_keep_their_routes(data):
-    table = read_table(data / "apls-pairs/truth.csv")
+    table = samples_in(data / "apls-pairs/truth.csv", {}, is_alone=True)
     names = [name for name in table if name.startswith("vegas9")]
     assert len(names) == 7
     for name in names:

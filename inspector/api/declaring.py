@@ -20,8 +20,9 @@ _WIDTH = 88
 _SOURCES = """\
 Notes
 -----
-A *source* is a file, a folder, a glob pattern or a list of paths; an array or a tensor; a
-networkx graph whose nodes have ``x`` and ``y``; or a dict of these by sample name.
+A *source* is a file, a folder, a glob pattern or a list of paths; an array, a tensor, a
+Pillow image or an xarray; a networkx graph whose nodes have ``x`` and ``y``; or a list of these,
+or a dict of them by sample name.
 
 """
 

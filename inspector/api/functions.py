@@ -87,9 +87,10 @@ def evaluate(
     names = select(scores)
     startup = resolve(source, dict(options))
     data = startup.data_set()
-    paths = checked_outputs(output, documents.SCORE_FORMATS, startup, data)
+    paths = checked_outputs(output, documents.SCORE_FORMATS, data)
     with started(executor, len(data.entries)) as workers:
         result = score_set(data, startup.settings, names, workers, progress)
+    result = replace(result, taken=startup.taken)
     if startup.review and read_review(startup.review).label_edits:
         note = (
             "The review's label edits are not applied; save the corrected labels and score those."
@@ -97,7 +98,7 @@ def evaluate(
         result = replace(result, notices=(*result.notices, note))
     for path in paths:
         documents.write_scores(path, result, has_named_models=bool(data.inputs.models))
-    warn_of(result.problems)
+    warn_of(result.problems, result.notices)
     return result
 
 
@@ -154,19 +155,20 @@ def sweep(
     names = select(scores)
     startup = resolve(source, dict(options))
     data = startup.data_set()
-    tables = checked_outputs(output, documents.SWEEP_FORMATS, startup, data)
-    plots = checked_outputs(plot, STILLS, startup, data)
+    tables = checked_outputs(output, documents.SWEEP_FORMATS, data)
+    plots = checked_outputs(plot, STILLS, data)
     if plots:
         start_for_drawing()
     with started(executor, len(data.entries)) as workers:
         result = sweep_set(data, startup.settings, names, thresholds, workers, progress)
+    result = replace(result, taken=startup.taken)
     for path in tables:
         documents.write_sweep(path, result)
     for path in plots:
         from inspector.rendering.sweep_plot import sweep_figure
 
         sweep_figure(result).save(path, scale=2)
-    warn_of(result.problems)
+    warn_of(result.problems, result.notices)
     return result
 
 
@@ -213,13 +215,13 @@ def failures(
     startup = resolve(source, dict(options))
     data = startup.data_set()
     require_prediction(data)
-    paths = checked_outputs(output, places.FEATURE_FORMATS, startup, data)
+    paths = checked_outputs(output, places.FEATURE_FORMATS, data)
     with started(executor, len(data.entries)) as workers:
         by_sample, problems = batch.run(data, startup.settings, work, workers, progress)
     features = [feature for own in by_sample.values() for feature in own]
     for path in paths:
-        places.write_features(path, features, startup.settings)
-    warn_of(problems)
+        places.write_features(path, features, startup.settings, data.encoding())
+    warn_of(problems, data.encoding().notices)
     return [feature.properties for feature in features]
 
 
@@ -298,10 +300,10 @@ def _answered(question: AmbiguousInput, startup: Startup) -> Startup:
         raise question from None
     from inspector.gui.shell import app
 
-    inputs = app.ask(startup.inputs, startup.settings)
-    if inputs is None:
+    answer = app.ask(startup.inputs, startup.settings)
+    if answer is None:
         raise question
-    return replace(startup, inputs=inputs)
+    return replace(startup, inputs=answer[0], settings=answer[1])
 
 
 @takes(RenderKeywords)
@@ -359,8 +361,8 @@ def render(
     from inspector.rendering.samples import render_set
 
     with started(executor, len(data.entries) if worst else 1) as workers:
-        paths, problems = render_set(
+        paths, problems, notices = render_set(
             data, shown, figure, Path(output), worst, select(by or "apls")[0], workers, progress
         )
-    warn_of(problems)
+    warn_of(problems, notices)
     return paths

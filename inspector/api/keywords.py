@@ -21,7 +21,10 @@ PathName = str | PathLike[str]
 OneSample = PathName | ArrayLike | Graph
 Source = OneSample | Sequence[OneSample] | Mapping[Any, OneSample]
 Names = str | Iterable[str]
-Kind = Literal["mask", "labels", "probability", "logits"]
+Kind = Literal["mask", "labels", "probability", "logits", "objects"]
+Nodata = Literal["void", "background", "value"]
+Letterbox = Literal["centre", "corner"]
+Renumbering = int | str | Mapping[int, int | None]
 
 
 class FileKeywords(TypedDict, total=False):
@@ -35,15 +38,31 @@ class FileKeywords(TypedDict, total=False):
     pairs: PathName | None
     ids: PathName | Iterable[str | int] | None
     classes: PathName | Sequence[Any] | Mapping[Any, Any] | None
+    truth_suffix: str | None
+    prediction_suffix: str | Mapping[str, str] | None
+    first_axis: Literal["samples", "channels"] | None
     truth_kind: Kind | None
-    prediction_kind: Kind | None
+    prediction_kind: Kind | Mapping[str, Kind] | None
     truth_channel: int | None
-    prediction_channel: int | None
+    prediction_channel: int | Mapping[str, int] | None
+    prediction_scale: float | Mapping[str, float] | None
+    colour_map: str | Mapping[str, str] | None
+    truth_nodata: Nodata | None
+    prediction_nodata: Nodata | Mapping[str, Nodata] | None
+    renumber_truth: Renumbering | None
+    renumber_prediction: Renumbering | Mapping[str, Renumbering] | None
     ignore: int | Iterable[int] | None
+    invert: Names | None
+    swap_red_blue: Names | None
+    transpose: Names | None
+    flip_rows: Names | None
+    flip_columns: Names | None
     resize: bool | None
+    letterbox: Letterbox | Mapping[str, Letterbox] | None
+    by_pixel: bool | None
+    as_is: bool | None
     missing: Literal["report", "empty"] | None
     origin: Sequence[float] | None
-    flip_rows: Literal["truth", "prediction", "both"] | None
 
 
 class SweepKeywords(FileKeywords, total=False):

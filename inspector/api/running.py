@@ -8,12 +8,11 @@ from os import PathLike
 from pathlib import Path
 
 from inspector.api.keywords import PathName
-from inspector.core.errors import InputError, NotScoredWarning
+from inspector.core.errors import InputError, NoticeWarning, NotScoredWarning
 from inspector.evaluation.batch import core_count
+from inspector.export.targets import check_distinct, check_target
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.writing import check_output
-from inspector.session.startup import Startup
 
 # An executor; or what makes one, or None for no threads at all, for so many samples.
 Workers = Executor | Callable[[int], AbstractContextManager[Executor | None]]
@@ -33,19 +32,19 @@ def started(workers: Workers | None, samples: int) -> AbstractContextManager[Exe
     return nullcontext(workers)
 
 
-def checked_outputs(
-    outputs: Outputs | None, suffixes: Sequence[str], startup: Startup, data: DataSet
-) -> list[Path]:
+def checked_outputs(outputs: Outputs | None, suffixes: Sequence[str], data: DataSet) -> list[Path]:
     """Refuses a bad target before any work is done."""
     if outputs is None:
         return []
     paths = [Path(outputs)] if isinstance(outputs, str | PathLike) else list(map(Path, outputs))
-    inputs = data.paths() | ({startup.review} if startup.review else set())
+    check_distinct(paths)
     for path in paths:
-        check_output(path, suffixes, inputs)
+        check_target(path, suffixes, data)
     return paths
 
 
-def warn_of(problems: Sequence[Problem]) -> None:
+def warn_of(problems: Sequence[Problem], notices: Sequence[str]) -> None:
+    if notices:
+        warnings.warn(NoticeWarning("\n".join(notices)), stacklevel=_CALLERS_LEVEL)
     if problems:
         warnings.warn(NotScoredWarning(problems), stacklevel=_CALLERS_LEVEL)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from inspector.cli import process
-from inspector.cli.terminal import printable
+from inspector.cli.terminal import choices_text, printable
 from inspector.core.errors import InputError
 
 
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return code
     except InputError as error:
-        print(printable(f"inspector: {error}"), file=sys.stderr)
+        print(printable(f"inspector: {error}") + choices_text(error), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

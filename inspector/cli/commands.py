@@ -10,12 +10,14 @@ from typing import Any
 
 from inspector import api
 from inspector.cli import process
-from inspector.cli.tables import score_text, sweep_text
+from inspector.cli.tables import problem_lines, score_text, sweep_text
 from inspector.cli.terminal import printable
 from inspector.cli.workers import progress_bar, workers
-from inspector.core.errors import InputError, NotScoredWarning
-from inspector.export.documents import score_document, sweep_document
+from inspector.core.errors import AmbiguousInput, InputError, NoticeWarning, NotScoredWarning
+from inspector.export.documents import question_document, score_document, sweep_document
 from inspector.export.places import FEATURE_FORMATS
+from inspector.export.targets import check_distinct
+from inspector.files.discovery.pairing import Problem
 from inspector.files.writing import check_output, to_json
 
 
@@ -28,20 +30,29 @@ def run(command: str, options: dict[str, Any]) -> int:
         return 0
     commands: dict[str, Callable[..., str]] = {"score": _score, "sweep": _sweep, "render": _render}
     executor = partial(workers, options.pop("jobs"))
-    with warnings.catch_warnings(record=True) as caught, progress_bar() as progress:
-        warnings.simplefilter("always", NotScoredWarning)
-        text = commands[command](executor=executor, progress=progress, **options)
+    try:
+        with warnings.catch_warnings(record=True) as caught, progress_bar() as progress:
+            warnings.simplefilter("always", NotScoredWarning)
+            # The tables of scores show their notices themselves.
+            warnings.simplefilter("always" if command == "render" else "ignore", NoticeWarning)
+            text = commands[command](executor=executor, progress=progress, **options)
+    except AmbiguousInput as question:
+        if options.get("as_json"):
+            print(to_json(question_document(question)), end="")
+        raise
     print(text)
-    problems: dict[str, None] = {}
+    problems: dict[Problem, None] = {}
     for warning in caught:
         if isinstance(warning.message, NotScoredWarning):
-            problems |= {problem.message: None for problem in warning.message.problems}
+            problems |= dict.fromkeys(warning.message.problems)
+        elif isinstance(warning.message, NoticeWarning):
+            print(printable(f"inspector: note: {warning.message}"), file=sys.stderr)
         else:
             warnings.showwarning(
                 warning.message, warning.category, warning.filename, warning.lineno
             )
-    for message in problems:
-        print(printable(f"inspector: not scored: {message}"), file=sys.stderr)
+    for line in problem_lines(list(problems)):
+        print(printable(f"inspector: not scored: {line}"), file=sys.stderr)
     return 1 if problems else 0
 
 
@@ -72,6 +83,7 @@ def _score(
         raise InputError("`failure_kind` needs `failures`, the file to list them in.")
     for path in failures or ():
         check_output(path, FEATURE_FORMATS)
+    check_distinct([*(output or ()), *(failures or ())])
     result = api.evaluate(scores=scores, output=output, **options)
     if failures:
         api.failures(kind=failure_kind or "auto", output=failures, **options)

@@ -9,9 +9,13 @@ from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import Sweep
 from inspector.export.documents import used_settings
 from inspector.export.paper_table import format_interval
+from inspector.files.discovery.pairing import Problem
 from inspector.scores.registry import METRICS, main_names
 
 _MOST_NOTICES = 10
+# More problems than this of one cause make one line.
+_MOST_ALIKE = 5
+_MOST_PROBLEMS = 20
 
 
 def _table(rows: Sequence[Sequence[str]], text_columns: Container[int] = (0,)) -> str:
@@ -32,6 +36,26 @@ def _with_notices(parts: list[str], notices: Sequence[str]) -> str:
     if len(notices) > _MOST_NOTICES:
         lines.append(f"{len(notices) - _MOST_NOTICES} more notices are in --json.")
     return printable("\n\n".join(filter(None, [*parts, "\n".join(lines)])))
+
+
+def problem_lines(problems: Sequence[Problem]) -> list[str]:
+    alike: dict[tuple[str, str], list[str]] = {}
+    for problem in problems:
+        alike.setdefault((problem.cause, problem.model), []).append(problem.message)
+    lines = []
+    for (cause, _), messages in alike.items():
+        if cause and len(messages) > _MOST_ALIKE:
+            lines.append(f"{len(messages):,} have {cause} (--json lists them). One: {messages[0]}")
+        else:
+            lines += messages
+    if len(lines) > _MOST_PROBLEMS:
+        lines[_MOST_PROBLEMS:] = [f"{len(lines) - _MOST_PROBLEMS:,} more; --json lists them."]
+    return lines
+
+
+def _reading(result: Result | Sweep) -> str:
+    taken = " · ".join(f"{role.replace('_', ' ')} from {at}" for role, at in result.taken.items())
+    return "\n".join(filter(None, [taken, result.reading]))
 
 
 def score_text(result: Result) -> str:
@@ -72,7 +96,7 @@ def _heading(result: Result) -> str:
     count = counts[result.model]
     if len(set(counts.values())) > 1:
         count = " · ".join(f"{name}: {text}" for name, text in counts.items())
-    return "\n".join([result.reading, " · ".join(settings), count])
+    return "\n".join([_reading(result), " · ".join(settings), count])
 
 
 def _scores(result: Result) -> str:
@@ -155,7 +179,7 @@ def _classes(result: Result) -> str:
 
 def sweep_text(sweep: Sweep) -> str:
     names = main_names(sweep.names)
-    parts = [sweep.reading]
+    parts = [_reading(sweep)]
     for model, own in sweep.models.items():
         rows = [["threshold", *names]]
         for threshold, point in own.points.items():

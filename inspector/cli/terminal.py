@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
-from inspector.core.options import as_flags
+from inspector.core.errors import InputError
+from inspector.core.options import answer_arguments, as_flags
 
 
 def printable(text: str) -> str:
@@ -13,3 +15,13 @@ def printable(text: str) -> str:
     if here != here.parent:
         text = re.sub(rf"(?<![^\s'\"(]){re.escape(f'{here}{os.sep}')}", "", text)
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in as_flags(text))
+
+
+def choices_text(error: InputError) -> str:
+    """Lines to follow a question: the flags to add for each answer."""
+    choices = getattr(error, "choices", {})
+    flags = {label: shlex.join(answer_arguments(answer)) for label, answer in choices.items()}
+    if len(flags) == 1 and all(words in as_flags(str(error)) for words in flags.values()):
+        return ""
+    width = max(map(len, flags), default=0)
+    return printable("".join(f"\n  {label:{width}}  {words}" for label, words in flags.items()))

@@ -57,6 +57,9 @@ def workers(jobs: int | None, samples: int) -> Iterator[Executor | None]:
         # Workers hold nothing worth waiting for, whether the job is done or interrupted.
         for process in multiprocessing.active_children():
             process.kill()
+        if isinstance(pool, ProcessPoolExecutor):
+            # Or the pool would wait for ever for the rest of a result that was half sent.
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
         pool.shutdown(wait=isinstance(pool, ProcessPoolExecutor), cancel_futures=True)
 
 

@@ -3,17 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
+_MOST_CHOICES = 5
+
 
 class InputError(ValueError):
     """Bad input. The message is one sentence for the user, and names the file or setting."""
 
 
 class AmbiguousInput(InputError):
-    """A file that could mean several things. Each choice has the options that say so."""
+    """A file that could mean several things.
 
-    def __init__(self, message: str, choices: dict[str, dict[str, object]] | None = None) -> None:
+    Attributes
+    ----------
+    choices : dict of str to dict
+        For each meaning, the likeliest first, the keywords that say it: call again with them.
+    """
+
+    def __init__(self, message: str, choices: dict[str, dict[str, Any]] | None = None) -> None:
         super().__init__(message)
-        self.choices = choices or {}
+        self.choices = dict(list((choices or {}).items())[:_MOST_CHOICES])
 
 
 class Unscorable(Exception):
@@ -26,6 +34,10 @@ class Noise(Unscorable):
 
 class Cancelled(Exception):
     """Nobody wants the result of this work any more."""
+
+
+class NoticeWarning(UserWarning):
+    """Something to know about the scores. The result has it too, in `notices`."""
 
 
 class NotScoredWarning(UserWarning):

@@ -2,9 +2,11 @@
 
 PIXELS = 20_000**2
 # Pixels times channels, so that per-class scores are bounded too.
-METRICS = 2_000_000_000
+VALUES = 2_000_000_000
 SIDE = 60_000
 CLASSES = 4096
+# Of a TIFF. Finding a page takes the longer the later it comes.
+PAGES = 1100
 GRAPH_FILE_BYTES = 512 * 2**20
 TEXT_FILE_BYTES = 64 * 2**20
 GRAPH_SEGMENTS = 5_000_000

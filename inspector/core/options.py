@@ -8,7 +8,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from inspector.core.errors import InputError
@@ -106,6 +106,37 @@ def switch(help: str) -> Any:
     return option(False, help, parse, takes="bool", words=0)
 
 
+def by_model(declared: Any) -> Any:
+    """An option of every prediction that can also be given for one model, as NAME=VALUE.
+
+    Its value stays plain while no model is named. Otherwise it is a dict, with "" for the rest.
+    """
+    plain: Option = declared.metadata["option"]
+
+    def parse(given: Any) -> Any:
+        if isinstance(given, Mapping) and all(isinstance(name, str) for name in given):
+            pairs = list(given.items())
+        elif isinstance(given, str | list):
+            pairs = [str(item).rpartition("=")[::2] for item in to_list(given, ";")]
+        else:
+            pairs = [("", given)]
+        values: dict[str, Any] = {}
+        for name, text in pairs:
+            value = plain.parse(text)
+            if values.setdefault(name, value) != value:
+                raise ValueError("given once for each model")
+        return values if any(values) else values.get("")
+
+    own = replace(
+        plain,
+        help=f"{plain.help} For one model: NAME=VALUE.",
+        parse=parse,
+        takes=f"{plain.takes}, or a dict of these by model",
+        repeats=True,
+    )
+    return field(default=None, metadata={"option": own})
+
+
 def to_float(given: Any) -> float:
     """NaN, which is within no limits, for what is not a number."""
     try:
@@ -177,7 +208,7 @@ def arguments(name: str, value: Any) -> list[str]:
     if value is True:
         return [flag(name)]
     if isinstance(value, Mapping):
-        value = [f"{key}={item}" for key, item in value.items()]
+        value = [f"{key}={item}" if key else item for key, item in value.items()]
     if isinstance(value, list):
         return [word for item in value for word in arguments(name, item)]
     if isinstance(value, tuple):
@@ -186,14 +217,18 @@ def arguments(name: str, value: Any) -> list[str]:
     return [f"{flag(name)}={value}"] if str(value).startswith("-") else [flag(name), str(value)]
 
 
+def answer_arguments(answer: dict[str, Any]) -> list[str]:
+    return [word for name, value in answer.items() for word in arguments(name, value)]
+
+
 def _translated(message: str, spell: Callable[[str, Any], str]) -> str:
-    def replace(mention: re.Match[str]) -> str:
+    def spelled(mention: re.Match[str]) -> str:
         try:
             return spell(mention[1], ast.literal_eval(mention[2] or "True"))
         except (ValueError, SyntaxError):
             return mention[0]
 
-    return _MENTION.sub(replace, message)
+    return _MENTION.sub(spelled, message)
 
 
 def as_flags(message: str) -> str:

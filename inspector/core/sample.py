@@ -15,6 +15,8 @@ Colour = tuple[int, int, int]
 
 # Stands for all the other classes, when a prediction speaks of the focus class alone.
 REST = -2
+# Where a side gives no class at all: void in a truth, and a miss in a prediction.
+NO_CLASS = -3
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Classes:
         return min(self.ids)
 
     def name(self, class_id: int) -> str:
-        if class_id in self.void:
+        if class_id in self.void or class_id == NO_CLASS:
             return "void"
         return "the rest" if class_id == REST else self.names.get(class_id, f"class {class_id}")
 
@@ -63,6 +65,8 @@ class Side:
     # A graph as (x1, y1, x2, y2) rows in pixels, clipped as it is scored; and as it was stored.
     lines: Array | None = None
     stored_lines: Array | None = None
+    # For a model, the area that it is scored on.
+    valid: Bitmap | None = None
     notices: tuple[str, ...] = ()
 
     @property
@@ -102,10 +106,10 @@ def patched(mask: Bitmap, patches: tuple[Patch, ...]) -> Bitmap:
 
 @dataclass(frozen=True, eq=False)
 class Georeference:
-    # An affine transform from pixel (x, y) to the coordinates of the CRS.
+    # An affine transform from pixel (x, y) to the coordinates of the CRS, which may be unknown.
     transform: Any
     crs: Any
-    pixel_size: tuple[float, float]
+    pixel_size: tuple[float, float] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +125,10 @@ class Sample:
     classes: Classes = field(default_factory=Classes)
     default_focus: int = 1
     georeference: Georeference | None = None
+    # In metres, where the files tell it.
+    pixel_size: tuple[float, float] | None = None
+    # Shapes in map coordinates with no raster are laid on a grid of the settings' pixel size.
+    is_on_own_grid: bool = False
     # Where the grid's corner lies in the graph files' own pixel coordinates.
     corner: tuple[float, float] = (0, 0)
     prediction_edits: tuple[Patch, ...] = ()

@@ -158,7 +158,8 @@ class Settings:
     )
     pixel_size: tuple[float, float] | None = option(
         None,
-        "Metres a pixel, as one number or as x and y. Default: from the georeference, else 1.",
+        "Metres a pixel, as one number or as x and y. Default: from the georeference; "
+        "0.31 for a SpaceNet CSV; else 1.",
         _pixel_size,
         takes="float or (float, float)",
         unit="m",

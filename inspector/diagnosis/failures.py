@@ -20,7 +20,13 @@ from inspector.scores.apls.measure import is_large
 from inspector.scores.measuring import measure
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, covered_by, mask
-from inspector.scores.steps.networks import centreline, pixel_graph, routes, skeleton
+from inspector.scores.steps.networks import (
+    centreline,
+    pixel_graph,
+    routes,
+    scored_centreline,
+    skeleton,
+)
 from inspector.scores.weighted_roc import weights
 
 KINDS = ("auto", "network", "regions")
@@ -106,7 +112,7 @@ def _regions(case: Case, role: Role) -> Iterable[Failure]:
 
 @step
 def _lost(case: Case, role: Role) -> Bitmap:
-    return centreline(case, role) - covered_by(case, role.other)
+    return scored_centreline(case, role) - covered_by(case, role.other)
 
 
 def _lost_runs(case: Case, role: Role) -> Iterable[Failure]:

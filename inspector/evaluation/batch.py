@@ -12,9 +12,10 @@ from typing import Generic, TypeVar
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case, Checkpoint, keep_going
 from inspector.core.settings import Settings
-from inspector.files.dataset import DataSet, evenly_spaced
+from inspector.files.assembly import assemble
+from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry, Problem
-from inspector.files.encoding.evidence import Evidence
+from inspector.files.encoding.evidence import FileEvidence
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.loader import Loaded, Loader
 
@@ -24,8 +25,6 @@ T = TypeVar("T")
 # Called with the number of samples done and the number in all.
 Progress = Callable[[int, int], object]
 
-# So many samples give the encoding that the work starts from.
-FIRST_LOOK = 6
 # A worker's share of what is left comes in this many chunks, each of at most so many samples.
 _CHUNKS_FOR_EACH_WORKER = 8
 _LARGEST_CHUNK = 64
@@ -38,7 +37,7 @@ class Outcome(Generic[T]):
     # What did not load: by model, or under "" the sample as a whole.
     errors: dict[str, InputError] = field(default_factory=dict)
     uses_focus: bool = True
-    evidence: dict[str, Evidence] | None = None
+    evidence: dict[str, FileEvidence] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +54,9 @@ class Task(Generic[T]):
     ) -> Outcome[T]:
         outcome: Outcome[T] = Outcome(entry.name)
         try:
-            loaded = loaded or self.loader.read(entry)
+            loaded = loaded or self.loader.read(entry, self.settings.pixel_size)
             outcome.evidence = loaded.evidence
-            sample = self.loader.assemble(loaded, self.encoding, self.settings.pixel_size)
+            sample = assemble(self.loader, loaded, self.encoding)
             del loaded
             outcome.errors = sample.errors
             case = Case(sample, self.settings, checkpoint=checkpoint)
@@ -92,9 +91,9 @@ def outcomes(
     waiting = data.entries
     loaded = None
     if len(waiting) == 1:
-        loaded = data.read(waiting[0])
+        loaded = data.read(waiting[0], settings.pixel_size)
     else:
-        data.survey(evenly_spaced(waiting, at_most=FIRST_LOOK), checkpoint)
+        data.survey(data.first_look, checkpoint)
     encoding = data.encoding(checkpoint)
     while waiting:
         _log.info("Working on %d samples as: %s", len(waiting), encoding)

@@ -56,6 +56,8 @@ class Result(Summary):
         The class that the two-class scores are of.
     edited : bool
         Whether the window's brush had changed a prediction or the labels.
+    taken : dict of str to str
+        Where a folder was given: what in it was taken for each role.
     """
 
     models: dict[str, Summary] = field(repr=False)
@@ -65,6 +67,7 @@ class Result(Summary):
     classes: Classes = field(repr=False)
     focus_class: int
     edited: bool = False
+    taken: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def compared(self) -> Summary | None:

@@ -104,6 +104,8 @@ class Sweep(ModelSweep):
         As they were given.
     reading : str
         What the files' values were taken to mean.
+    taken : dict of str to str
+        Where a folder was given: what in it was taken for each role.
     """
 
     models: dict[str, ModelSweep] = field(repr=False)
@@ -112,6 +114,7 @@ class Sweep(ModelSweep):
     settings: Settings = field(repr=False)
     reading: str
     encoding_notices: tuple[str, ...] = field(repr=False)
+    taken: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def notices(self) -> tuple[str, ...]:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from inspector.core.options import as_flags
+from inspector.core.errors import AmbiguousInput
+from inspector.core.options import answer_arguments, as_flags
 from inspector.core.sample import Classes
 from inspector.core.version import __version__
 from inspector.evaluation.comparison import Comparison
@@ -35,6 +36,14 @@ def _remarks(notices: Iterable[str], problems: Iterable[Problem]) -> Document:
         "notices": [as_flags(notice) for notice in notices],
         "problems": [asdict(p) | {"message": as_flags(p.message)} for p in problems],
     }
+
+
+def question_document(question: AmbiguousInput) -> Document:
+    choices = [
+        {"label": label, "arguments": answer_arguments(answer)}
+        for label, answer in question.choices.items()
+    ]
+    return {"question": as_flags(str(question)), "choices": choices}
 
 
 def _sample_difference(comparison: Comparison, sample: str) -> dict[str, float]:
@@ -76,6 +85,7 @@ def score_document(result: Result) -> Document:
         "version": __version__,
         "settings": used_settings(result),
         "reading": result.reading,
+        "taken": result.taken,
         "total": result.total,
         "edited": result.edited,
         **_summary(result, result.classes),
@@ -98,7 +108,9 @@ def score_document(result: Result) -> Document:
 
 def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
     """A row for each sample and model; or for each sample, with the second model beside."""
-    shared = used_settings(result) | {"version": __version__}
+    shared = used_settings(result) | {"version": __version__, "reading": result.reading}
+    of_samples = {n for own in result.models.values() for row in own.samples for n in row.notices}
+    of_the_set = [n for n in result.notices if not any(map(n.endswith, of_samples))]
     del shared["model_thresholds"]
     if result.edited:
         shared["edited"] = True
@@ -109,7 +121,11 @@ def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
             if models_in_columns:
                 row |= _second_model_cells(result, sample.name)
             own = {"threshold": summary.threshold, "pixel_size": sample.pixel_size}
-            rows.append(row | {"model": summary.model} | shared | own)
+            notices = [*of_the_set, *sample.notices]
+            if models_in_columns:
+                notices += _second_model_notices(result, sample.name)
+            notes = {"notices": as_flags(" ".join(dict.fromkeys(notices)))}
+            rows.append(row | {"model": summary.model} | shared | own | notes)
     for problem in result.problems:
         cells = {"name": problem.name, "model": problem.model, "problem": as_flags(problem.message)}
         rows.append(cells)
@@ -124,6 +140,12 @@ def _second_model_cells(result: Result, sample: str) -> Document:
     for name, value in _sample_difference(comparison, sample).items():
         cells[f"{name}_difference"] = value
     return cells | {"model_compare": comparison.model.model}
+
+
+def _second_model_notices(result: Result, sample: str) -> list[str]:
+    [(model, comparison)] = result.comparisons.items()
+    first, second = comparison.pairs.get(sample, (result, result))
+    return [f"{model}: {notice}" for notice in second.notices if notice not in first.notices]
 
 
 def write_scores(path: Path, result: Result, has_named_models: bool) -> None:
@@ -165,6 +187,7 @@ def sweep_document(sweep: Sweep) -> Document:
         "version": __version__,
         "settings": _swept_settings(sweep),
         "reading": sweep.reading,
+        "taken": sweep.taken,
         "total": sweep.total,
         **_curves(sweep),
         **_remarks(sweep.notices, sweep.problems),
@@ -176,9 +199,11 @@ def write_sweep(path: Path, sweep: Sweep) -> None:
     if path.suffix.lower() == ".json":
         write_text(path, to_json(sweep_document(sweep)))
         return
-    shared = _swept_settings(sweep) | {"version": __version__}
+    shared = _swept_settings(sweep) | {"version": __version__, "reading": sweep.reading}
     rows = [
         {"threshold": threshold, **point, "model": model, **shared}
+        | {"scored": own.scored, "total": sweep.total}
+        | {"notices": as_flags(" ".join(sweep.encoding_notices + point.notices))}
         for model, own in sweep.models.items()
         for threshold, point in own.points.items()
     ]

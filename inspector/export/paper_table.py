@@ -3,7 +3,9 @@
 import re
 
 from inspector.core.metric import format_change, format_value
+from inspector.core.options import as_flags
 from inspector.core.version import __version__
+from inspector.core.words import without_folders
 from inspector.evaluation.comparison import RESAMPLES
 from inspector.evaluation.result import Result
 from inspector.scores.registry import METRICS, main_names
@@ -53,6 +55,8 @@ def _caption(result: Result, names: list[str]) -> list[str]:
         sentences.append(f"Intervals: paired bootstrap over the samples, {RESAMPLES} resamples.")
     if result.edited:
         sentences.append("Edited.")
+    sentences.append(f"Read as {result.reading}.")
+    sentences += [without_folders(as_flags(notice)) for notice in result.notices]
     return sentences
 
 
@@ -74,7 +78,7 @@ def _latex(rows: list[list[str]], caption: str) -> str:
     head, *body = (" & ".join(map(_tex, row)) + r" \\" for row in rows)
     columns = "l" + "r" * (len(rows[0]) - 1)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *body]
-    return "\n".join([f"% {caption}", *lines, r"\hline", r"\end{tabular}", ""])
+    return "\n".join([f"% {caption.replace(' · ', '; ')}", *lines, r"\hline", r"\end{tabular}", ""])
 
 
 def _tex(text: str) -> str:

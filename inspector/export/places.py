@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
+from rasterio.features import shapes
 
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
@@ -17,7 +17,9 @@ from inspector.core.sample import Georeference
 from inspector.core.settings import Settings
 from inspector.core.version import __version__
 from inspector.diagnosis.failures import Failure, list_failures
+from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.georeference import LONLAT, apply, reproject
+from inspector.files.formats.rasters import without_georeference_warning
 from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
@@ -34,15 +36,16 @@ class Feature:
 
 
 def on_map(xy: Array, georeference: Georeference | None) -> list[list[float]]:
-    """Lon/lat; or pixels, with y negative so that a GIS lays them over the plain picture."""
+    """Lon/lat; or what lets a GIS lay them over the raster: its own units, or pixels with y up."""
     if georeference is None:
         return (xy * (1, -1)).tolist()
-    return reproject(apply(georeference.transform, xy), georeference.crs, LONLAT).tolist()
+    xy = apply(georeference.transform, xy)
+    return (xy if georeference.crs is None else reproject(xy, georeference.crs, LONLAT)).tolist()
 
 
 def lonlat_of(place: Point, georeference: Georeference | None) -> Point | None:
     x, y = on_map(np.array([place]), georeference)[0]
-    return (x, y) if georeference else None
+    return (x, y) if georeference and georeference.crs is not None else None
 
 
 def _position(place: Point, lonlat: Point | None) -> dict[str, float]:
@@ -56,9 +59,10 @@ def _position(place: Point, lonlat: Point | None) -> dict[str, float]:
 def _outline(failure: Failure) -> list[Array]:
     if failure.region is not None:
         region = failure.region.view(np.uint8)
-        corner = (failure.box[1].start, failure.box[0].start)
-        rings = cv2.findContours(region, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
-        return [np.vstack([ring[:, 0], ring[:1, 0]]) + 0.5 for ring in rings]
+        corner = failure.box[1].start, failure.box[0].start
+        with without_georeference_warning():
+            pieces = [piece for piece, _ in shapes(region, failure.region)]
+        return [np.add(ring, corner) for piece in pieces for ring in piece["coordinates"]]
     assert failure.run is not None
     graph = Graph.of_segments(failure.run.segments)
     return (
@@ -70,6 +74,9 @@ def _outline(failure: Failure) -> list[Array]:
 
 def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
     georeference = case.sample.georeference
+    # Two graphs in pixels lie on a grid around them; their places are given as they were stored.
+    left, top = case.sample.corner
+    place = failure.place[0] + left, failure.place[1] + top
     properties = {
         "sample": case.sample.name,
         "rank": rank,
@@ -78,13 +85,13 @@ def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
         **{f"{name}_gain": gain for name, gain in failure.gains.items()},
         "closes_at_threshold": failure.closing_threshold,
         "closes_at_radius": failure.closing_radius,
-        **_position(failure.place, lonlat_of(failure.place, georeference)),
+        **_position(place, lonlat_of(place, georeference)),
         "threshold": case.settings.threshold,
         "protocol": case.settings.protocol,
     }
     if case.sample.prediction_edits or case.sample.truth_edits:
         properties["edited"] = True
-    lines = [on_map(line, georeference) for line in _outline(failure)]
+    lines = [on_map(np.add(line, (left, top)), georeference) for line in _outline(failure)]
     return Feature(properties, {"type": "MultiLineString", "coordinates": lines})
 
 
@@ -127,7 +134,9 @@ def verdict_features(verdicts: Sequence[Verdict]) -> list[Feature]:
     ]
 
 
-def write_features(path: Path, features: Sequence[Feature], settings: Settings) -> None:
+def write_features(
+    path: Path, features: Sequence[Feature], settings: Settings, encoding: SetEncoding
+) -> None:
     if path.suffix.lower() == ".csv":
         write_csv(path, [feature.properties for feature in features], ["sample"])
         return
@@ -135,6 +144,8 @@ def write_features(path: Path, features: Sequence[Feature], settings: Settings) 
         "type": "FeatureCollection",
         "version": __version__,
         "settings": asdict(settings),
+        "reading": str(encoding),
+        "notices": encoding.notices,
         "features": [{"type": "Feature", **vars(feature)} for feature in features],
     }
     write_text(path, to_json(collection, indent=None))

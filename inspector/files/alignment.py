@@ -1,154 +1,182 @@
-"""Graphs onto a sample's pixel grid."""
+"""A prediction's raster onto the truth's grid: by georeference, by scaling, or less its bars."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+import cv2
 import numpy as np
 from rasterio.transform import Affine
 
-from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.errors import InputError
 from inspector.core.sample import Georeference
-from inspector.files.formats.georeference import LONLAT, apply, reproject, utm_zone
-from inspector.files.formats.graphs import GraphFile
+from inspector.files.encoding.normalise import Normalised
+from inspector.files.formats.georeference import apply
+from inspector.files.side_options import Answer, SideOptions, question
+from inspector.files.turns import TURNS
 from inspector.geometry import Array
 
-_MARGIN = 16  # px around two graphs, so that their drawn width fits
-_WIDEST = 5  # degrees; a wider "road map" is more likely in pixels
+# In pixels. Tools disagree on whether a transform is of a pixel's corner or of its centre.
+_SAME_GRID = 0.51
+# Models pad a picture to a multiple of their stride, which is at most this.
+_WIDEST_PADDING = 128
+# Rasters with a transform but no CRS are taken to share this one.
+_ANY_CRS = "EPSG:3857"
+
+Shape = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    shape: tuple[int, int]
+    shape: Shape
     georeference: Georeference | None = None
     # The top left corner in the graphs' own pixel coordinates.
     corner: tuple[float, float] = (0, 0)
+    # It was made for shapes in map coordinates, at the settings' pixel size.
+    is_own: bool = False
 
 
-def raster_grid(
-    rasters: list[tuple[tuple[int, int], Georeference | None]],
-) -> tuple[Grid, list[str]]:
-    """The first raster's grid, with the first georeference that any has; and any notice."""
-    shape = rasters[0][0]
-    placed = [_rescaled(found, own, shape) for own, found in rasters if found is not None]
-    if not placed:
-        return Grid(shape), []
-    corners = np.array([(0, 0), shape[::-1]])
-    first = placed[0]
-    for other in placed[1:]:
-        there = apply(~first.transform, apply(other.transform, corners))
-        if other.crs != first.crs or abs(there - corners).max() > 1:
-            notice = "Truth and prediction have different georeferences; scored as given."
-            return Grid(shape, first), [notice]
-    return Grid(shape, first), []
+def size_text(shape: Shape) -> str:
+    return f"{shape[1]} × {shape[0]}"
 
 
-def _rescaled(
-    georeference: Georeference, own: tuple[int, int], shape: tuple[int, int]
-) -> Georeference:
+def rescaled(georeference: Georeference, own: Shape, shape: Shape) -> Georeference:
     """The georeference of a raster of size `own`, for the same ground at another size."""
     x, y = own[1] / shape[1], own[0] / shape[0]
-    a, b, c, d, e, f = tuple(georeference.transform)[:6]
-    size = georeference.pixel_size[0] * x, georeference.pixel_size[1] * y
-    return Georeference(Affine(a * x, b * y, c, d * x, e * y, f), georeference.crs, size)
+    size = georeference.pixel_size
+    transform = georeference.transform @ Affine.scale(x, y)
+    return Georeference(transform, georeference.crs, size and (size[0] * x, size[1] * y))
 
 
-def _crs(drawing: GraphFile, georeference: Georeference | None, in_pixels: bool) -> object:
-    """A GeoJSON with no CRS of its own is in lon/lat, unless its numbers or the user say not."""
-    if not drawing.crs_is_assumed or not len(drawing.segments):
-        return drawing.crs
-    if in_pixels and (georeference is None or _is_too_wide(drawing)):
-        return None
-    if (abs(drawing.segments) <= (180, 90, 180, 90)).all():
-        return LONLAT
-    return georeference.crs if georeference and not in_pixels else None
+@dataclass(frozen=True, eq=False)
+class Resize:
+    shape: Shape
+    notice: str
+
+    def __call__(self, values: Array, smooth: bool) -> Array:
+        if smooth:
+            return np.stack([cv2.resize(np.ascontiguousarray(p), self.shape[::-1]) for p in values])
+        # The source pixel under each new pixel's centre.
+        rows, columns = (
+            (2 * np.arange(new) + 1) * old // (2 * new)
+            for new, old in zip(self.shape, values.shape[-2:], strict=True)
+        )
+        return values[..., rows[:, None], columns]
 
 
-def _is_too_wide(drawing: GraphFile) -> bool:
-    return bool(np.ptp(drawing.segments.reshape(-1, 2), axis=0).max() > _WIDEST)
-
-
-def _ask_if_pixels(drawing: GraphFile, cause: str) -> AmbiguousInput:
-    return AmbiguousInput(
-        f"{drawing.name} {cause}; give a GeoTIFF as `image`, or `origin=(0, 0)` if these "
-        "are pixels.",
-        {"The coordinates are pixels": {"origin": (0, 0)}},
+@dataclass(frozen=True, eq=False)
+class Warp:
+    source: Georeference
+    source_shape: Shape
+    target: Georeference
+    shape: Shape
+    notice = (
+        "The prediction is warped onto the truth's grid, and the ground that they share is scored."
     )
 
+    def __call__(self, values: Array, smooth: bool) -> Array:
+        from rasterio.warp import Resampling, reproject  # Slow to import.
 
-def bounding_grid(
-    drawings: list[GraphFile], pixel_size: tuple[float, float] | None, in_pixels: bool
-) -> Grid:
-    """A grid around graphs that come with no raster."""
-    systems = {d: _crs(d, None, in_pixels) for d in drawings if len(d.segments)}
-    if not systems:
-        return Grid((2 * _MARGIN, 2 * _MARGIN))
-    if all(systems.values()):
-        return _utm_grid(systems, pixel_size or (1.0, 1.0))
-    points = [drawing.segments.reshape(-1, 2) for drawing, crs in systems.items() if not crs]
-    return _grid_around(np.vstack(points))
+        source = values.view(np.uint8) if values.dtype == bool else values
+        warped = np.zeros((*values.shape[:-2], *self.shape), source.dtype)
+        reproject(
+            source,
+            warped,
+            src_transform=_movable(self.source.transform),
+            src_crs=self.source.crs or self.target.crs or _ANY_CRS,
+            dst_transform=_movable(self.target.transform),
+            dst_crs=self.target.crs or self.source.crs or _ANY_CRS,
+            resampling=Resampling.bilinear if smooth else Resampling.nearest,
+        )
+        return warped.view(values.dtype)
 
-
-def _grid_around(points: Array) -> Grid:
-    low = np.floor(points.min(axis=0)) - _MARGIN
-    width, height = np.ceil(points.max(axis=0) + _MARGIN - low).astype(int).tolist()
-    return Grid((height, width), corner=(low[0], low[1]))
-
-
-def _utm_grid(systems: dict[GraphFile, object], size: tuple[float, float]) -> Grid:
-    def points(drawing: GraphFile, crs: object) -> Array:
-        return reproject(drawing.segments.reshape(-1, 2), systems[drawing], crs, drawing.name)
-
-    drawings = list(systems)
-    for drawing in drawings:
-        if drawing.crs_is_assumed and _is_too_wide(drawing):
-            raise _ask_if_pixels(drawing, f"spans more than {_WIDEST}° if it is in lon/lat")
-    zone = utm_zone(points(drawings[0], LONLAT))
-    metres = [points(drawing, zone) for drawing in drawings]
-    gap = np.max([m.min(axis=0) for m in metres], 0) - np.min([m.max(axis=0) for m in metres], 0)
-    if gap.max() > 1000:
-        raise InputError(f"{drawings[0].name} and {drawings[-1].name} cover different places.")
-    box = _grid_around(np.vstack(metres) / size)
-    x, y = size
-    transform = Affine(x, 0, box.corner[0] * x, 0, -y, (box.corner[1] + box.shape[0]) * y)
-    return Grid(box.shape, Georeference(transform, zone, size))
+    @cached_property
+    def ground(self) -> Array:
+        """Which pixels of the grid the file covers."""
+        return self(np.ones(self.source_shape, bool), smooth=False)
 
 
-def to_pixels(
-    drawing: GraphFile, grid: Grid, corner: tuple[float, float], in_pixels: bool
-) -> Array:
-    crs = _crs(drawing, grid.georeference, in_pixels)
-    points = drawing.segments.reshape(-1, 2)
-    if crs is None or not len(points):
-        return (points - corner).reshape(-1, 4)
-    if grid.georeference is None:
-        cause = "is in lon/lat or map coordinates, but what it is compared with has no georeference"
-        raise _ask_if_pixels(drawing, cause)
-    on_map = reproject(points, crs, grid.georeference.crs, drawing.name)
-    return apply(~grid.georeference.transform, on_map).reshape(-1, 4)
+def _movable(transform: Any) -> Any:
+    """GDAL takes pixels of size 1 from the origin for no georeference at all."""
+    is_trivial = (transform.a, abs(transform.e), transform.c, transform.f) == (1, 1, 0, 0)
+    return Affine.translation(1e-6, 1e-6) @ transform if is_trivial else transform
 
 
-def flipped(segments: Array, height: int) -> Array:
-    return segments * (1, -1, 1, -1) + (0, height, 0, height)
+def _is_same_grid(a: Georeference, b: Georeference, shape: Shape) -> bool:
+    corners = np.array([(0, 0), (shape[1], 0), shape[::-1]])
+    moved = apply(~a.transform, apply(b.transform, corners))
+    is_same_map = a.crs is None or b.crs is None or a.crs == b.crs
+    return is_same_map and abs(moved - corners).max() <= _SAME_GRID
 
 
-def extent(segments: Array) -> Array:
-    """The diagonal of the segments' bounding box, as one segment."""
-    points = segments.reshape(-1, 2)
-    return np.r_[points.min(axis=0), points.max(axis=0)][None]
+def fitted(
+    content: Normalised, base: Normalised, options: SideOptions
+) -> tuple[Normalised, Resize | Warp | None]:
+    """The content less any bars, and what takes it onto the grid of `base`."""
+    own, target = content.raster.georeference, base.raster.georeference
+    shape = base.shape
+    is_turned = options.transpose or options.flip_rows or options.flip_columns
+    if own and target and not (options.inputs.by_pixel or is_turned):
+        if content.shape == shape and _is_same_grid(own, target, shape):
+            return content, None
+        warp = Warp(own, content.shape, target, shape)
+        if not warp.ground.any():
+            raise InputError(
+                f"{content.name} and {base.name} share no ground by their georeferences; "
+                "`by_pixel=True` lays them on each other all the same."
+            )
+        return content, warp
+    if options.letterbox:
+        rows, columns = _picture_within(content, shape, options.letterbox)
+        content = content.moved(lambda values: values[..., rows, columns])
+    if content.shape == shape:
+        return content, None
+    if not (options.letterbox or options.inputs.resize):
+        raise _ask_about_size(content, base, options)
+    sizes = f"from {size_text(content.shape)} to {size_text(shape)}"
+    return content, Resize(shape, f"The prediction was scaled {sizes}.")
 
 
-def touching(segments: Array, shape: tuple[int, int]) -> Array:
-    """The segments whose bounding boxes meet the raster."""
-    ends = segments.reshape(-1, 2, 2)
-    return segments[((ends.max(axis=1) > -1) & (ends.min(axis=1) <= shape[::-1])).all(axis=1)]
+def _picture_within(content: Normalised, shape: Shape, letterbox: str) -> tuple[slice, slice]:
+    canvas = np.array(content.shape)
+    scale = 1 if letterbox.startswith("padded") else (canvas / shape).min()
+    picture = np.maximum(1, np.rint(scale * np.array(shape))).astype(int)
+    if (picture > canvas).any():
+        raise InputError(f"{content.name} is smaller than the truth, so is not padded.")
+    top, left = (canvas - picture) // 2 if letterbox.endswith("centre") else (0, 0)
+    return slice(top, top + picture[0]), slice(left, left + picture[1])
 
 
-def clip(segments: Array, shape: tuple[int, int]) -> Array:
-    import shapely
+def _has_same_aspect(a: Shape, b: Shape) -> bool:
+    """To within the rounding of each side to a model's stride."""
+    return abs(a[0] * b[1] / (a[1] * b[0]) - 1) <= max(0.03, 0.5 / min(a))
 
-    is_inside = ((segments >= 0) & (segments <= np.tile(shape[::-1], 2))).all(axis=1)
-    crossing = shapely.linestrings(segments[~is_inside].reshape(-1, 2, 2))
-    parts = shapely.intersection(crossing, shapely.box(0, 0, *shape[::-1]))
-    cut = shapely.get_coordinates(parts[shapely.length(parts) > 0]).reshape(-1, 4)
-    return np.vstack([segments[is_inside], cut])
+
+def _ask_about_size(content: Normalised, base: Normalised, options: SideOptions) -> InputError:
+    own, shape = content.shape, base.shape
+    choices: dict[str, Answer] = {}
+    padding = np.subtract(own, shape)
+    if own == shape[::-1]:
+        turns = [turn for turn in TURNS if "transpose" in turn.options]
+        choices |= {f"It is to be {turn.words}": turn.answer(options) for turn in turns}
+    elif _has_same_aspect(own, shape):
+        choices["Scale the prediction to fit"] = {"resize": True}
+    else:
+        choices["Cut off the bars on both sides"] = options.saying(letterbox="centre")
+        choices["Cut off a bar at the right or the bottom"] = options.saying(letterbox="corner")
+    if (
+        padding.min() >= 0
+        and 0 < padding.min() < _WIDEST_PADDING
+        and padding.max() < _WIDEST_PADDING
+    ):
+        choices["Cut off padding at the right and the bottom"] = options.saying(
+            letterbox="padded-corner"
+        )
+        choices["Cut off padding all round"] = options.saying(letterbox="padded-centre")
+    return question(
+        f"{content.name} is {size_text(own)} but {base.name} is {size_text(shape)}; `resize=True` "
+        "stretches the prediction to fit, and `letterbox` cuts off its bars.",
+        choices,
+    )

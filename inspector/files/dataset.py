@@ -1,4 +1,4 @@
-"""A data set: its paired files, and the reading that they add up to."""
+"""A data set: its paired files, and the encoding that they add up to."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import math
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,24 @@ from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.evaluator import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
-from inspector.files.discovery.listing import paths_of
+from inspector.files.assembly import assemble
+from inspector.files.checking import doubts
+from inspector.files.checking.checker import SAMPLES, Checker
+from inspector.files.checking.rasters import RasterTrial
+from inspector.files.class_names import classes_of
 from inspector.files.discovery.pairing import Entry, pair
-from inspector.files.encoding.evidence import Evidence
+from inspector.files.encoding.bulk import ByLook
+from inspector.files.encoding.evidence import Evidence, FileEvidence
 from inspector.files.encoding.inference import SetEncoding, infer_encoding
-from inspector.files.formats.class_lists import read_classes
+from inspector.files.formats.rasters import side_files
 from inspector.files.inputs import Inputs
 from inspector.files.loader import Loaded, Loader
+from inspector.files.side_options import SideOptions, check_model_names
 from inspector.files.sources import model_role
 
 _log = logging.getLogger(__name__)
 
+# A question that so many samples have not settled is asked, unless it rests on a few odd files.
 _ENOUGH = 64
 
 
@@ -35,60 +43,113 @@ def evenly_spaced(entries: list[Entry], at_most: int) -> list[Entry]:
 class DataSet:
     """Opening one only lists files. Evidence comes in as samples are read, from any thread."""
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.inputs = inputs
+    def __init__(self, inputs: Inputs, focus_class: int | str | None = None) -> None:
+        """`focus_class` says which class a prediction of just one is checked against."""
         pairing = pair(inputs)
+        if inputs.classes is None and pairing.convention:
+            inputs = replace(inputs, classes=pairing.convention)
+        self.inputs = inputs
         self.entries = pairing.entries
         self.problems = pairing.problems
         self.total = pairing.total
         self.models = pairing.models
-        self.loader = Loader(inputs, self.models, read_classes(inputs.classes))
-        self._seen = {role: Evidence() for role in self.loader.sides}
-        _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)
+        self._listed_paths = pairing.paths
+        check_model_names(inputs, self.models)
+        self.loader = Loader(inputs, self.models, classes_of(inputs.classes, self.entries))
+        self.first_look = evenly_spaced(self.entries, at_most=SAMPLES)
+        self._checker = Checker([] if inputs.as_is else self.first_look, self.loader, focus_class)
+        # The encoding that has passed the check, and the trials that it passed.
+        self._checked: tuple[SetEncoding, dict[str, RasterTrial]] | None = None
+        self._seen: dict[str, ByLook] = {role: {} for role in self.loader.sides}
         self._surveyed: set[str] = set()
         self._lock = threading.Lock()
+        _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)
 
-    def note(self, name: str, evidence: dict[str, Evidence]) -> None:
+    def note(self, name: str, evidence: dict[str, FileEvidence]) -> None:
         with self._lock:
             if name not in self._surveyed:
                 self._surveyed.add(name)
-                for role, more in evidence.items():
-                    self._seen[role].add(more)
+                for role, own in evidence.items():
+                    self._seen[role].setdefault(own.look, Evidence()).add(own.evidence)
 
-    def read(self, entry: Entry) -> Loaded:
-        loaded = self.loader.read(entry)
+    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> Loaded:
+        loaded = self.loader.read(entry, pixel_size)
         self.note(entry.name, loaded.evidence)
+        self._checker.keep(loaded)
         return loaded
-
-    def encoding(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
-        """The reading by the evidence so far. It asks only when the other files cannot tell."""
-        waiting = None
-        batch = 1
-        while True:
-            try:
-                with self._lock:
-                    if self._surveyed or waiting == []:
-                        return infer_encoding(self._seen, self.inputs, self.loader.classes)
-            except AmbiguousInput as question:
-                # Reading a whole set of packed maps would not tell which one is meant.
-                options = {option for choice in question.choices.values() for option in choice}
-                is_about_channels = any(option.endswith("_channel") for option in options)
-                if waiting == [] or (is_about_channels and len(self._surveyed) >= _ENOUGH):
-                    raise
-            if waiting is None:
-                waiting = [entry for entry in self.entries if entry.name not in self._surveyed]
-            self.survey(waiting[:batch], checkpoint)
-            waiting = waiting[batch:]
-            batch = 2 * batch
 
     def survey(self, entries: list[Entry], checkpoint: Checkpoint = keep_going) -> None:
         """Takes the evidence of those entries that have not given it yet."""
         for entry in (entry for entry in entries if entry.name not in self._surveyed):
-            checkpoint()
+            self._read_if_sound(entry, checkpoint)
+
+    def _read_if_sound(self, entry: Entry, checkpoint: Checkpoint) -> None:
+        checkpoint()
+        # An error is reported when the sample is scored.
+        with suppress(InputError):
+            self.read(entry)
+
+    def encoding(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
+        """By the evidence so far. It asks only when more files do not settle the matter."""
+        waiting = None
+        batch = 1
+        while True:
+            if self._surveyed or waiting == []:
+                try:
+                    return self._sound_encoding(checkpoint)
+                except AmbiguousInput:
+                    if waiting == [] or batch > _ENOUGH:
+                        raise
+            if waiting is None:
+                waiting = [entry for entry in self.entries if entry.name not in self._surveyed]
+            self.survey(waiting[:batch], checkpoint)
+            waiting = waiting[batch:]
+            batch *= 2
+
+    def _inferred(self, sides: dict[str, SideOptions]) -> SetEncoding:
+        with self._lock:
+            return infer_encoding(self._seen, sides, self.loader.classes)
+
+    def _reinterpret(self, options: dict[str, Any]) -> tuple[SetEncoding, dict[str, SideOptions]]:
+        sides = Loader(replace(self.loader.inputs, **options), self.models, None).sides
+        return self._inferred(sides), sides
+
+    def _sound_encoding(self, checkpoint: Checkpoint) -> SetEncoding:
+        encoding = self._inferred(self.loader.sides)
+        if self.inputs.as_is:
+            return encoding
+        while self._checked is None or not encoding.scores_as(self._checked[0], uses_focus=False):
+            known = len(self._surveyed)
             try:
-                self.read(entry)
-            except InputError:
-                continue  # It is reported when the sample is scored.
+                trials = self._checker.check(
+                    encoding,
+                    lambda entry: self._read_if_sound(entry, checkpoint),
+                    self._reinterpret,
+                )
+            except AmbiguousInput:
+                if len(self._surveyed) == known:
+                    raise
+            else:
+                _log.info("Read as %s", encoding)
+                self._checked = encoding, trials
+            # The files that the check has read may have changed the encoding.
+            encoding = self._inferred(self.loader.sides)
+        self._check_void(encoding, self._checked[1])
+        return encoding
+
+    def _check_void(self, encoding: SetEncoding, trials: dict[str, RasterTrial]) -> None:
+        """Asks about a class that no model predicts; for scores, in the samples looked at."""
+        absent = set()
+        for role, trial in trials.items():
+            predicted = set(
+                encoding.pixels.get(role) or {c for own in trial.by_sample for _, c in own}
+            )
+            if trial.has_many_classes:
+                absent.add(doubts.probable_void(encoding, predicted, trial.kappa))
+        if len(absent) == 1 and (class_id := absent.pop()) is not None:
+            raise doubts.ask_about_void(
+                trial.example, class_id, encoding, self.loader.sides["truth"]
+            )
 
     def load(
         self,
@@ -96,15 +157,15 @@ class DataSet:
         pixel_size: tuple[float, float] | None,
         checkpoint: Checkpoint = keep_going,
     ) -> tuple[Sample, SetEncoding]:
-        loaded = self.read(entry)
-        set_encoding = self.encoding(checkpoint)
-        return self.loader.assemble(loaded, set_encoding, pixel_size), set_encoding
+        loaded = self.read(entry, pixel_size)
+        encoding = self.encoding(checkpoint)
+        return assemble(self.loader, loaded, encoding), encoding
 
     def check_classes(
-        self, settings: Settings, set_encoding: SetEncoding, is_final: bool = False
+        self, settings: Settings, encoding: SetEncoding, is_final: bool = False
     ) -> None:
         """Refuses a class that the set lacks. An id may yet turn up in files not read so far."""
-        classes = set_encoding.classes
+        classes = encoding.classes
         is_surveyed = is_final or len(self._surveyed) == len(self.entries)
         for wanted in (settings.focus_class, *(settings.mean_over or ())):
             if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
@@ -124,24 +185,21 @@ class DataSet:
         """Refuses a threshold for a model that is not there."""
         if options.get("compare_threshold") is not None and len(self.models) < 2:
             raise InputError("`compare_threshold` needs a further model; give it with `compare`.")
-        for name in (
-            Settings(model_thresholds=options.get("model_thresholds")).model_thresholds or ()
-        ):
+        named = Settings(model_thresholds=options.get("model_thresholds")).model_thresholds
+        for name in named or ():
             self.find_model(name)
 
-    def paths(self) -> set[Path]:
-        """Every file that was named or listed, paired or not, so that none is ever written."""
-        sources = [s for entry in self.entries for s in entry.sources.values()]
-        sources += [self.inputs.pairs, self.inputs.ids, self.inputs.classes]
-        models = [model.source for model in (*self.inputs.models, *self.inputs.compare)]
-        for given in [
-            *(
-                getattr(self.inputs, name)
-                for name in ("truth", "prediction", "image", "truth_graph", "valid")
-            ),
-            *models,
-        ]:
-            with suppress(InputError):
-                sources += paths_of(given) if isinstance(given, Path | tuple) else []
-        paths = (getattr(source, "path", source) for source in sources)
-        return {path for path in paths if isinstance(path, Path)}
+    def is_input(self, path: Path) -> bool:
+        """Whether a file was named or listed, paired or not, or belongs to one that was."""
+        if not path.exists():
+            return False
+        given = (self.inputs.pairs, self.inputs.ids, self.inputs.classes)
+        listed = {*self._listed_paths, *(own for own in given if isinstance(own, Path))}
+        stem = path.name.partition(".")[0]
+        beside = (
+            side
+            for own in listed
+            if own.name.startswith(stem)
+            for side in side_files(own, with_tables=True)
+        )
+        return any(own.exists() and path.samefile(own) for own in (*listed, *beside))

@@ -10,6 +10,7 @@ from typing import Any
 from inspector.core.errors import InputError
 from inspector.core.options import (
     arguments,
+    by_model,
     choice,
     number,
     number_parser,
@@ -22,6 +23,8 @@ from inspector.core.options import (
     to_numbers,
 )
 from inspector.core.settings import Settings
+from inspector.files.conventions import CONVENTIONS
+from inspector.files.renumbering import to_renumbering
 from inspector.files.sources import (
     Model,
     as_given,
@@ -31,7 +34,8 @@ from inspector.files.sources import (
     to_source,
 )
 
-KINDS = ("mask", "labels", "probability", "logits")
+KINDS = ("mask", "labels", "probability", "logits", "objects")
+NODATA = ("void", "background", "value")
 # The options that give a file for each sample; and of those, the ones that give predictions.
 SOURCE_OPTIONS = ("truth", "prediction", "image", "compare", "models", "truth_graph", "valid")
 MODEL_OPTIONS = ("prediction", "compare", "models")
@@ -61,12 +65,28 @@ def _listing(given: Any) -> Any:
 
 
 def _class_list(given: Any) -> Any:
-    return "voc" if str(given).lower() == "voc" else _listing(given)
+    return str(given).lower() if str(given).lower() in CONVENTIONS else _listing(given)
 
 
 def _values(given: Any) -> tuple[int, ...]:
     whole = number_parser(-(2**15), 2**24, whole=True)
     return tuple(sorted({int(whole(value)) for value in to_list(given)}))
+
+
+def _renumbering(whose: str) -> Any:
+    help = f"Change {whose} ids: a shift (+1), pairs (7:0,8:void), or cityscapes."
+    return option(None, help, to_renumbering, takes="int, str or dict", placeholder="HOW")
+
+
+def _sides(action: str) -> Any:
+    def parse(given: Any) -> tuple[str, ...]:
+        names = to_list(given) if isinstance(given, str) else given
+        if not isinstance(names, list | tuple) or not all(isinstance(n, str) for n in names):
+            raise ValueError("truth, prediction, both, or a model's name")
+        return tuple(dict.fromkeys(names))
+
+    help = f"{action}: of truth, prediction, both, or a model by name."
+    return option((), help, parse, takes="str, or list of str", placeholder="WHOSE", repeats=True)
 
 
 def _origin(given: Any) -> tuple[float, ...]:
@@ -103,16 +123,46 @@ class Inputs:
     pairs: Path | None = _file("A CSV of paths, with columns truth, prediction, image.", _path)
     ids: Any = _file("A file that lists the samples to take.", _listing, "path, or list of str")
     classes: Any = _file(
-        "A file of class names, maybe with ids and colours; or voc.",
+        f"A file of class names, maybe with ids and colours; or {', '.join(CONVENTIONS)}.",
         _class_list,
         "path, str, list or dict",
     )
-    truth_kind: str | None = choice(None, KINDS, "What the truth's values mean.")
-    prediction_kind: str | None = choice(None, KINDS, "What the prediction's values mean.")
-    truth_channel: int | None = number(None, "The truth's channel, from 0.", low=0, high=9999)
-    prediction_channel: int | None = number(
-        None, "The prediction's channel, from 0.", low=0, high=9999
+    truth_suffix: str | None = option(None, "Take only the truth's files that end so.", str)
+    prediction_suffix: Any = by_model(option(None, "Take only the predictions that end so.", str))
+    first_axis: str | None = choice(
+        None, ("samples", "channels"), "What an array of three or more dimensions begins with."
     )
+    truth_kind: str | None = choice(None, KINDS, "What the truth's values mean.")
+    prediction_kind: Any = by_model(choice(None, KINDS, "What the prediction's values mean."))
+    truth_channel: int | None = number(None, "The truth's channel, from 0.", low=0, high=9999)
+    prediction_channel: Any = by_model(
+        number(None, "The prediction's channel, from 0.", low=0, high=9999)
+    )
+    prediction_scale: Any = by_model(
+        number(
+            None,
+            "The value that stands for probability 1, such as 100.",
+            low=1e-6,
+            high=1e9,
+            step=1.0,
+        )
+    )
+    colour_map: Any = by_model(
+        option(
+            None,
+            "The matplotlib colour map that a probability was saved through.",
+            str,
+            placeholder="NAME",
+        )
+    )
+    truth_nodata: str | None = choice(
+        None, NODATA, "Whether the truth's nodata is void, background, or a value like any other."
+    )
+    prediction_nodata: Any = by_model(
+        choice(None, NODATA, "The same for the prediction; void and background are not predicted.")
+    )
+    renumber_truth: str | None = _renumbering("the truth's")
+    renumber_prediction: Any = by_model(_renumbering("the prediction's"))
     ignore: tuple[int, ...] = option(
         (),
         "Truth values that are void.",
@@ -121,7 +171,19 @@ class Inputs:
         placeholder="N",
         repeats=True,
     )
+    invert: tuple[str, ...] = _sides("Swap foreground and background")
+    swap_red_blue: tuple[str, ...] = _sides("Swap the red and blue of the classes' colours")
+    transpose: tuple[str, ...] = _sides("Swap rows and columns, before any flip")
+    flip_rows: tuple[str, ...] = _sides("Turn upside down (a graph, if there is one)")
+    flip_columns: tuple[str, ...] = _sides("Mirror left and right")
     resize: bool = switch("Scale the prediction to the truth's size.")
+    letterbox: Any = by_model(
+        choice(None, ("centre", "corner"), "Cut off the prediction's bars: where its picture lies.")
+    )
+    by_pixel: bool = switch(
+        "Lay rasters on each other pixel by pixel, whatever their georeference."
+    )
+    as_is: bool = switch("Score as read, though another reading would agree far better.")
     missing: str = choice(
         "report",
         ("report", "empty"),
@@ -134,9 +196,6 @@ class Inputs:
         takes="(float, float)",
         words=2,
         placeholder="N",
-    )
-    flip_rows: str | None = choice(
-        None, ("truth", "prediction", "both"), "Whose graph counts its rows from the bottom."
     )
 
     def __post_init__(self) -> None:

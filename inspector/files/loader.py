@@ -1,56 +1,49 @@
-"""One sample's files into a `Sample`."""
+"""Reading one sample's files, before their values are given a meaning."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import reduce
-from operator import and_
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.sample import Classes, Sample, Side
-from inspector.files import alignment
-from inspector.files.alignment import Grid
+from inspector.core.errors import InputError
+from inspector.core.sample import Classes
+from inspector.files import placing
+from inspector.files.alignment import Grid, Resize, Warp, fitted, rescaled, size_text
 from inspector.files.discovery.pairing import Entry
-from inspector.files.encoding.decoding import decode, valid_area
-from inspector.files.encoding.evidence import Evidence, evidence_of
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.decoding import valid_area
+from inspector.files.encoding.evidence import FileEvidence, evidence_of
 from inspector.files.encoding.normalise import Normalised, normalise
-from inspector.files.formats.graphs import GraphFile, is_graph, read_graph
+from inspector.files.formats.annotations import Shapes
+from inspector.files.formats.graphs import GraphFile
+from inspector.files.formats.raster import Raster
 from inspector.files.formats.rasters import may_have_georeference, read_grid, read_raster
+from inspector.files.formats.registry import geometry_of, shapes_of
+from inspector.files.formats.run_lengths import RunLengths
 from inspector.files.inputs import SOURCE_OPTIONS, Inputs
+from inspector.files.side_options import SideOptions
 from inspector.files.sources import model_of, model_role
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Loaded:
-    """A sample's files by role, read but not yet given a meaning."""
+    """A sample's files by role."""
 
     entry: Entry
-    contents: dict[str, Normalised]
-    drawings: dict[str, GraphFile]
-    evidence: dict[str, Evidence]
+    grid: Grid = field(default_factory=lambda: Grid((0, 0)))
+    contents: dict[str, Normalised] = field(default_factory=dict)
+    evidence: dict[str, FileEvidence] = field(default_factory=dict)
+    # For the contents that are not on the grid.
+    fits: dict[str, Resize | Warp] = field(default_factory=dict)
+    graphs: dict[str, GraphFile] = field(default_factory=dict)
+    valid: Bitmap | None = None
     # By name, the models whose file does not load.
-    errors: dict[str, InputError]
-
-    @property
-    def has_raster(self) -> bool:
-        return bool(self.contents) or "image" in self.entry.sources
-
-
-def _size(shape: tuple[int, int]) -> str:
-    return f"{shape[1]} × {shape[0]}"
-
-
-def _kin(role: str) -> str:
-    """Whose options apply to a role."""
-    return "truth" if role.startswith("truth") else "prediction"
+    errors: dict[str, InputError] = field(default_factory=dict)
+    # The grid is a raster's or a photo's, rather than laid around shapes.
+    has_raster: bool = False
 
 
 class Loader:
@@ -58,13 +51,14 @@ class Loader:
 
     def __init__(self, inputs: Inputs, models: tuple[str, ...], classes: Classes | None) -> None:
         self.models = models
-        self.sides = ("truth", *map(model_role, models))
         self.classes = classes
         no_sources: dict[str, Any] = dict.fromkeys(SOURCE_OPTIONS)
         self.inputs = replace(inputs, **no_sources)
+        roles = ("truth", *map(model_role, models))
+        self.sides = {role: SideOptions.of(role, self.inputs, models) for role in roles}
 
     @contextmanager
-    def _failing_alone(self, role: str, errors: dict[str, InputError]) -> Iterator[None]:
+    def failing_alone(self, role: str, errors: dict[str, InputError]) -> Iterator[None]:
         """Among several models, one's bad file costs only its own row."""
         try:
             yield
@@ -73,163 +67,150 @@ class Loader:
                 raise
             errors[model_of(role)] = error.with_traceback(None)
 
-    def read(self, entry: Entry) -> Loaded:
-        contents: dict[str, Normalised] = {}
-        drawings = {}
-        errors: dict[str, InputError] = {}
-        for role in (*self.sides, "truth_graph"):
-            if (source := entry.sources.get(role)) is None:
-                continue
-            with self._failing_alone(role, errors):
-                if is_graph(source):
-                    drawings[role] = read_graph(source)
-                elif role == "truth_graph":
-                    raise InputError(f"{source} is given as `truth_graph` but is not a graph file.")
-                else:
-                    contents[role] = self._content(
-                        source, role, next(iter(contents.values()), None)
-                    )
-        evidence = {role: evidence_of(content, _kin(role)) for role, content in contents.items()}
-        return Loaded(entry, contents, drawings, evidence, errors)
+    def options(self, role: str, loaded: Loaded) -> SideOptions:
+        """Rows are flipped in the named sides' graphs; if none has one, in their rasters."""
+        options = self.sides.get(role, self.sides["truth"])
+        graphs = (self.sides.get(own, self.sides["truth"]) for own in loaded.graphs)
+        if role not in loaded.graphs and any(own.flip_rows for own in graphs):
+            return replace(options, flip_rows=False)
+        return options
 
-    def _content(self, source: Array, role: str, first: Normalised | None) -> Normalised:
-        """`first` is the sample's first raster, which sets the size."""
-        kin = _kin(role)
-        channel, kind = (getattr(self.inputs, f"{kin}_{what}") for what in ("channel", "kind"))
-        has_colours = bool(self.classes and self.classes.colours)
-        raster = read_raster(source, kin, first.shape if first else None)
-        content = normalise(raster, kin, channel, kind, has_colours)
-        if first and content.shape != first.shape and not self.inputs.resize:
-            raise AmbiguousInput(
-                f"{raster.name} is {_size(content.shape)} but {first.raster.name} is "
-                f"{_size(first.shape)}; `resize=True` scales the prediction.",
-                {"Scale the prediction to fit": {"resize": True}},
-            )
-        return content
+    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> Loaded:
+        """`pixel_size` is that of the grid for shapes in map coordinates that have no raster."""
+        loaded = Loaded(entry)
+        rasters: dict[str, Raster] = {}
+        # What is painted once the grid is known.
+        shapes: dict[str, Shapes | GraphFile] = {}
+        for role in (role for role in (*self.sides, "truth_graph") if role in entry.sources):
+            with self.failing_alone(role, loaded.errors):
+                self._read_file(role, loaded, rasters, shapes)
+        contents = {}
+        for role, raster in rasters.items():
+            with self.failing_alone(role, loaded.errors):
+                contents[role] = normalise(raster, self.options(role, loaded))
+        loaded.grid = self._grid(loaded, contents, shapes, pixel_size)
+        for role, own in shapes.items():
+            with self.failing_alone(role, loaded.errors):
+                contents[role] = self._painted(role, own, loaded)
+        for role in (role for role in self.sides if role in contents):
+            with self.failing_alone(role, loaded.errors):
+                self._add(role, contents[role], loaded)
+        if (source := entry.sources.get("valid")) is not None:
+            shape = loaded.grid.shape
+            area = normalise(read_raster(source, "valid", shape), SideOptions("valid", self.inputs))
+            loaded.valid = valid_area(area, shape)
+        return loaded
 
-    def assemble(
-        self, loaded: Loaded, set_encoding: SetEncoding, pixel_size: tuple[float, float] | None
-    ) -> Sample:
-        grid, notices = self._grid(loaded, pixel_size)
-        truth = self._side(loaded, "truth", set_encoding, grid)
-        if "truth_graph" in loaded.drawings:
-            truth = self._with_lines(truth, loaded, "truth_graph", grid)
-        models: dict[str, Side | None] = dict.fromkeys(self.models)
-        errors = dict(loaded.errors)
-        for name in (name for name in self.models if name not in errors):
-            role = model_role(name)
-            if role in loaded.entry.sources or self.inputs.missing == "empty":
-                with self._failing_alone(role, errors):
-                    models[name] = self._side(loaded, role, set_encoding, grid)
-        return Sample(
-            loaded.entry.name,
-            grid.shape,
-            truth,
-            next(iter(models.values()), None),
-            models,
-            self._valid(loaded, set_encoding, grid.shape),
-            set_encoding.classes,
-            set_encoding.default_focus,
-            grid.georeference,
-            grid.corner,
-            notices=(*notices, *truth.notices),
-            errors=errors,
-        )
+    def _read_file(
+        self,
+        role: str,
+        loaded: Loaded,
+        rasters: dict[str, Raster],
+        shapes: dict[str, Shapes | GraphFile],
+    ) -> None:
+        source = loaded.entry.sources[role]
+        annotations = shapes_of(source)
+        geometry = None if annotations else geometry_of(source)
+        if geometry and geometry.polygons is None:
+            loaded.graphs[role] = geometry
+        elif role == "truth_graph":
+            raise InputError(f"{source} is given as `truth_graph` but is not a graph file.")
+        elif geometry:
+            shapes[role] = geometry
+        elif annotations and not annotations.has_size:
+            shapes[role] = annotations
+        elif annotations:
+            rasters[role] = annotations.paint(None, self.classes)
+        else:
+            first = next(iter(rasters.values()), None)
+            size = (first.planes.shape[1], first.planes.shape[2]) if first else None
+            rasters[role] = read_raster(source, self.sides[role].side, size)
 
     def _grid(
-        self, loaded: Loaded, pixel_size: tuple[float, float] | None
-    ) -> tuple[Grid, list[str]]:
-        if not loaded.has_raster:
-            drawings = list(loaded.drawings.values())
-            in_pixels = self.inputs.origin is not None
-            return alignment.bounding_grid(drawings, pixel_size, in_pixels), []
-        rasters = [(c.shape, c.raster.georeference) for c in loaded.contents.values()]
+        self,
+        loaded: Loaded,
+        contents: dict[str, Normalised],
+        shapes: dict[str, Shapes | GraphFile],
+        pixel_size: tuple[float, float] | None,
+    ) -> Grid:
+        """The first raster's, with the first georeference that any has."""
+        grids = [(own.shape, own.raster.georeference) for own in contents.values()]
         image = loaded.entry.sources.get("image")
-        is_placed = any(found for _, found in rasters)
-        if image is not None and not is_placed and (not rasters or may_have_georeference(image)):
-            rasters.append(read_grid(image))
-        return alignment.raster_grid(rasters)
+        # Run lengths are of the photo, whatever size a model has predicted at.
+        needs_photo = not grids or isinstance(shapes.get("truth"), RunLengths)
+        is_placed = any(georeference for _, georeference in grids)
+        if image is not None and (needs_photo or (not is_placed and may_have_georeference(image))):
+            grids.insert(0 if needs_photo else len(grids), read_grid(image))
+        loaded.has_raster = bool(grids)
+        if not grids:
+            maps = [
+                own
+                for own in (*loaded.graphs.values(), *shapes.values())
+                if isinstance(own, GraphFile)
+            ]
+            return placing.bounding_grid(maps, pixel_size, self.inputs.origin is not None)
+        shape = grids[0][0]
+        placed = (rescaled(found, own, shape) for own, found in grids if found)
+        return Grid(shape, next(placed, None))
 
-    def _side(self, loaded: Loaded, role: str, set_encoding: SetEncoding, grid: Grid) -> Side:
-        encoding = set_encoding.by_role[role]
-        who = _kin(role)
-        if role in loaded.drawings:
-            notice = f"The {who} is a graph, drawn as wide as the line width for pixel scores."
-            side = Side(ids=encoding.foreground_ids, notices=(notice,))
-            return self._with_lines(side, loaded, role, grid)
-        if (content := loaded.contents.get(role)) is None:
-            side = _empty(loaded, encoding.foreground_ids, set_encoding.classes, grid.shape)
-            return replace(side, notices=(f"There is no {who}; it is scored as empty.",))
-        if encoding.kind == "graph":
-            raise InputError(f"{content.raster.name} is a raster among graphs.")
-        side, notices = decode(content, encoding, set_encoding.classes, grid.shape)
-        return replace(side, notices=(*notices, *_accidents(content, who, grid.shape)))
+    def _painted(self, role: str, shapes: Shapes | GraphFile, loaded: Loaded) -> Normalised:
+        options = self.options(role, loaded)
+        shape = loaded.grid.shape
+        if isinstance(shapes, Shapes):
+            size = shape[::-1] if options.transpose else shape
+            return normalise(
+                shapes.paint(size if loaded.has_raster else None, self.classes), options
+            )
+        import shapely
 
-    def _with_lines(self, side: Side, loaded: Loaded, role: str, grid: Grid) -> Side:
-        lines = self._lines(loaded, role, grid)
-        shared = loaded.entry.shared
-        stored = alignment.touching(lines, grid.shape)
-        inside = alignment.clip(stored, grid.shape) if loaded.has_raster else lines
-        if len(lines) and not len(inside):
-            # A tile of a larger map may well have no road.
-            is_on_map = len(alignment.touching(alignment.extent(lines), grid.shape)) > 0
-            if not (role in shared and (shared[role] or is_on_map)):
-                raise InputError(
-                    f"{loaded.drawings[role].name} lies wholly outside the {_size(grid.shape)} "
-                    "raster; check its coordinates, or set `origin`."
-                )
-        is_clipped = bool(loaded.contents) or role in shared
-        return replace(side, lines=inside if is_clipped else lines, stored_lines=stored)
+        polygons = shapely.transform(
+            shapes.polygons, lambda xy: self.in_pixels(xy, shapes, role, loaded)
+        )
+        self.check_overlap(self.segments_in_pixels(shapes, role, loaded), shapes, role, loaded)
+        raster = placing.burnt(shapes, polygons, loaded.grid, self.classes)
+        return normalise(raster, SideOptions(role, self.inputs))
 
-    def _lines(self, loaded: Loaded, role: str, grid: Grid) -> Array:
-        """A graph in the grid's pixels."""
-        drawing = loaded.drawings[role]
+    def _add(self, role: str, content: Normalised, loaded: Loaded) -> None:
+        options = self.sides[role]
+        if base := next(iter(loaded.contents.values()), None):
+            content, fit = fitted(content, base, options)
+            if fit is not None:
+                loaded.fits[role] = fit
+        has_colours = bool(self.classes and self.classes.colours)
+        loaded.evidence[role] = evidence_of(content, options, has_colours)
+        loaded.contents[role] = content
+
+    def in_pixels(self, points: Array, drawing: GraphFile, role: str, loaded: Loaded) -> Array:
+        """(n, 2) points of a graph or of polygons, on the sample's grid."""
+        grid = loaded.grid
         origin = self.inputs.origin
         tile = loaded.entry.shared.get(role)
-        is_flipped = self.inputs.flip_rows in (_kin(role), "both")
-        if not loaded.has_raster and (tile or is_flipped):
-            purpose = "cut a tile from" if tile else "flip the rows of"
+        options = self.sides.get(role, self.sides["truth"])
+        is_turned = options.transpose or options.flip_rows or options.flip_columns
+        if not loaded.has_raster and (tile or is_turned):
+            purpose = "cut a tile from" if tile else "flip"
             raise InputError(f"To {purpose} {drawing.name}, give the tile's `image`.")
         corner = grid.corner
         if origin and loaded.has_raster:
             corner = origin
         elif tile:
             corner = tile[0] * grid.shape[1], tile[1] * grid.shape[0]
-        lines = alignment.to_pixels(drawing, grid, corner, origin is not None)
-        return alignment.flipped(lines, grid.shape[0]) if is_flipped else lines
+        points = placing.to_pixels(points, drawing, grid, corner, origin is not None)
+        return placing.turned(points, grid.shape, options)
 
-    def _valid(
-        self, loaded: Loaded, set_encoding: SetEncoding, shape: tuple[int, int]
-    ) -> Bitmap | None:
-        parts = []
-        ignore = self.inputs.ignore
-        if (source := loaded.entry.sources.get("valid")) is not None:
-            area = normalise(read_raster(source, "valid", shape), "truth", None, None)
-            parts.append(valid_area(area, shape))
-        if (truth := loaded.contents.get("truth")) is not None:
-            if truth.blank is not None:
-                parts.append(Bitmap.where(~truth.blank))
-            if ignore and set_encoding.by_role["truth"].kind == "mask":
-                parts.append(Bitmap.where(truth.values, lambda v: ~np.isin(v, ignore)))
-        return reduce(and_, parts) if parts else None
+    def segments_in_pixels(self, drawing: GraphFile, role: str, loaded: Loaded) -> Array:
+        return self.in_pixels(drawing.segments.reshape(-1, 2), drawing, role, loaded).reshape(-1, 4)
 
-
-def _empty(
-    loaded: Loaded, ids: tuple[int, ...] | None, classes: Classes, shape: tuple[int, int]
-) -> Side:
-    if not loaded.contents:
-        # A graph can span more than any raster could.
-        return Side(ids=ids, lines=np.empty((0, 4)), stored_lines=np.empty((0, 4)))
-    if len(classes.ids) > 2 or classes.background != 0:
-        return Side(labels=np.zeros(shape, np.uint8))
-    return Side(mask=Bitmap.empty(shape), ids=ids)
-
-
-def _accidents(content: Normalised, who: str, shape: tuple[int, int]) -> list[str]:
-    notices = []
-    if content.blank is not None and (count := int(content.blank.sum())):
-        meaning = "void" if who == "truth" else "not predicted"
-        notices.append(f"{count:,} pixels of the {who} are NaN or nodata, and count as {meaning}.")
-    if content.shape != shape:
-        notices.append(f"The {who} was scaled from {_size(content.shape)} to {_size(shape)}.")
-    return notices
+    def check_overlap(self, segments: Array, drawing: GraphFile, role: str, loaded: Loaded) -> None:
+        """A tile of a larger map may well be empty, but other shapes must meet their raster."""
+        shape = loaded.grid.shape
+        shared = loaded.entry.shared
+        if not len(segments) or not loaded.has_raster or shared.get(role):
+            return
+        is_whole_map = role in shared or drawing.polygons is not None
+        near = placing.touching(placing.extent(segments) if is_whole_map else segments, shape)
+        if not len(near if is_whole_map else placing.clip(near, shape)):
+            raise InputError(
+                f"{drawing.name} lies wholly outside the {size_text(shape)} raster; check its "
+                "coordinates, or set `origin`."
+            )

@@ -26,8 +26,7 @@ class OpenedSample:
 
     def suits(self, settings: Settings) -> bool:
         """Two graphs in map coordinates are laid on a grid of the pixel size as they are read."""
-        is_on_own_grid = self.sample.truth.is_graph_only and self.sample.georeference is not None
-        return not is_on_own_grid or settings.pixel_size == self.pixel_size
+        return not self.sample.is_on_own_grid or settings.pixel_size == self.pixel_size
 
 
 def open_sample(
@@ -67,6 +66,7 @@ def open_set(
                 raise next(iter(opened.sample.errors.values()))
         except InputError as error:
             errors.append(error)
+            data.encoding(checkpoint)  # Raises, if it is the whole set that is in doubt.
             # The same question would come from every other sample too.
             if isinstance(error, AmbiguousInput) and len(errors) > 3:
                 break

@@ -1,6 +1,7 @@
 """What a user can give as a truth or a prediction, and what the models are called.
 
-A source is a path, a tuple of paths, an array, a networkx graph, or a dict of these by sample name.
+A source is a path, a tuple of paths, an array, a Pillow image, an xarray, a networkx graph, or a
+dict of these by sample name.
 Paths are absolute, so that workers find them whatever their working folder is.
 """
 
@@ -39,6 +40,14 @@ def is_networkx(source: Any) -> bool:
     return hasattr(source, "is_multigraph")
 
 
+def is_pillow(source: Any) -> bool:
+    return hasattr(source, "getpalette")
+
+
+def is_xarray(source: Any) -> bool:
+    return hasattr(source, "dims") and hasattr(source, "coords")
+
+
 def is_path(given: Any) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(given, str | os.PathLike)
 
@@ -51,10 +60,35 @@ def to_source(given: Any) -> Any:
         return tuple(map(to_source, given)) if len(given) > 1 else to_source(given[0])
     if isinstance(given, Mapping):
         return {str(name): to_source(source) for name, source in given.items()}
+    if isinstance(given, list | tuple) and given and _is_whole_sample(given[0]):
+        return {str(i): to_source(source) for i, source in enumerate(given)}
+    if is_networkx(given) or is_pillow(given) or is_xarray(given):
+        return given
     try:
-        return given if is_networkx(given) else np.asarray(given)
+        return _to_array(given)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"A {type(given).__name__} cannot be made an array: {error}") from None
+
+
+def _is_whole_sample(item: Any) -> bool:
+    """Rather than a row of a picture that is written as nested lists."""
+    if isinstance(item, list | tuple):
+        return bool(item) and isinstance(item[0], list | tuple | np.ndarray)
+    return (
+        is_path(item) or is_networkx(item) or is_pillow(item) or len(getattr(item, "shape", ())) > 1
+    )
+
+
+def _to_array(given: Any) -> Any:
+    """A masked array keeps its mask."""
+    if hasattr(given, "detach"):  # PyTorch
+        given = given.detach().cpu()
+        if "bfloat16" in str(given.dtype) or "float8" in str(given.dtype):
+            given = given.float()
+    elif hasattr(given, "__cuda_array_interface__") and hasattr(given, "get"):  # CuPy
+        given = given.get()
+    array = given if np.ma.isMaskedArray(given) else np.asarray(given)
+    return array.astype(np.float32) if "bfloat16" in str(array.dtype) else array
 
 
 def as_given(source: Any) -> Path | list[Path] | None:

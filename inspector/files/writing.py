@@ -6,7 +6,8 @@ import json
 import math
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,27 +15,36 @@ from typing import Any
 from inspector.core.errors import InputError
 
 
-def check_output(path: Path, suffixes: Iterable[str], inputs: Iterable[Path] = ()) -> str:
-    """Refuses a bad target before any work is done. Returns its suffix."""
+def check_output(
+    path: Path, suffixes: Iterable[str], is_input: Callable[[Path], bool] = lambda path: False
+) -> None:
+    """Refuses a bad target before any work is done."""
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path} must end in {' or '.join(suffixes)}.")
     if not path.parent.is_dir():
         raise InputError(f"{path} cannot be written: its folder does not exist.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    if is_input(path):
         raise InputError(f"{path} is one of the inputs, which are never overwritten.")
-    return path.suffix.lower()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file to write, which takes the place of `path` once it is safely on disk."""
-    scratch = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    """A scratch file to write, which takes the place of `path` once it is safely on disk.
+
+    A link stays one, and a file keeps its mode.
+    """
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{secrets.token_hex(6)}{path.suffix}")
     try:
         try:
+            if is_replaced := target.exists():
+                scratch.touch(0o600)
             yield scratch
             with scratch.open("r+b") as file:
                 os.fsync(file.fileno())
-            scratch.replace(path)
+            if is_replaced:
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

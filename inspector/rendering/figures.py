@@ -17,6 +17,7 @@ from PySide6.QtSvg import QSvgGenerator
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Checkpoint, keep_going
 from inspector.core.version import __version__
+from inspector.core.words import without_folders
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
 from inspector.files.opened_sample import OpenedSample
 from inspector.files.writing import replacing
@@ -158,6 +159,8 @@ def figure_of(
     metadata: dict[str, object] = {
         "sample": request.sample.name,
         "settings": asdict(view.settings),
+        "reading": str(opened.encoding),
+        "notices": [without_folders(notice) for notice in opened.notices],
         "layers": request.layers,
         "region": region,
         "edited": request.is_edited,

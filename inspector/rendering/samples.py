@@ -7,14 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.core.errors import InputError
+from inspector.core.sample import Sample
 from inspector.core.view import View
 from inspector.evaluation import batch
 from inspector.evaluation.result import score_set
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
+from inspector.export.targets import check_target
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.opened_sample import open_sample
-from inspector.files.writing import check_output
 from inspector.rendering.figures import write_figure
 from inspector.scores.registry import METRICS
 from inspector.session.request import Request, cards_for
@@ -29,10 +30,9 @@ def render_set(
     by: str,
     executor: Executor | None,
     progress: batch.Progress | None = None,
-) -> tuple[list[Path], list[Problem]]:
-    """The files written, and the samples that could not be ranked."""
-    protected = data.paths()
-    check_output(output, STILLS + ANIMATIONS, protected)
+) -> tuple[list[Path], list[Problem], list[str]]:
+    """The files written, the samples that could not be ranked, and the figures' notices."""
+    check_target(output, STILLS + ANIMATIONS, data)
     entries = {entry.name: entry for entry in data.entries}
     problems: list[Problem] = []
     if worst is None:
@@ -55,13 +55,25 @@ def render_set(
             row.name: output.with_stem(f"{output.stem}-{rank:0{digits}}-{_safe(row.name)}")
             for rank, row in enumerate(known[:worst], 1)
         }
+    notices: dict[str, None] = {}
     for name, path in targets.items():
-        check_output(path, STILLS + ANIMATIONS, protected)
+        check_target(path, STILLS + ANIMATIONS, data)
         opened = open_sample(data, entries[name], view.settings)
         data.check_classes(view.settings, opened.encoding)
         shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
-        write_figure(path, opened, Request(opened.sample, shown, cards_for(shown)), options)
-    return list(targets.values()), problems
+        request = Request(opened.sample, shown, cards_for(shown))
+        _check_models(opened.sample, request)
+        write_figure(path, opened, request, options)
+        notices |= dict.fromkeys(opened.notices)
+    return list(targets.values()), problems, list(notices)
+
+
+def _check_models(sample: Sample, request: Request) -> None:
+    for position in request.drawn_models if sample.models else ():
+        name = request.model_names[position]
+        if sample.models[name] is None:
+            absent = InputError(f"Sample {sample.name} has no prediction of {name} to draw.")
+            raise sample.errors.get(name, absent)
 
 
 def _safe(name: str) -> str:

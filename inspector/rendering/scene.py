@@ -109,7 +109,7 @@ def _scene(
         scores=_headlines(request, results, model, keys) if has_scores else (),
         formulas=explained.formulas if explained else (),
         metres_per_pixel=pixel_size(request.case())[0],
-        size_is_assumed=not (view.settings.pixel_size or request.sample.georeference),
+        size_is_assumed=not (view.settings.pixel_size or request.sample.pixel_size),
         model=model,
         keys=keys,
     )

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from inspector.core.words import without_folders
 from inspector.evaluation.sweep import ModelSweep, Sweep, best
 from inspector.rendering.figures import Figure
 from inspector.rendering.text import width_of, write
@@ -88,7 +89,9 @@ def _paint_plot(painter: QPainter, title: str, curves: Sequence[_Curve], axis: s
 def sweep_figure(sweep: Sweep) -> Figure:
     """Drawn by hand, because pyqtgraph's vector export fails on current PySide6."""
     plots = _plots(sweep)
-    axis = f"threshold ({sweep.scored} of {sweep.total} samples)"
+    counts = sorted({own.scored for own in sweep.models.values()})
+    scored = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
+    axis = f"threshold ({scored} of {sweep.total} samples)"
     labels = (curve.label for curves in plots.values() for curve in curves)
     key_width = max(90, *(width_of(label, 12, bold=True) for label in labels))
     width = round(_PLOT.right() + 60 + key_width)
@@ -105,4 +108,9 @@ def sweep_figure(sweep: Sweep) -> Figure:
             painter.restore()
 
     height = math.ceil(len(plots) / columns) * _PLOT_WITH_AXIS
-    return Figure(columns * width, height, paint, {"settings": asdict(sweep.settings)})
+    metadata: dict[str, object] = {
+        "settings": asdict(sweep.settings),
+        "reading": sweep.reading,
+        "notices": [without_folders(notice) for notice in sweep.notices],
+    }
+    return Figure(columns * width, height, paint, metadata)

@@ -16,13 +16,14 @@ from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
+from inspector.files.assembly import assemble
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.inference import SetEncoding
-from inspector.files.encoding.normalise import unpack
+from inspector.files.encoding.packing import unpack
+from inspector.files.formats.raster import Raster
 from inspector.files.formats.rasters import (
     ARRAYS,
-    Raster,
     open_picture,
     without_georeference_warning,
 )
@@ -72,7 +73,7 @@ def _target(data: DataSet, entry: Entry, folder: Path) -> Path:
         target.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{target.parent} cannot be made: {error.strerror}.") from None
-    check_output(target, [target.suffix.lower()], data.paths() if target.exists() else ())
+    check_output(target, [target.suffix.lower()], data.is_input)
     return target
 
 
@@ -83,7 +84,7 @@ def _save(
     loaded = data.read(entry)
     set_encoding = data.encoding()
     raster = loaded.contents["truth"].raster
-    case = Case(data.loader.assemble(loaded, set_encoding, settings.pixel_size), settings)
+    case = Case(assemble(data.loader, loaded, set_encoding), settings)
     old, new = labels(case, TRUTH), labels(case.variant(truth_edits=edits), TRUTH)
     real = np.ones(old.shape, bool) if (area := scored(case)) is None else area.array()
     planes = raster.planes.copy()

@@ -6,6 +6,7 @@ import base64
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from inspector.core.layers import Choice, Point
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.core.view import LAYOUTS, View
-from inspector.files.formats.rasters import check_size
+from inspector.files.formats.raster import check_size
 from inspector.files.formats.text import read_json
 from inspector.files.inputs import Inputs
 from inspector.files.writing import to_json, write_text
@@ -174,6 +175,13 @@ def _load_verdict(stored: dict[str, Any]) -> Verdict:
         _text(stored["note"]),
         stored["lonlat"] and _numbers(stored["lonlat"], 2),
     )
+
+
+def holds_a_review(path: Path) -> bool:
+    """Sound or not."""
+    with suppress(OSError):
+        return path.is_file() and f'"{FORMAT}"'.encode() in path.read_bytes()
+    return False
 
 
 def read_review(path: Path) -> Review:

@@ -8,7 +8,7 @@ from inspector.core.layers import Centreline, Choice, Layer, amounts, share
 from inspector.core.metric import Metric, Score, ratio
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, covered_by
-from inspector.scores.steps.networks import OFF_THE_TRUTH, centreline
+from inspector.scores.steps.networks import OFF_THE_TRUTH, scored_centreline
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Quality:
 @step
 def covered(case: Case, role: Role, by: Role) -> Bitmap:
     """The part of one side's centreline that a side's mask covers."""
-    return centreline(case, role) & covered_by(case, by)
+    return scored_centreline(case, role) & covered_by(case, by)
 
 
 @step
@@ -36,7 +36,7 @@ def completeness(case: Case) -> Completeness:
     The ceiling is the share that the truth's own mask covers, which is under 1 where dilation has
     merged close roads. Both are NaN for an empty truth.
     """
-    total = centreline(case, TRUTH).count
+    total = scored_centreline(case, TRUTH).count
     return Completeness(
         *(ratio(covered(case, TRUTH, by).count, total) for by in (PREDICTION, TRUTH))
     )
@@ -50,14 +50,14 @@ def quality(case: Case) -> Quality:
     0 where c or k is, so also where just one side is empty; NaN where both are.
     """
     c = completeness(case).completeness
-    k = ratio(covered(case, PREDICTION, TRUTH).count, centreline(case, PREDICTION).count)
+    k = ratio(covered(case, PREDICTION, TRUTH).count, scored_centreline(case, PREDICTION).count)
     return Quality(k, 0.0 if c == 0 or k == 0 else c * k / (c + k - c * k))
 
 
 @step
 def _marks(case: Case, role: Role) -> tuple[Centreline, ...]:
     found = covered(case, role, role.other)
-    lost = centreline(case, role) - found
+    lost = scored_centreline(case, role) - found
     if role is PREDICTION:
         kinds = [("correct", layers.FOUND, found, 2.0), ("only predicted", layers.EXTRA, lost, 3.0)]
     else:
@@ -72,7 +72,7 @@ def _marks(case: Case, role: Role) -> tuple[Centreline, ...]:
 def layer(case: Case, choice: Choice) -> Layer:
     role = PREDICTION if choice.mode else TRUTH
     marks = _marks(case, role)
-    value = ratio(marks[0].mask.count, centreline(case, role).count)
+    value = ratio(marks[0].mask.count, scored_centreline(case, role).count)
     formula = share("correctness" if choice.mode else "completeness", value, *amounts(marks))
     return Layer(tuple(replace(m, label=f"centreline {m.label}") for m in marks), (formula,))
 

@@ -27,10 +27,10 @@ from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role
 from inspector.scores.steps.networks import (
     OFF_THE_TRUTH,
-    centreline,
     drawn_lines,
     nearest,
     pixel_graph,
+    scored_centreline,
     skeleton,
 )
 
@@ -71,7 +71,7 @@ def segments(case: Case) -> Segments:
     truth = case.sample.truth
     length = case.settings.segment_length
     if truth.stored_lines is None:
-        return cut_skeleton(skeleton(case, TRUTH), length)
+        return cut_skeleton(skeleton(case, TRUTH), length).within(masks.scored(case))
     if length:
         return cut_graph(pixel_graph(case, TRUTH), drawn_lines(case, TRUTH), length)
     return stored_edges(truth.stored_lines, case.sample.shape, masks.scored(case))
@@ -85,7 +85,7 @@ def broken(case: Case, by: Role) -> Array:
 def _tally(case: Case, by: Role) -> Tally:
     connected = ~broken(case, by)
     sizes = segments(case).sizes
-    pixels = int(sizes[connected].sum()), int(sizes.sum()), centreline(case, by).count
+    pixels = int(sizes[connected].sum()), int(sizes.sum()), scored_centreline(case, by).count
     return Tally(int(connected.sum()), len(sizes), *pixels)
 
 

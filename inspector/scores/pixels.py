@@ -14,7 +14,7 @@ from inspector.core import layers
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
 from inspector.core.metric import Metric, Score, ratio
-from inspector.core.sample import REST, Colour
+from inspector.core.sample import NO_CLASS, REST, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_pairs
@@ -172,7 +172,8 @@ def confusion(case: Case) -> Confusion:
             pair = [ids[valid][:, None] for ids in pair]
         cells = count_pairs(*pair)
     cells = {cell: n for cell, n in cells.items() if n and cell[0] not in classes.void}
-    return Confusion(cells, classes.void, frozenset(map(classes.find, wanted)) if wanted else None)
+    mean_over = frozenset(map(classes.find, wanted)) if wanted else None
+    return Confusion(cells, classes.void | {NO_CLASS}, mean_over)
 
 
 def _class_pixels(case: Case, role: Role, class_id: int) -> Bitmap:

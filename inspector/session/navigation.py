@@ -14,6 +14,7 @@ from inspector.core.view import Region, View
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
 from inspector.files.opened_sample import OpenedSample, open_sample, open_set
+from inspector.session.questions import Attempt, answered
 from inspector.session.services import Worker
 from inspector.session.state import ViewState
 
@@ -38,19 +39,21 @@ class Navigator:
         worker.finished.connect(lambda: state.set_loading(None))
 
     def open(self, inputs: Inputs, view: View, then: Callable[[], None] = lambda: None) -> None:
-        def retry(options: dict[str, Any]) -> None:
-            self.open(replace(inputs, **options), view, then)
+        def retry(answer: dict[str, Any]) -> None:
+            new_inputs, settings = answered(inputs, view.settings, answer)
+            self.open(new_inputs, replace(view, settings=settings), then)
 
         def work(checkpoint: Checkpoint) -> OpenedSample:
-            return open_set(DataSet(inputs), view.settings, view.sample, checkpoint)
+            data = DataSet(inputs, view.settings.focus_class)
+            return open_set(data, view.settings, view.sample, checkpoint)
 
-        self._load("", work, view, retry, then)
+        self._load("", work, view, Attempt(inputs, view.settings, retry), then)
 
     def open_now(self, inputs: Inputs, settings: dict[str, Any]) -> None:
         """On the caller's thread: a bad file is its error, and no later score is of the old one."""
         view = self._state.view
         view = replace(view, settings=view.settings.changed(**settings), edits=(), region=None)
-        data = DataSet(inputs)
+        data = DataSet(inputs, view.settings.focus_class)
         data.check_thresholds(settings)
         opened = open_set(data, view.settings, view.sample)
         self._worker.cancel()
@@ -58,8 +61,14 @@ class Navigator:
 
     def reopen(self, **changes: Any) -> None:
         """Reads the files again. What-if edits were of the old ones, and go."""
-        inputs = replace(self._state.opened.data.inputs, **changes)
-        self.open(inputs, replace(self._state.view, region=None, edits=()))
+        view = self._state.view
+        inputs, settings = answered(self._state.opened.data.inputs, view.settings, changes)
+        self.open(inputs, replace(view, settings=settings, region=None, edits=()))
+
+    def attempt(self) -> Attempt:
+        """For a question about the set that is open."""
+        inputs = self._state.opened.data.inputs
+        return Attempt(inputs, self._state.view.settings, lambda answer: self.reopen(**answer))
 
     def reload(self) -> None:
         """The same sample, by the set's present encoding."""
@@ -101,14 +110,14 @@ class Navigator:
             self._state.report(f"There is no sample {view.sample!r} in this set.")
             return
         work = partial(open_sample, data, entry, view.settings)
-        self._load(entry.name, work, view, lambda options: self.reopen(**options))
+        self._load(entry.name, work, view, self.attempt())
 
     def _load(
         self,
         name: str,
         work: Callable[[Checkpoint], OpenedSample],
         view: View,
-        retry: Callable[[dict[str, Any]], None],
+        attempt: Attempt,
         then: Callable[[], None] = lambda: None,
     ) -> None:
         state = self._state
@@ -125,7 +134,7 @@ class Navigator:
             then()
 
         def fail(error: InputError) -> None:
-            state.failed.emit(error, retry)
+            state.failed.emit(error, attempt)
 
         state.set_loading(name)
         self._worker.submit(lambda checkpoint: [work(checkpoint)], deliver, fail)

@@ -131,7 +131,7 @@ class ReviewStore:
         )
 
     def save_as(self, path: Path) -> None:
-        check_output(path, [".json"], self._state.opened.data.paths())
+        check_output(path, [".json"], self._state.opened.data.is_input)
         if path.exists() and path.absolute() != self.path:
             raise InputError(f"{path} exists and may hold other work; choose a new name.")
         self.review = self._write(path, lambda review: review)

@@ -42,6 +42,8 @@ class Session(ViewState):
         self.preferences = preferences
         self.review_opened = Event()
         self.navigator = Navigator(self, workers.create("loading"))
+        # For the pictures on a question's buttons.
+        self.previews = workers.create("previews")
         self.store = ReviewStore(self, preferences)
         self.brush = Brush(self, workers.create("brush"), self.store)
         self.picking = Picking(self, workers.create("examples"))
@@ -73,7 +75,9 @@ class Session(ViewState):
         else:
             self.set(**settings)
 
-    def open(self, inputs: Inputs, **settings: Any) -> None:
+    def open(
+        self, inputs: Inputs, then: Callable[[], None] = lambda: None, **settings: Any
+    ) -> None:
         """With the same layers and sliders; what belonged to other labels is left behind."""
         view = replace(self.view, edits=(), region=None)
         labels = inputs.labels_path
@@ -86,7 +90,7 @@ class Session(ViewState):
                 "model_thresholds",
             )
             view = View(layers=view.layers, settings=view.settings.changed(**dict.fromkeys(own)))
-        self.navigator.open(inputs, replace(view, settings=view.settings.changed(**settings)))
+        self.navigator.open(inputs, replace(view, settings=view.settings.changed(**settings)), then)
 
     def open_demo(self, then: Callable[[], None] = lambda: None) -> None:
         self._start(resolve(None, {}, demo=True), then)

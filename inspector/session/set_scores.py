@@ -105,7 +105,7 @@ class SetScores(Job):
 
     def fail(self, error: InputError) -> None:
         self.is_wanted = False
-        self.state.failed.emit(error, lambda options: self._navigator.reopen(**options))
+        self.state.failed.emit(error, self._navigator.attempt())
 
     def _follow_encoding(self) -> None:
         old = self.state.opened.encoding

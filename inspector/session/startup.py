@@ -1,7 +1,7 @@
 """From the options of a command or a call to what is to be opened and shown."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from inspector.core.view import View
 from inspector.export.view_options import ViewOptions
 from inspector.files.dataset import DataSet
 from inspector.files.demo import DEMO_OPTIONS
-from inspector.files.discovery.roles import find_roles
+from inspector.files.discovery.roles import find_roles, roles_in_words
 from inspector.files.inputs import MODEL_OPTIONS, Inputs, split_options
 from inspector.files.sources import is_path, to_source
 from inspector.reviewing.file import read_review
@@ -28,9 +28,11 @@ class Startup:
     # The review file that it all came from, and the sample that was open in it.
     review: Path | None = None
     last_sample: str = ""
+    # By role, what was found in the folder that was given.
+    taken: dict[str, str] = field(default_factory=dict)
 
     def data_set(self) -> DataSet:
-        data = DataSet(self.inputs)
+        data = DataSet(self.inputs, self.settings.focus_class)
         data.check_thresholds(self.given_settings)
         return data
 
@@ -60,14 +62,16 @@ def resolve(
     review_path = None
     last_sample = ""
     found: dict[str, Any] = {}
-    if path is not None and is_review(path):
+    taken = {}
+    if path is not None and is_review(path) and not path.is_dir():
         review = read_review(path)
         found = review.inputs
         settings = review.settings
         review_path = path
         last_sample = review.sample
     elif path is not None:
-        found = find_roles(path, {*inputs, "prediction"} if "models" in inputs else inputs)
+        found = find_roles(path, inputs)
+        taken = roles_in_words(found, path)
         if not {"truth", "pairs"} & {*found, *inputs}:
             raise InputError(
                 f"Nothing in {path} is named like a ground truth; give it with `truth`."
@@ -79,5 +83,5 @@ def resolve(
         found = {name: value for name, value in found.items() if name not in MODEL_OPTIONS}
     settings = settings.changed(**given_settings)
     return Startup(
-        Inputs(**found | inputs), settings, shown, given_settings, review_path, last_sample
+        Inputs(**found | inputs), settings, shown, given_settings, review_path, last_sample, taken
     )

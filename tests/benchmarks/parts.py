@@ -92,7 +92,7 @@ def graphs(bench, scratch):
     tables = {role: bench.data / f"apls-pairs/{role}.csv" for role in ("truth", "prediction")}
     bench.report(
         "APLS of `large_s2g_full`, graphs read",
-        scoring("large_s2g_full", ["apls"], Settings(), **tables),
+        scoring("large_s2g_full", ["apls"], Settings(pixel_size=1), **tables),
         1 / 8,
     )
     pair = {

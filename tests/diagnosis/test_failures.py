@@ -95,7 +95,7 @@ def test_blobs_are_listed_as_regions_by_area():
 def test_mending_among_several_classes_restores_the_true_class():
     truth = np.uint8(bar((10, 40), (10, 40)) + 2 * bar((50, 70), (100, 120)))
     [failure] = failures.list_failures(
-        case_of(truth, np.minimum(truth, 1), prediction_kind="labels")
+        case_of(truth, np.minimum(truth, 1), prediction_kind="labels", as_is=True)
     )
     assert failure.gains["miou"] == pytest.approx(1 - (1 + 9 / 13) / 3)
 

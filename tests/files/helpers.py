@@ -115,6 +115,17 @@ def score_set(folder, truths, predictions, **options):
     return evaluate(truth=folder / "truth", prediction=folder / "prediction", **options)
 
 
+def choices(*source, **options):
+    with pytest.raises(inspector.AmbiguousInput) as question:
+        evaluate(*source, **options)
+    assert 1 <= len(question.value.choices) <= 5
+    return list(question.value.choices.values())
+
+
+def first_answer(*source, **options):
+    return choices(*source, **options)[0]
+
+
 def refused(pattern):
     return pytest.raises(inspector.InputError, match=pattern)
 

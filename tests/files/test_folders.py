@@ -1,5 +1,6 @@
 """Pairing files by name, lists of ids and pairs, and finding the roles in a folder."""
 
+import json
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from inspector.cli import main
 from inspector.files.discovery.roles import find_roles
 from tests.files.helpers import (
     GUESS,
@@ -280,3 +282,38 @@ def test_two_folders_for_one_role(tmp_path):
     with refused("could be the prediction; choose with `prediction`"):
         evaluate(tmp_path)
     assert ious(evaluate(tmp_path, prediction=tmp_path / "a/pred")) == approx(IOUS)
+
+
+@pytest.mark.parametrize("guess", ["{video}/{frame}_pred.png", "{video}_{frame}.png"])
+def test_sub_folders_are_part_of_the_id(tmp_path, guess):
+    for video, frame, mask in (("v1", "1", GUESS), ("v2", "1", TRUTH), ("v2", "2", GUESS)):
+        save(tmp_path / f"labels/{video}/{frame}.png", TRUTH)
+        save(tmp_path / "predictions" / guess.format(video=video, frame=frame), mask)
+    found = {sample.name: sample["iou"] for sample in evaluate(tmp_path).samples}
+    assert found == approx({"v1/1": IOU, "v2/1": 1, "v2/2": IOU})
+    assert [sample.name for sample in evaluate(tmp_path, ids=["v2/1.png"]).samples] == ["v2/1"]
+
+
+def test_nnunets_folders(tmp_path):
+    save(tmp_path / "dataset.json", '{"labels": {"background": 0, "vessel": 1}}')
+    for case in ("eye_001", "eye_002"):
+        save(tmp_path / f"labelsTs/{case}.png", u8(TRUTH))
+        save(tmp_path / f"predictions/{case}.png", u8(GUESS))
+        save(tmp_path / f"predictions/{case}.pkl", b"nnU-Net's notes")
+        for channel in range(2):
+            save(tmp_path / f"imagesTs/{case}_000{channel}.png", u8(TRUTH))
+    result = evaluate(tmp_path)
+    assert (result["iou"], result.total) == (approx(IOU), 2)
+    assert result.classes.name(1) == "vessel"
+    assert result.taken["image"] == "imagesTs"
+
+
+def test_many_truths_without_a_prediction_make_one_line(tmp_path, capsys):
+    for i in range(40):
+        save(tmp_path / f"truth/{i}.png", TRUTH)
+    save(tmp_path / "prediction/3.png", GUESS)
+    assert main(["score", str(tmp_path), "--scores", "iou", "--json"]) == 1
+    printed = capsys.readouterr()
+    [line] = printed.err.splitlines()
+    assert "39 have no prediction" in line
+    assert len(json.loads(printed.out)["problems"]) == 39

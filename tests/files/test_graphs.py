@@ -79,7 +79,8 @@ FORMATS = {
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_graph_on_either_side_is_drawn_and_clipped(tmp_path, name):
     path = save(tmp_path / name, FORMATS[name])
-    for result in (evaluate(truth=path, prediction=GUESS), evaluate(truth=GUESS, prediction=path)):
+    for roles in ({"truth": path, "prediction": GUESS}, {"truth": GUESS, "prediction": path}):
+        result = evaluate(**roles, pixel_size=1)
         assert result["iou"] == approx(IOU)
         assert has_notice(result, "is a graph")
     assert sorted(lines_of(truth=path, prediction=GUESS).reshape(2, 2).tolist()) == [
@@ -98,7 +99,7 @@ def test_networkx():
 
 def test_the_line_width_is_in_metres(tmp_path):
     path = save(tmp_path / "a.csv", spacenet(LINE))
-    assert evaluate(truth=path, prediction=box(4, 12, 0, 40), line_width=8)["iou"] == 1
+    assert evaluate(truth=path, prediction=box(4, 12, 0, 40), line_width=8 * 0.31)["iou"] == 1
     assert evaluate(truth=path, prediction=box(4, 12, 0, 40), pixel_size=0.5)["iou"] == 1
 
 
@@ -230,7 +231,7 @@ def test_a_pickle_never_runs_code(tmp_path):
         ("a.graph", "0 0\n1 1\n\n0 2\n", "line 4"),
         ("a.graph", "0 0\n1 1\n", "no edges"),
         ("a.graph", "0 0\nnan 1\n\n0 1\n", "not finite"),
-        ("a.geojson", '{"type": "Polygon", "coordinates": []}', "holds Polygon"),
+        ("a.geojson", '{"type": "Point", "coordinates": [1, 2]}', "only points"),
         ("a.geojson", "{", "not valid JSON"),
     ],
 )

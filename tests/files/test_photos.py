@@ -53,8 +53,11 @@ def test_a_photo_whose_masks_fit_only_unturned(tmp_path):
 def test_16_bits_and_many_bands_are_stretched(tmp_path):
     bands = np.stack([SOFT * 2000 + 300] * 8).astype(np.uint16)
     planes = opened(save_with_gdal(tmp_path / "photo.tif", bands)).photo.planes
-    assert [(p.dtype, p.min(), p.max()) for p in planes] == [(np.uint8, 0, 255)] * 3
-    assert np.array_equal(planes[0] > 127, GUESS)
+    assert [(plane.dtype, plane.max()) for plane in planes] == [(np.uint8, 255)] * 3
+    # In proportion, so that hues are kept.
+    assert np.allclose(
+        planes[0], (255 * bands[0].astype(float) / np.percentile(bands, 99)).clip(0, 255), atol=1
+    )
 
 
 def test_a_fourth_band_hides_nothing(tmp_path):

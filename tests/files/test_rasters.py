@@ -19,8 +19,10 @@ from tests.files.helpers import (
     TRUTH,
     VOC,
     box,
+    choices,
     class_scores,
     evaluate,
+    first_answer,
     has_notice,
     iou,
     miou,
@@ -111,11 +113,18 @@ def test_a_half_copied_file_fails(tmp_path, suffix, share):
         score(tmp_path, np.tile(TRUTH, (3, 3)), data[: int(share * len(data))], (".png", suffix))
 
 
-def test_nodata_0_and_a_transparent_index_0_are_not_void(tmp_path):
-    tiff = save_with_gdal(tmp_path / "t.tif", LABELS, nodata=0)
+def test_a_transparent_index_0_is_not_void(tmp_path):
     png = save(tmp_path / "t.png", paletted(LABELS, COLOURS), transparency=0)
-    for truth in (tiff, png):
-        assert evaluate(truth=truth, prediction=GUESSED)["miou"] == approx(MIOU)
+    assert evaluate(truth=png, prediction=GUESSED)["miou"] == approx(MIOU)
+
+
+def test_nodata_0_is_a_masks_background_and_among_classes_a_question(tmp_path):
+    mask = save_with_gdal(tmp_path / "m.tif", u8(TRUTH), nodata=0)
+    assert evaluate(truth=mask, prediction=GUESS)["iou"] == approx(IOU)
+    roles = {"truth": save_with_gdal(tmp_path / "t.tif", LABELS, nodata=0), "prediction": GUESSED}
+    void, value = (evaluate(**roles, **answer)["miou"] for answer in choices(**roles))
+    scored = LABELS > 0
+    assert (void, value) == approx((miou(LABELS[scored], GUESSED[scored]), MIOU))
 
 
 @pytest.mark.parametrize("nodata", [-9999, 255, np.nan])
@@ -214,7 +223,7 @@ def test_colours_meet_ids_through_a_palette_or_pascal_voc(tmp_path, truth, guess
 @pytest.mark.parametrize("side", ["truth", "prediction"])
 def test_other_colours_meet_ids_only_through_classes(tmp_path, table, side):
     files = (table[LABELS], GUESSED) if side == "truth" else (LABELS, table[GUESSED])
-    with refused(r"\.png.*`classes`"):
+    with refused(r"\.png.*(`classes`|classes renumbered)"):
         score(tmp_path, *files)
     rows = "".join(f"c{i},{r},{g},{b}\n" for i, (r, g, b) in enumerate(table))
     classes = save(tmp_path / "classes.csv", "name,r,g,b\n" + rows)
@@ -274,8 +283,9 @@ def test_many_planes_against_a_mask_are_a_question():
     ] == approx(IOU)
 
 
-def test_planes_that_lack_a_class_get_a_notice():
-    assert has_notice(evaluate(truth=LABELS + 1, prediction=class_scores(GUESSED, 3)), "shifted")
+def test_planes_that_lack_a_class_are_a_question():
+    roles = {"truth": LABELS + 1, "prediction": class_scores(GUESSED, 3)}
+    assert evaluate(**roles, **first_answer(**roles))["miou"] == approx(MIOU)
 
 
 def test_a_cube_has_no_class_axis():
@@ -365,7 +375,7 @@ def test_the_pixel_size_comes_from_any_georeference(tmp_path, crs, transform, me
     assert result.samples[0].pixel_size == approx(metres, rel=0.005)
 
 
-def test_georeferences_that_disagree_get_a_notice(tmp_path):
+def test_only_the_ground_that_two_georeferences_share_is_scored(tmp_path):
     truth, guess = (
         save_with_gdal(
             tmp_path / f"{x}.tif",
@@ -375,4 +385,6 @@ def test_georeferences_that_disagree_get_a_notice(tmp_path):
         )
         for x in (500_000, 500_010)
     )
-    assert has_notice(evaluate(truth=truth, prediction=guess), "different georeferences")
+    result = evaluate(truth=truth, prediction=guess)
+    assert result["iou"] == approx(iou(TRUTH[:, 10:], TRUTH[:, :-10]))
+    assert evaluate(truth=truth, prediction=guess, by_pixel=True)["iou"] == 1

@@ -20,6 +20,7 @@ from tests.files.helpers import (
     box,
     class_scores,
     evaluate,
+    first_answer,
     has_notice,
     iou,
     miou,
@@ -107,7 +108,7 @@ def test_a_0_1_file_among_jpegs_is_not_read_as_empty(tmp_path):
     save(tmp_path / "t/a.jpg", MASK, quality=95)
     save(tmp_path / "t/b.png", u8(TRUTH))
     roles = {"truth": tmp_path / "t", "prediction": {"a": GUESS, "b": GUESS}}
-    with refused(r"b\.png peaks at 1.*`truth_kind`: mask"):
+    with refused(r"b\.png holds a 0/1 mask.*`truth_kind`: mask"):
         evaluate(**roles)
     assert evaluate(**roles, truth_kind="mask")["iou"] == approx(IOU)
 
@@ -188,8 +189,10 @@ def test_a_jpeg_prediction_is_a_probability_however_faint(tmp_path):
     assert result["iou"] == 0
 
 
-def test_percentages_get_a_notice():
-    assert has_notice(evaluate(truth=MASK, prediction=u8(SOFT * 100)), "another scale")
+def test_percentages_are_a_question():
+    roles = {"truth": MASK, "prediction": u8(SOFT * 100)}
+    assert first_answer(**roles) == {"prediction_scale": 100}
+    assert evaluate(**roles, prediction_scale=100)["iou"] == approx(IOU)
 
 
 def test_small_integers_against_a_mask_are_a_question(tmp_path):
@@ -258,44 +261,28 @@ def test_nan_is_not_predicted(guess):
     assert has_notice(result, "400 pixels")
 
 
-@pytest.mark.parametrize(
-    ("truth", "guess", "words"),
-    [
-        (LABELS, GUESSED + 1, "shifted by one"),
-        (LABELS + 1, GUESSED, "shifted by one"),
-        (
-            np.resize([0, 1, 2, 8, 13, 18], SHAPE),
-            np.resize([7, 8, 11, 21, 26, 33], SHAPE),
-            "barely overlap",
-        ),
-        (u8(TRUTH), u8(~GUESS), "inverted"),
-        (GREYS[LABELS], u8([0, 127, 255])[GUESSED], "grey 127"),
-    ],
-)
-def test_suspicious_ids_are_scored_as_given_with_a_notice(truth, guess, words):
-    result = evaluate(truth=truth, prediction=guess)
-    assert result["miou"] == approx(miou(truth, guess))
-    assert has_notice(result, words)
+def test_greys_that_were_rounded_otherwise_are_the_same_classes():
+    result = evaluate(truth=GREYS[LABELS], prediction=u8([0, 127, 255])[GUESSED])
+    assert result["miou"] == approx(MIOU)
 
 
 @pytest.mark.parametrize("place", [0, 1, 13])
-class TestOneFileChangesTheReading:
+class TestOneOddFile:
     def with_one(self, place, usual, odd):
         return [odd if i == place else usual for i in range(14)]
 
-    def test_faint_tiles_are_probabilities(self, tmp_path, place):
-        guesses = self.with_one(place, u8(GUESS), u8(SOFT * 255))
-        result = score_set(tmp_path, [MASK] * 14, guesses)
-        assert [s["iou"] for s in result.samples] == approx(self.with_one(place, 0, IOU))
-
-    def test_small_floats_are_logits(self, tmp_path, place):
-        result = score_set(tmp_path, [MASK] * 14, self.with_one(place, SOFT, SOFT - 0.5))
-        assert [s["iou"] for s in result.samples] == approx(self.with_one(place, TRUTH.mean(), IOU))
-
-    def test_255_is_void(self, tmp_path, place):
-        truths = self.with_one(place, MASK, LABELS)
-        result = score_set(tmp_path, truths, [u8(GUESS)] * 14)
-        assert result["miou"] == approx(miou(np.array(truths), u8([GUESS] * 14), 255))
+    @pytest.mark.parametrize(
+        ("truths", "guesses"),
+        [
+            ((MASK, MASK), (u8(GUESS), u8(SOFT * 255))),
+            ((MASK, MASK), (SOFT, SOFT - 0.5)),
+            ((MASK, LABELS), (u8(GUESS), u8(GUESS))),
+        ],
+    )
+    def test_it_loses_its_row_and_the_others_keep_theirs(self, tmp_path, place, truths, guesses):
+        result = score_set(tmp_path, self.with_one(place, *truths), self.with_one(place, *guesses))
+        assert [sample["iou"] for sample in result.samples] == approx([IOU] * 13)
+        assert [problem.name for problem in result.problems] == [str(place)]
 
     def test_a_new_colour_renumbers_the_classes(self, tmp_path, place):
         truths = np.array(self.with_one(place, 2 * TRUTH, LABELS))

@@ -85,6 +85,6 @@ def test_a_closed_window_frees_its_data_though_it_is_still_held(view, tmp_path):
     expected = window.scores
     del opened
     window.close()
-    gc.collect()
-    assert [own() for own in held] == [None] * 3
+    # A worker lets go at its next checkpoint.
+    until(lambda: gc.collect() is not None and all(own() is None for own in held))
     assert (window.scores, len(window.summary.samples)) == (expected, 2)

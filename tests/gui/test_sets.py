@@ -71,12 +71,12 @@ def test_names_stay_text(view):
 
 def test_later_files_change_the_reading_and_the_window_says_so(view):
     truth, soft = roads(0)
-    nearly_empty = np.uint8(truth)
-    window = view(
-        truth={"a": truth, "b": truth}, prediction={"a": nearly_empty, "b": np.uint8(soft * 255)}
-    )
+    # Every other file is looked at first, and those could be masks.
+    guesses = [np.uint8(truth * 255), np.uint8(soft * 255)] * 6
+    window = view(truth=[truth] * 12, prediction=guesses)
     until(lambda: window.summary)
-    assert window.scores.tp == window.summary.samples[0].tp == 0
+    assert window.scores.reading == window.summary.reading
+    assert window.summary.reading.endswith("8-bit probability")
     assert "changed the reading" in window.parts.banner.question.text.text()
     assert not window.parts.banner.isHidden()
 
@@ -102,7 +102,9 @@ def test_the_dialog_shows_the_pairing_and_settles_a_question_on_the_spot(view, t
     until(lambda: dialog.question.choices)
     assert "100 × 75" in dialog.question.text.text()
     assert not dialog.open_button.isEnabled()
-    dialog.question.choices[0].click()
+    [choice] = dialog.question.choices.values()
+    until(lambda: not choice.icon().isNull())
+    choice.click()
     until(dialog.open_button.isEnabled)
     assert cells(dialog.table) == [["a", "a.png", "a.png"], ["b", "b.png", "b.png"]]
     assert "8-bit probability" in dialog.question.text.text()

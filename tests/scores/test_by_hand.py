@@ -230,3 +230,12 @@ def test_the_roc_curve_passes_through_the_current_point():
         SCORES["wroc"].layer(case_of(truth, np.uint8(soft * 255), threshold=0.4), Choice()).curve
     )
     assert np.hypot(curve.x - curve.point[0], curve.y - curve.point[1]).min() < 1e-12
+
+
+def test_void_across_a_road_breaks_nothing():
+    road = np.zeros((40, 200), np.uint8)
+    road[17:24] = 1
+    truth = road.copy()
+    truth[:, 100:102] = 255
+    result = inspector.evaluate(truth=truth, prediction=road, segment_length=0)
+    assert (result.connectivity, result.connected_share, result.completeness) == (1, 1, 1)

@@ -3,17 +3,17 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
 # The usual names of each role, the surest first.
 ROLE_WORDS = {
     "prediction": "prediction pred predict predicted detectionresults probability probabilities "
-    "prob proposal prop output result fused fusion",
-    "truth": "truth groundtruth gt segmentationclass gtfine 1stmanual label lab annotation "
-    "target mask",
-    "image": "image jpegimages leftimg8bit img sat photo rgb",
+    "prob proposal prop output result fused fusion inferts",
+    "truth": "truth groundtruth gt segmentationclass gtfine gtcoarse 1stmanual label labelsts "
+    "labelstr lab annotation anndir target mask",
+    "image": "image jpegimages leftimg8bit imagests imagestr img imgdir sat photo rgb",
     "truth_graph": "truthgraph graphgt",
     "valid": "valid fov",
 }
@@ -23,6 +23,8 @@ _NUMBER = re.compile(r"(?<![^\W_])-?\d+(?![^\W_])")
 
 # A prefix and a suffix.
 Trim = tuple[str, str]
+# From a name to the sub-folders that count, and the part that may be trimmed.
+Split = Callable[[str], tuple[str, str]]
 
 
 def rank(role: str, word: str) -> int | None:
@@ -66,17 +68,37 @@ def _trimmed(name: str, trim: Trim) -> str:
     return name[len(trim[0]) : len(name) - len(trim[1])]
 
 
-def _ways(names: Iterable[str]) -> dict[Trim, dict[str, str]]:
-    """For each way to trim a role, its names by id."""
-    keys = {key_of(name): name for name in names}
-    return {t: {_trimmed(key, t): name for key, name in keys.items()} for t in _trims(list(keys))}
+def _within_folder(name: str) -> tuple[str, str]:
+    folder, slash, base = key_of(name).rpartition("/")
+    return folder + slash, base
+
+
+def _without_folder(name: str) -> tuple[str, str]:
+    return "", _within_folder(name)[1]
+
+
+def _joined_to_folder(name: str) -> tuple[str, str]:
+    return "", key_of(name).replace("/", "_")
+
+
+def _ways(names: Iterable[str], split: Split) -> dict[Trim, dict[str, str]]:
+    """For each way to trim a role's file names, its names by id. None if ids would clash."""
+    parts = {name: split(name) for name in names}
+    if len(set(parts.values())) < len(parts):
+        return {}
+    return {
+        trim: {folder + _trimmed(base, trim): name for name, (folder, base) in parts.items()}
+        for trim in _trims([base for _, base in parts.values()])
+    }
 
 
 def bare_ids(names: Iterable[str]) -> dict[str, str]:
-    """Names by what is left of them without all that they share."""
-    keys = {key_of(name): name for name in names}
-    trim = _trims(list(keys))[-1]
-    return {_trimmed(key, trim): name for key, name in keys.items()}
+    """Names by what is left of them without all that they share, with or without sub-folders."""
+    ids: dict[str, str] = {}
+    for split in (_without_folder, _within_folder):
+        for own in _ways(names, split).values():
+            ids |= own
+    return ids
 
 
 def _differ_in_numbers(a: Trim, b: Trim) -> bool:
@@ -102,23 +124,35 @@ def match_names(own: list[str], other: list[str]) -> dict[str, tuple[str, str]]:
     Of the ways to trim the two roles, the one that pairs most wins, so that a role that has only
     a few of the samples, and so shares more, still pairs.
     """
+    folders = [{_within_folder(name)[0] for name in names} for names in (own, other)]
+    # One role may lie flat where the other has a folder for each city or video.
+    splits = [_within_folder] if folders[0] & folders[1] else [_without_folder, _joined_to_folder]
+    return max((_best_match(own, other, split) for split in splits), key=len)
+
+
+def _best_match(own: list[str], other: list[str], split: Split) -> dict[str, tuple[str, str]]:
     best: dict[str, tuple[str, str]] = {}
     is_lone = 1 in (len(own), len(other))
-    for (a, ids), (b, other_ids) in product(_ways(own).items(), _ways(other).items()):
+    for (a, ids), (b, other_ids) in product(_ways(own, split).items(), _ways(other, split).items()):
         common = ids.keys() & other_ids.keys()
         if len(common) <= len(best) or _differ_in_numbers(a, b):
             continue
-        if not (is_lone and a != b and _is_no_id(min(common), a, b)):
-            best = {ids[i]: (other_ids[i], _trimmed(ids[i], a)) for i in common}
+        if not (is_lone and a != b and _is_no_id(min(common).rpartition("/")[2], a, b)):
+            best = {ids[i]: (other_ids[i], _common_id(ids[i], a, split)) for i in common}
     return best
+
+
+def _common_id(name: str, trim: Trim, split: Split) -> str:
+    folder, slash, base = ("", "", name) if split is _joined_to_folder else name.rpartition("/")
+    return folder + slash + _trimmed(base, trim)
 
 
 def match_tiles(names: list[str], cities: list[str]) -> dict[str, tuple[str, tuple[int, int]]]:
     """For each name like city_i_j_*: that city, and (i, j)."""
-    by_key = {key_of(city): city for city in cities}
+    by_key = {_within_folder(city)[1]: city for city in cities}
     found = {}
     for name in names if cities else ():
-        key = key_of(name)
+        key = _within_folder(name)[1]
         for tile in re.finditer(r"(?=_(-?\d{1,9})_(-?\d{1,9})(?:_|$))", key):
             if (city := by_key.get(key[: tile.start()])) is not None:
                 found[name] = city, (int(tile[1]), int(tile[2]))

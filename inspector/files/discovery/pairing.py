@@ -3,35 +3,38 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.files.discovery.listing import samples_of
+from inspector.files.discovery.batches import split_batches
+from inspector.files.discovery.listing import Listing, convention_of, list_samples
 from inspector.files.discovery.names import (
-    bare_ids,
-    key_of,
     match_names,
     match_tiles,
     natural_order,
 )
+from inspector.files.discovery.subsets import listed_names
 from inspector.files.formats.graphs import is_graph
+from inspector.files.formats.registry import is_labelme, is_map
 from inspector.files.formats.text import parse_table, read_text
 from inspector.files.inputs import Inputs
+from inspector.files.side_options import SideOptions
 from inspector.files.sources import Model, model_of, model_role, name_models
 
-# A role's sources by name, and whether it was given as one single sample.
-Listing = tuple[dict[str, Any], bool]
+_NO_TRUTH = "no truth"
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     """The sources of one sample, by role."""
 
+    # What its files' names have in common, which depends on the predictions.
     name: str
+    # Its name in the truth alone, by which a review knows it.
+    id: str
     sources: dict[str, Any]
     # For each role that a graph of many tiles serves: this tile's (i, j), if its name tells.
     shared: dict[str, tuple[int, int] | None] = field(default_factory=dict)
@@ -45,6 +48,8 @@ class Problem:
     message: str
     # The one model that it concerns, where the others may still have their scores.
     model: str = ""
+    # What many samples may have in common, so that one line can tell of them all.
+    cause: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,10 @@ class Pairing:
     # How many samples there would be if all had paired.
     total: int
     models: tuple[str, ...]
+    # Every file that was listed, whether it paired or not.
+    paths: set[Path]
+    # The data set that the truth's names tell of.
+    convention: str | None
 
 
 @dataclass(eq=False)
@@ -66,14 +75,19 @@ class _Draft:
     is_single: bool = False
     # Predictions that have no truth.
     spare: list[Problem] = field(default_factory=list)
+    paths: set[Path] = field(default_factory=set)
 
-    def join(self, role: str, sources: dict[str, Any], is_single: bool) -> None:
+    def join(self, role: str, listing: Listing) -> None:
+        self.paths.update(listing.paths)
+        sources = listing.samples
         names = list(self.entries)
         matches = match_names(names, list(sources))
         tiles = _tiles(names, sources)
         leading = self.entries[names[0]].sources.get(self.lead)
-        serves_all = is_single and (
-            self.is_single or role == "valid" or (len(names) > 1 and _is_map(sources, leading))
+        serves_all = listing.is_single and (
+            self.is_single
+            or role == "valid"
+            or (len(names) > 1 and _is_one_map(listing.first, leading))
         )
         for name, entry in self.entries.items():
             other, common_id = matches.get(name, (None, name))
@@ -81,7 +95,7 @@ class _Draft:
                 city, entry.shared[role] = tiles[name]
                 entry.sources[role] = sources[city]
             elif serves_all:
-                entry.sources[role] = _first(sources)
+                entry.sources[role] = listing.first
                 if not self.is_single:
                     entry.shared[role] = None
             elif other is not None:
@@ -91,7 +105,7 @@ class _Draft:
         if model_of(role) and not (self.is_single or serves_all or tiles):
             paired = {other for other, _ in matches.values()}
             self.spare += [
-                Problem(name, f"{_describe(source, name)} has no truth.", model_of(role))
+                Problem(name, f"{_describe(source, name)} has no truth.", model_of(role), _NO_TRUTH)
                 for name, source in sources.items()
                 if name not in paired
             ]
@@ -103,7 +117,13 @@ def pair(inputs: Inputs) -> Pairing:
     problems = draft.spare
     total = len(entries)
     if inputs.ids is not None:
-        entries, problems = _listed(entries, inputs)
+        own_files = {name: _own_names(entry) for name, entry in entries.items()}
+        chosen, unknown = listed_names(own_files, inputs)
+        entries = {name: entry for name, entry in entries.items() if name in chosen}
+        problems = [
+            Problem(line, f"{line!r} is listed in `ids` but has no truth.", cause=_NO_TRUTH)
+            for line in unknown
+        ]
         total = len(entries) + len(problems)
     needed = [role for role in roles if role != "image"]
     if inputs.missing == "empty":
@@ -120,10 +140,12 @@ def pair(inputs: Inputs) -> Pairing:
             where = _describe(entry.sources.get(draft.lead), name)
             if inputs.pairs:
                 where += f" in {inputs.pairs}"
-            message = f"{where} has no {_role_in_words(role, draft.models)}."
-            incomplete.append(
-                Problem(name if role in shared else entry.name, message, model_of(role))
-            )
+            cause = f"no {_role_in_words(role, draft.models)}"
+            message = f"{where} has {cause}."
+            if model_of(role) and any(_is_yolo(own.sources.get(role)) for own in usable[:1]):
+                message += ' YOLO writes no file where it finds nothing: `missing="empty"`.'
+            own_name = name if role in shared else entry.name
+            incomplete.append(Problem(own_name, message, model_of(role), cause))
     absent = [
         model_of(role) for role in needed if not any(role in entry.sources for entry in usable)
     ]
@@ -134,7 +156,17 @@ def pair(inputs: Inputs) -> Pairing:
         raise InputError(f"No sample is complete: {cause}{advice}.")
     if len({entry.name for entry in usable}) < len(usable):
         raise InputError(f"Two files of {inputs.pairs or inputs.truth} have the same id.")
-    return Pairing(usable, problems + incomplete, total, draft.models)
+    convention = convention_of(usable[0].sources["truth"])
+    return Pairing(usable, problems + incomplete, total, draft.models, draft.paths, convention)
+
+
+def _is_yolo(source: Any) -> bool:
+    return isinstance(source, Path) and source.suffix.lower() == ".txt"
+
+
+def _own_names(entry: Entry) -> list[str]:
+    own = (source for role, source in entry.sources.items() if role not in entry.shared)
+    return [*(source.stem for source in own if isinstance(source, Path)), entry.name]
 
 
 def _role_in_words(role: str, models: tuple[str, ...]) -> str:
@@ -167,15 +199,21 @@ def _models(roles: Iterable[str]) -> tuple[str, ...]:
 def _from_names(inputs: Inputs) -> tuple[_Draft, list[str]]:
     if inputs.truth is None:
         raise InputError("Give the ground truth with `truth`, a folder, or `pairs`.")
-    roles = {role: samples_of(source) for role, source in _sources(inputs).items()}
+    sources = split_batches(_sources(inputs), inputs.first_axis)
+    roles: dict[str, Listing] = {}
+    for role, source in sources.items():
+        options = SideOptions.of(role, inputs, _models(sources))
+        roles[role] = list_samples(source, options, roles["truth"].samples if roles else None)
     lead = _lead(roles)
-    leading, is_single = roles[lead]
+    leading = roles[lead].samples
     entries = {
-        name: Entry(name, {lead: leading[name]}) for name in sorted(leading, key=natural_order)
+        name: Entry(name, name, {lead: leading[name]})
+        for name in sorted(leading, key=natural_order)
     }
-    draft = _Draft(entries, _models(roles), lead, is_single)
+    draft = _Draft(entries, _models(roles), lead, roles[lead].is_single)
+    draft.paths.update(roles[lead].paths)
     for role in (role for role in roles if role != lead):
-        draft.join(role, *roles[role])
+        draft.join(role, roles[role])
     return draft, list(roles)
 
 
@@ -184,25 +222,19 @@ def _lead(roles: dict[str, Listing]) -> str:
     first = next(filter(model_of, roles), None)
     if first is None:
         return "truth"
-    truths, is_single = roles["truth"]
-    predictions = roles[first][0]
-    is_map = is_single and len(predictions) > 1 and _is_map(truths, _first(predictions))
-    return first if is_map or _tiles(list(predictions), truths) else "truth"
+    truths = roles["truth"]
+    names = list(roles[first].samples)
+    is_map = truths.is_single and len(names) > 1 and _is_one_map(truths.first, roles[first].first)
+    return first if is_map or _tiles(names, truths.samples) else "truth"
 
 
-def _is_map(sources: dict[str, Any], other: Any) -> bool:
-    """One GeoJSON can serve many rasters, as each knows where it lies."""
-    source = _first(sources)
-    is_geojson = isinstance(source, Path) and source.suffix.lower() in (".geojson", ".json")
-    return is_geojson and not is_graph(other)
+def _is_one_map(source: Any, other: Any) -> bool:
+    """One map of shapes can serve many rasters, as each knows where it lies."""
+    return is_map(source) and not is_labelme(source) and not (is_graph(other) or is_map(other))
 
 
 def _tiles(names: list[str], sources: dict[str, Any]) -> dict[str, tuple[str, tuple[int, int]]]:
     return match_tiles(names, [name for name, source in sources.items() if is_graph(source)])
-
-
-def _first(sources: dict[str, Any]) -> Any:
-    return next(iter(sources.values()))
 
 
 def _describe(source: Any, name: str) -> str:
@@ -224,9 +256,10 @@ def _from_table(inputs: Inputs) -> tuple[_Draft, list[str]]:
         name = cells.get("name") or (sources["truth"].stem if "truth" in sources else "")
         if not name or name in draft.entries:
             name = f"{name} (line {line})".lstrip()
-        draft.entries[name] = Entry(name, sources)
+        draft.entries[name] = Entry(name, name, sources)
+        draft.paths.update(sources.values())
     for role in (role for role in roles if role not in columns):
-        draft.join(role, *samples_of(roles[role]))
+        draft.join(role, list_samples(roles[role], SideOptions.of(role, inputs, draft.models)))
     return draft, list(roles)
 
 
@@ -235,43 +268,3 @@ def _located(cell: str, table: Path) -> Path:
     path = Path(cell.replace("\\", "/"))
     beside = table.parent / path
     return path.absolute() if not os.path.exists(beside) and os.path.exists(path) else beside  # noqa: PTH110
-
-
-def _listed(entries: dict[str, Entry], inputs: Inputs) -> tuple[dict[str, Entry], list[Problem]]:
-    """The entries that `ids` names, by id or by any of their files; and the names that fit none."""
-    known = bare_ids(entries)
-    for name, entry in entries.items():
-        own = (source for role, source in entry.sources.items() if role not in entry.shared)
-        known |= {key_of(source.stem): name for source in own if isinstance(source, Path)}
-    known |= {key_of(entry.name): name for name, entry in entries.items()}
-    known |= {key_of(name): name for name in entries}
-    chosen = set()
-    problems = []
-    for line in _id_lines(inputs):
-        if found := [known[key] for key in map(key_of, _spellings(line)) if key in known]:
-            chosen.add(found[0])
-        elif re.sub(r"[\W_]", "", line).lower() not in ("id", "ids", "imageid", "name", "filename"):
-            problems.append(Problem(line, f"{line!r} is listed in `ids` but has no truth."))
-    if not chosen and not problems:
-        raise InputError(f"`ids` {inputs.ids} lists no samples.")
-    return {name: entry for name, entry in entries.items() if name in chosen}, problems
-
-
-def _id_lines(inputs: Inputs) -> list[str]:
-    lines = inputs.ids
-    if isinstance(lines, Path):
-        # The name of a PASCAL VOC split will do.
-        truth = Path(str(inputs.truth))
-        splits = [
-            home / "ImageSets/Segmentation" / f"{lines.stem}.txt" for home in (truth, truth.parent)
-        ]
-        lines = read_text(next(filter(os.path.isfile, [lines, *splits]), lines)).splitlines()
-    stripped = dict.fromkeys(str(line).strip().strip(',;"\t').strip() for line in lines)
-    return [line for line in stripped if line and not line.startswith("#")]
-
-
-def _spellings(line: str) -> list[str]:
-    """Lists also come as paths, as an id and a flag, and as a photo's and a label's path."""
-    first, *others = re.split(r"[\s,;]+", line)
-    words = [line, first, *(word for word in others if re.search(r"[/\\.]", word))]
-    return [form for word in words for form in (word, Path(word.replace("\\", "/")).stem)]

@@ -2,30 +2,51 @@
 
 from collections import Counter
 
-from inspector.core.colours import voc_colour
-from inspector.core.errors import AmbiguousInput
-from inspector.core.sample import Classes
-from inspector.files.encoding.evidence import Evidence
+from inspector.core.sample import NO_CLASS, Classes
+from inspector.files.conventions import CONVENTIONS
+from inspector.files.encoding.bulk import Bulk
+from inspector.files.encoding.evidence import Evidence, Look
 from inspector.files.encoding.kinds import Encoding
-from inspector.files.encoding.normalise import GREY, brightness, pack
+from inspector.files.encoding.packing import GREY, brightness, pack
+from inspector.files.encoding.questions import check_colours_against_a_mask, check_listed_colours
+from inspector.files.side_options import SideOptions
 
 # Class ids by packed colour.
 Table = dict[int, int]
 
-_VOC = {pack(voc_colour(i)): i for i in (*range(21), 255)}
 _REORDERED = "The palettes number their colours differently, so classes are matched by colour."
+_SOFT = (Look.SHARES, Look.WIDE, Look.LOGITS, Look.UNCLEAR, Look.BLURRED, Look.MUDDY)
+_MID_GREY = brightness(127 * GREY)
+# A side with more values than this holds levels, not ids.
+_MOST_IDS = 32
+
+
+def table_of(classes: Classes | None, convention: object = None) -> Table:
+    """With the name of a `convention`, also the colours that it leaves unscored."""
+    void = CONVENTIONS[convention].void_colours if isinstance(convention, str) else ()
+    listed = {pack(colour): i for i, colour in classes.colours.items()} if classes else {}
+    return dict.fromkeys(map(pack, void), NO_CLASS) | listed
+
+
+_VOC = table_of(CONVENTIONS["voc"].classes)
 
 
 def colour_encodings(
-    rasters: dict[str, Evidence], forced: dict[str, str | None], listed: Classes | None
+    bulks: dict[str, Bulk], sides: dict[str, SideOptions], listed: Classes | None
 ) -> tuple[dict[str, Encoding], list[str]]:
     """The encodings of the sides whose colours, not numbers, tell the classes; and any notice."""
+    kinds = {role: sides[role].kind for role in bulks}
     encodings = {
-        role: _all_but_darkest(_colours(seen))
-        for role, seen in rasters.items()
-        if seen.colours and forced[role] == "mask"
+        role: _all_but_darkest(_colours(bulk.evidence))
+        for role, bulk in bulks.items()
+        if bulk.evidence.colours and kinds[role] in ("mask", "objects")
     }
-    hard = {role: seen for role, seen in rasters.items() if forced[role] in (None, "labels")}
+    hard = {
+        role: bulk.evidence
+        for role, bulk in bulks.items()
+        if kinds[role] in (None, "labels") and not bulk.has(*_SOFT)
+    }
+    given = table_of(listed, sides["truth"].inputs.classes)
     is_reordered = _are_reordered(list(hard.values()))
     used = {
         role: set(_colours(seen))
@@ -34,22 +55,29 @@ def colour_encodings(
     }
     if not used:
         return encodings, []
-    table = _known_table(used, hard, listed)
-    if table is None and "labels" not in forced.values() and _are_masks(used):
+    table = _known_table(used, hard, given)
+    if table is None and "labels" not in kinds.values() and _are_masks(used):
         return encodings | {role: _two_colours(own, used) for role, own in used.items()}, []
+    if table is given:
+        check_listed_colours(used, given, bulks, sides)
+    is_guessed = table is None
     if table is None:
+        check_colours_against_a_mask(used, bulks, sides)
         used |= _joining(used, hard)
         order = sorted(_union(used), key=lambda colour: (brightness(colour), colour))
         table = {colour: i for i, colour in enumerate(order)}
-    encoding = Encoding("labels", "colours as classes", by_colour=tuple(sorted(table.items())))
-    return encodings | dict.fromkeys(used, encoding), [_REORDERED] * is_reordered
+    encoding = Encoding(
+        "labels",
+        "colours as classes",
+        by_colour=tuple(sorted(table.items())),
+        has_guessed_ids=is_guessed,
+    )
+    return encodings | dict.fromkeys(used, encoding), [_REORDERED] if is_reordered else []
 
 
-def pixels_by_id(seen: Evidence, encoding: Encoding | None) -> Counter[int]:
-    if encoding is None or not encoding.by_colour:
-        return Counter(seen.values)
-    table = dict(encoding.by_colour)
-    pixels = Counter[int]()
+def pixels_by_id(seen: Evidence, encoding: Encoding) -> Counter[int]:
+    table = dict(encoding.by_colour or ())
+    pixels: Counter[int] = Counter()
     for colour, count in _colours(seen).items():
         if colour in table:
             pixels[table[colour]] += count
@@ -91,29 +119,26 @@ def _are_reordered(sides: list[Evidence]) -> bool:
     return any(a.keys() <= b.keys() and not a.items() <= b.items() for a in tables for b in tables)
 
 
-def _listed_table(listed: Classes | None) -> Table:
-    return {pack(colour): i for i, colour in listed.colours.items()} if listed else {}
-
-
 def _are_listed_greys(seen: Evidence, listed: Classes | None) -> bool:
     values = set(seen.values)
-    if listed is None or seen.palette or seen.has_fractions or values <= set(listed.names):
+    if listed is None or seen.palette or values <= set(listed.names):
         return False
-    return {value * GREY for value in values} <= _listed_table(listed).keys()
+    return {value * GREY for value in values} <= table_of(listed).keys()
 
 
 def _known_table(
-    used: dict[str, set[int]], sides: dict[str, Evidence], listed: Classes | None
+    used: dict[str, set[int]], sides: dict[str, Evidence], given: Table
 ) -> Table | None:
     """That of `classes`, of a side's palette or of PASCAL VOC, whichever has every colour."""
     every = _union(used)
-    given = _listed_table(listed)
     is_many = len(every) > 2
     # A colour that `classes` lacks costs only the files that have it.
     if every <= given.keys() or (given and not _are_masks(used)):
         return given
     others = [seen for role, seen in sides.items() if role not in used]
-    has_ids = any(len(seen.values) <= 32 and seen.values.keys() - {0, 1, 255} for seen in others)
+    has_ids = any(
+        len(seen.values) <= _MOST_IDS and seen.values.keys() - {0, 1, 255} for seen in others
+    )
     palettes = [_palette(seen) or {} for seen in sides.values()]
     for table in (*palettes, _VOC):
         # Two colours alone are a mask, unless the other side has ids or that palette.
@@ -134,29 +159,23 @@ def _are_masks(used: dict[str, set[int]]) -> bool:
 def _two_colours(own: set[int], used: dict[str, set[int]]) -> Encoding:
     # A side that is all one colour takes the other's word for which that is.
     pair = next((both for both in used.values() if len(both) == 2 and own <= both), None)
-    split = sum(map(brightness, pair)) / 2 if pair else brightness(127 * GREY)
-    return Encoding("mask", "two colours, the brighter in front", split, by_colour=())
+    split = sum(map(brightness, pair)) / 2 if pair else _MID_GREY
+    return Encoding("mask", "two colours, the brighter in front", split=split, by_colour=())
 
 
 def _all_but_darkest(colours: Counter[int]) -> Encoding:
-    split = min(map(brightness, colours)) if len(colours) > 1 else brightness(127 * GREY)
-    return Encoding("mask", "mask, all but the darkest colour in front", split, by_colour=())
+    split = min(map(brightness, colours)) if len(colours) > 1 else _MID_GREY
+    return Encoding("mask", "mask, all but the darkest colour in front", split=split, by_colour=())
 
 
 def _joining(used: dict[str, set[int]], sides: dict[str, Evidence]) -> dict[str, set[int]]:
-    """The other sides that can be read as the same colours. Asks about those that cannot."""
+    """The other sides that can be read as the same colours."""
     every = _union(used)
     joining = {}
     for role, seen in sides.items():
-        if role in used or len(every) <= 2 or (seen.has_fractions and seen.planes == 1):
-            continue
         own = set(_colours(seen))
         is_painted = seen.palette and 2 * len(own & every) > len(own)
-        if seen.planes > 1 or not (is_painted or own - {0} <= every):
-            raise AmbiguousInput(
-                f"{sides[min(used)].example} has classes as colours and {seen.example} as "
-                "numbers; match them with a `classes` file, or choose a channel with "
-                "`truth_channel` or `prediction_channel`."
-            )
-        joining[role] = own
+        is_flat = max(seen.planes, default=1) == 1
+        if role not in used and len(every) > 2 and is_flat and (is_painted or own - {0} <= every):
+            joining[role] = own
     return joining

@@ -1,60 +1,103 @@
-"""What files show about the meaning of their values. Evidence adds up, in any order."""
+"""What a file shows about the meaning of its values. Evidence adds up, in any order."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum
+from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from inspector.core import limits
-from inspector.files.encoding.normalise import Form, Normalised, pack
-from inspector.geometry import Array
+from inspector.files.encoding.normalise import LOWEST_LEVEL_PEAK, Form, Normalised
+from inspector.files.encoding.packing import pack
+from inspector.files.encoding.soft_edges import (
+    Greys,
+    has_noise_at_both_ends,
+    is_continuous,
+    share_at_the_ends,
+)
+from inspector.files.encoding.strays import solid_values, stray_colours, stray_values
+from inspector.files.renumbering import VOID_MARKERS
+from inspector.files.side_options import SideOptions
 
-# A mask's soft edge reaches this many pixels.
-_FRINGE = np.ones((7, 7), np.uint8)
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+# Resizing takes probabilities this far beyond 0 and 1.
+OVERSHOOT = 0.25
+# A picture with more colours than this is a photo or holds several maps, unless it is said not to.
+FEW_COLOURS = 64
+_MOST_COLOURS = 256
+# In a prediction, whose every level may be meant, at most so many pixels are strays.
+_MOST_STRAY_PREDICTIONS = 64
+_HALF_WHITE = 128
+
+
+class Look(Enum):
+    """What the bulk of one file's pixels are. Each value completes "the file holds …"."""
+
+    BLANK = "only 0"
+    UNIT = "a 0/1 mask"
+    FULL = "a 0/255 mask"
+    BLURRED = "a mask with soft edges"
+    MUDDY = "broad areas of middle grey"
+    FAINT = "lossy or blurred values with a low peak"
+    IDS = "small whole numbers"
+    HIGH_IDS = "flat areas of high numbers"
+    GREYS = "evenly spaced greys"
+    LEVELS = "continuous greys"
+    PALETTE = "a palette of colours"
+    COLOURS = "a few colours"
+    PACKED = "continuous colour"
+    SHARES = "fractions from 0 to 1"
+    WIDE = "fractions from 0 to 255"
+    LOGITS = "negative fractions"
+    UNCLEAR = "fractions that pass 1"
+    CONFIDENCES = "shapes with confidences"
 
 
 @dataclass
 class Evidence:
-    # Pixels by whole value, and by packed colour.
+    files: int = 0
+    # Pixels by whole value and by packed colour, less the strays; and the stray values.
     values: Counter[int] = field(default_factory=Counter)
     colours: Counter[int] = field(default_factory=Counter)
+    strays: Counter[int] = field(default_factory=Counter)
     # Pixels by (index, packed colour). Their indices are in `values` too.
     palette: Counter[tuple[int, int]] = field(default_factory=Counter)
-    # The range of the files that hold fractions.
+    # Files by each value or colour that they have, by their peak, and by their number of planes.
+    holders: Counter[int] = field(default_factory=Counter)
+    peaks: Counter[float] = field(default_factory=Counter)
+    planes: Counter[int] = field(default_factory=Counter)
+    # Files with blank pixels, and files with a void marker beside small ids.
+    with_blanks: int = 0
+    with_void: int = 0
     low: float = math.inf
-    high: float = -math.inf
-    # Files by form and by number of planes; pixels by where they lie (see `_edges`).
-    tally: Counter[object] = field(default_factory=Counter)
-    # For each trait that any file has, the first such file by name.
-    traits: dict[object, str] = field(default_factory=dict)
+    # The first file by name: of all, of those with too many values, and by doubtful nodata.
+    example: str = ""
+    countless: str = ""
+    nodata: dict[int, str] = field(default_factory=dict)
+    is_lossy: bool = False
+    painted_from: str = ""
 
     def add(self, other: Evidence) -> None:
-        self.values.update(other.values)
-        self.colours.update(other.colours)
-        self.palette.update(other.palette)
+        for name in ("values", "colours", "strays", "palette", "holders", "peaks", "planes"):
+            getattr(self, name).update(getattr(other, name))
+        self.files += other.files
+        self.with_blanks += other.with_blanks
+        self.with_void += other.with_void
         self.low = min(self.low, other.low)
-        self.high = max(self.high, other.high)
-        self.tally.update(other.tally)
-        for trait, name in other.traits.items():
-            self.traits[trait] = min(name, self.traits.get(trait, name))
+        self.example = _first(self.example, other.example)
+        self.countless = _first(self.countless, other.countless)
+        self.painted_from = _first(self.painted_from, other.painted_from)
+        self.is_lossy |= other.is_lossy
+        for value, name in other.nodata.items():
+            self.nodata[value] = _first(self.nodata.get(value, ""), name)
 
     @property
-    def example(self) -> str:
-        return self.traits.get("any", "")
-
-    @property
-    def has_fractions(self) -> bool:
-        return self.low <= self.high
-
-    @property
-    def planes(self) -> int:
-        """The most classes that any file has scores for."""
-        return max((key for key in self.tally if isinstance(key, int)), default=1)
+    def high(self) -> float:
+        return max(self.peaks, default=0)
 
     @property
     def greys(self) -> Counter[int]:
@@ -64,79 +107,176 @@ class Evidence:
             greys[index] -= pixels
         return +greys
 
-    def is_rare(self, form: Form) -> bool:
-        return 2 * self.tally[form] < self.tally["files"]
+
+def _first(*names: str) -> str:
+    return min(filter(None, names), default="")
 
 
-def evidence_of(content: Normalised, role: str) -> Evidence:
+def total(parts: Iterable[Evidence]) -> Evidence:
     found = Evidence()
-    form = content.form
-    traits: list[object] = ["any", form, *["lossy"] * content.raster.lossy]
-    found.tally["files"] = found.tally[form] = 1
-    if form is Form.STACK:
-        found.tally[len(content.values)] = 1
-    if form is Form.COLOURS:
-        found.colours.update(content.counts)
-    elif content.values.dtype.kind == "f":
-        traits += _note_fractions(found, content, role)
-    elif form is not Form.PACKED:
-        traits += _note_integers(found, content, role)
-    found.traits = dict.fromkeys(traits, content.raster.name)
+    for part in parts:
+        found.add(part)
     return found
 
 
-def _note_fractions(found: Evidence, content: Normalised, role: str) -> list[str]:
-    values = content.values
-    found.low = float(values.min())
-    found.high = float(values.max())
-    if content.form is Form.FRACTIONS:
-        glimpse = values[::4, ::4]
-        middle = 0 if found.low < -0.25 else 0.5 if found.high <= 1.25 else 128
-        found.tally.update(front=int((glimpse > middle).sum()), seen=glimpse.size)
-        if role == "truth" and math.isfinite(found.high):
-            found.tally.update(_edges(values, found.high))
-    return ["peaks at 1"] if 0.5 < found.high <= 1.25 else []
+@dataclass(frozen=True, eq=False)
+class FileEvidence:
+    look: Look
+    evidence: Evidence
 
 
-def _note_integers(found: Evidence, content: Normalised, role: str) -> list[str]:
-    counts = content.counts
+def are_spaced_greys(values: Iterable[int]) -> bool:
+    steps = [b - a for a, b in pairwise(sorted(values))]
+    return len(steps) > 1 and min(steps) >= 8 and max(steps) - min(steps) <= 2
+
+
+def evidence_of(content: Normalised, options: SideOptions, has_colours: bool) -> FileEvidence:
+    """`has_colours` says that a list of classes gives theirs."""
     raster = content.raster
-    peak = max(counts)
-    traits = {
-        "countless": len(counts) > limits.CLASSES,
-        "1 and 255": 1 in counts and 255 in counts,
-        "peaks at 1": peak == 1 and not raster.lossy,
-    }
-    if traits["countless"]:
-        # Some of them and both ends tell as much, and cost less to send and add up.
-        found.values.update([*sorted(counts)[:: len(counts) // 256], peak])
+    found = Evidence(files=1, example=raster.name, is_lossy=raster.lossy)
+    found.painted_from = raster.painted_from
+    found.with_blanks = int(content.blank is not None)
+    if content.doubtful_nodata is not None:
+        found.nodata[content.doubtful_nodata] = raster.name
+    if content.form is Form.CONFIDENCES:
+        found.values.update(raster.plane_ids or ())
+        return FileEvidence(Look.CONFIDENCES, found)
+    found.planes[len(content.values) if content.form is Form.STACK else 1] = 1
+    if content.form in (Form.COLOURS, Form.PACKED):
+        look = _of_colours(found, content, has_colours or options.kind == "labels")
+    elif content.values.dtype.kind == "f":
+        look = _of_fractions(found, content, options)
     else:
-        found.values.update(counts)
-    if content.form is Form.PALETTE and (palette := raster.palette):
-        found.palette.update({(i, pack(palette.get(i, (0, 0, 0)))): n for i, n in counts.items()})
-    elif role == "truth" and (peak >= 128 or raster.lossy):
-        found.tally["pixels"] = content.values.size
-        if any(peak / 4 < value < peak * 3 / 4 for value in counts):
-            found.tally.update(_edges(content.values, peak))
-    return [trait for trait, has_it in traits.items() if has_it]
+        look = _of_integers(found, content, options)
+    return FileEvidence(look, found)
 
 
-def _edges(values: Array, peak: float) -> dict[str, int]:
-    """Where the middle greys lie.
+def _of_colours(found: Evidence, content: Normalised, are_classes: bool) -> Look:
+    if content.form is Form.COLOURS:
+        strays = stray_colours(content.values, content.counts)
+        colours = {c: count for c, count in content.counts.items() if c not in strays}
+        if len(colours) <= (_MOST_COLOURS if are_classes else FEW_COLOURS):
+            found.colours.update(colours)
+            found.holders.update(colours.keys())
+            return Look.COLOURS
+    # Enough of them to tell a heat map by.
+    some = np.unique(content.values[:: 1 + len(content.values) // 16])
+    found.colours.update(some[:: 1 + len(some) // FEW_COLOURS].tolist())
+    return Look.PACKED
 
-    In a smoothed mask they only fringe the edges: they have black nearby, and are never flat.
-    """
-    dark = values <= peak / 4
-    light = values >= peak * 3 / 4
-    middle = ~(dark | light)
-    near_black = cv2.dilate(dark.view(np.uint8), _FRINGE).view(bool)
-    near_white = cv2.dilate(light.view(np.uint8), _FRINGE).view(bool)
-    levels = values if values.dtype in (np.uint8, np.uint16) else values.astype(np.float32)
-    flat = cv2.dilate(levels, _NEIGHBOURS) == cv2.erode(levels, _NEIGHBOURS)
-    return {
-        "bright": int(dark.size - np.count_nonzero(dark)),
-        "middle": int(np.count_nonzero(middle)),
-        "broad middle": int(np.count_nonzero(middle & ~near_black)),
-        "flat middle": int(np.count_nonzero(middle & flat)),
-        "fringe": int(np.count_nonzero(middle & near_black & near_white)),
-    }
+
+def _of_fractions(found: Evidence, content: Normalised, options: SideOptions) -> Look:
+    values = content.values
+    low, high = float(values.min()), float(values.max())
+    few = min(_MOST_STRAY_PREDICTIONS, values.size // 500)
+    # A glance spares most files of logits the count.
+    glance = values[..., ::8, ::8]
+    if low < -OVERSHOOT and all(np.count_nonzero(v < -OVERSHOOT) <= few for v in (glance, values)):
+        low = 0
+    if high > 1 + OVERSHOOT and all(
+        np.count_nonzero(v > 1 + OVERSHOOT) <= few for v in (glance, values)
+    ):
+        high = 1
+    found.low = low
+    found.peaks[high] = 1
+    if low < -OVERSHOOT:
+        return Look.LOGITS
+    if options.is_truth:
+        if 1 + OVERSHOOT < high < LOWEST_LEVEL_PEAK or not math.isfinite(high):
+            return Look.FAINT
+        return Look.MUDDY if Greys.of(values, high).has_broad_middle else Look.BLURRED
+    if high <= 1 + OVERSHOOT:
+        return Look.SHARES
+    return Look.WIDE if _HALF_WHITE <= high <= 255 else Look.UNCLEAR
+
+
+def _of_integers(found: Evidence, content: Normalised, options: SideOptions) -> Look:
+    counts = content.counts
+    if len(counts) > limits.CLASSES:
+        found.countless = content.name
+        # Some of them and both ends tell as much, and cost less to send and add up.
+        found.values.update([*sorted(counts)[:: len(counts) // 256], max(counts)])
+        found.peaks[max(counts)] = 1
+        return Look.LEVELS
+    strays = _strays(content, options)
+    found.strays.update({value: counts[value] for value in strays})
+    found.values.update({value: count for value, count in counts.items() if value not in strays})
+    found.holders.update(found.values.keys())
+    values = found.values.keys() - (options.inputs.ignore if options.is_truth else ())
+    peak = max(values, default=0)
+    found.peaks[peak] = 1
+    if content.form is Form.PALETTE and (palette := content.raster.palette):
+        colours = {i: pack(palette.get(i, (0, 0, 0))) for i in counts}
+        found.palette.update({(i, colours[i]): count for i, count in counts.items()})
+    if values <= {0} and not found.palette:
+        return Look.BLANK
+    if content.form is Form.STACK:
+        return Look.LOGITS if min(values) < 0 else Look.LEVELS
+    ids = values - VOID_MARKERS
+    found.with_void = int(ids < values and 0 < max(ids, default=0) < _HALF_WHITE)
+    if found.palette:
+        return Look.FULL if values == {0, 255} else Look.PALETTE
+    if content.raster.lossy:
+        return _of_lossy(content, peak) if options.is_truth else Look.LEVELS
+    if values <= {0, 1}:
+        return Look.UNIT
+    if values <= {0, 255} or values <= {0, 65535} or _is_two_tone(values):
+        return Look.FULL
+    return _of_several_values(found, content, values, options.is_truth)
+
+
+def _strays(content: Normalised, options: SideOptions) -> set[int]:
+    counts = content.counts
+    if content.form is Form.STACK or content.raster.lossy or content.raster.painted_from:
+        return set()
+    if options.is_truth:
+        strays = stray_values(content.values, counts)
+        # Beside small ids, a void marker is meant however few pixels have it.
+        ids = counts.keys() - strays - VOID_MARKERS
+        return strays - VOID_MARKERS if 0 < max(ids, default=0) < _HALF_WHITE else strays
+    for mask in ((0, 1), (0, 255)):
+        others = counts.keys() - set(mask)
+        few = min(_MOST_STRAY_PREDICTIONS, content.values.size // 500)
+        if mask[1] in counts and sum(counts[value] for value in others) <= few:
+            return others & stray_values(content.values, counts) if others else others
+    return set()
+
+
+def _is_two_tone(values: set[int]) -> bool:
+    """Nearly black and nearly white, as a GIF's palette often has them."""
+    return len(values) == 2 and 0 <= min(values) <= 4 and 250 <= max(values) < 255
+
+
+def _of_lossy(content: Normalised, peak: int) -> Look:
+    if peak < LOWEST_LEVEL_PEAK:
+        return Look.FAINT
+    return Look.MUDDY if Greys.of(content.values, peak).has_broad_middle else Look.BLURRED
+
+
+def _of_several_values(
+    found: Evidence, content: Normalised, values: set[int], is_truth: bool
+) -> Look:
+    peak = max(values)
+    if is_truth and peak >= _HALF_WHITE and min(values) >= 0 and not _has_only_void_above(values):
+        greys = Greys.of(content.values, peak)
+        # A JPEG of three greys, saved again, has noise and a broad middle.
+        if has_noise_at_both_ends(values) and greys.has_broad_middle:
+            if share_at_the_ends(found.values) > 0.25:
+                return Look.MUDDY
+        elif greys.are_edges(values):
+            return Look.BLURRED
+        if len(values) > 3 and are_spaced_greys(solid := solid_values(content.values)):
+            for value in values - solid:
+                found.strays[value] = found.values.pop(value)
+            values = solid
+    if peak >= _HALF_WHITE and are_spaced_greys(values):
+        return Look.GREYS
+    if is_continuous(content.values, len(values)):
+        return Look.LEVELS
+    is_high = not is_truth and max(values - VOID_MARKERS, default=0) >= LOWEST_LEVEL_PEAK
+    return Look.HIGH_IDS if is_high else Look.IDS
+
+
+def _has_only_void_above(values: set[int]) -> bool:
+    """Small ids with 255, which is the usual case, and needs no look at the edges."""
+    return max(values - {255}, default=0) < LOWEST_LEVEL_PEAK

@@ -1,23 +1,28 @@
-"""The one reading of a data set: what each role's values mean, and which classes there are."""
+"""The one encoding of a data set: what each role's values mean, and which classes there are."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from inspector.core import limits
-from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.sample import Classes
-from inspector.files.encoding import colours, kinds
-from inspector.files.encoding.evidence import Evidence
+from inspector.core.errors import InputError
+from inspector.core.sample import NO_CLASS, Classes
+from inspector.files.conventions import CONVENTIONS
+from inspector.files.encoding import colours
+from inspector.files.encoding.bulk import Bulk, ByLook
+from inspector.files.encoding.declared import check_nodata
+from inspector.files.encoding.evidence import Evidence, Look, are_spaced_greys
 from inspector.files.encoding.kinds import GRAPH, Encoding
-from inspector.files.encoding.normalise import FEW_COLOURS, GREY, Form, unpack
-from inspector.files.encoding.prediction import prediction_encoding
-from inspector.files.encoding.suspicions import suspicions
-from inspector.files.encoding.truth import truth_encoding
-from inspector.files.inputs import Inputs
+from inspector.files.encoding.packing import GREY, unpack
+from inspector.files.encoding.prediction import prediction_bulk, prediction_encoding
+from inspector.files.encoding.questions import ask_about_continuous_colour, ask_for_plane
+from inspector.files.encoding.truth import truth_bulk, truth_encoding
+from inspector.files.renumbering import VOID_MARKERS, Renumbering
+from inspector.files.side_options import SideOptions
 from inspector.files.sources import model_of
+
+_SMALL_SET = 3  # files
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class SetEncoding:
     classes: Classes
     default_focus: int
     notices: tuple[str, ...]
+    # For each role that holds labels, its pixels by class in the files seen so far.
+    pixels: dict[str, Counter[int]] = field(default_factory=dict, compare=False)
+    # The classes that only one truth of a larger set has. They decide nothing.
+    lone: frozenset[int] = field(default=frozenset(), compare=False)
 
     def __str__(self) -> str:
         has_one_model = len(self.by_role) == 2
@@ -37,174 +46,268 @@ class SetEncoding:
 
     def scores_as(self, other: SetEncoding, uses_focus: bool = True) -> bool:
         """Whether what was scored under `other` still holds. More classes alone change nothing."""
-        return all(
-            key(self) == key(other)
-            for key in (
-                lambda reading: reading.by_role,
-                lambda reading: (reading.classes.void, reading.classes.background),
-                lambda reading: reading.default_focus if uses_focus else None,
-            )
+        return (
+            self.by_role == other.by_role
+            and self.classes.void == other.classes.void
+            and self.classes.background == other.classes.background
+            and (not uses_focus or self.default_focus == other.default_focus)
         )
 
 
 def infer_encoding(
-    seen: dict[str, Evidence], inputs: Inputs, listed: Classes | None
+    seen: dict[str, ByLook], sides: dict[str, SideOptions], listed: Classes | None
 ) -> SetEncoding:
-    """`seen` has the evidence of each side that is given; that of graphs is empty."""
-    seen = {role: _without_strays(evidence) for role, evidence in seen.items()}
-    rasters = {role: evidence for role, evidence in seen.items() if evidence.tally["files"]}
-    _check_channels(rasters)
-    forced = {r: inputs.truth_kind if r == "truth" else inputs.prediction_kind for r in seen}
-    coloured, notices = colours.colour_encodings(rasters, forced, listed)
-    pixels = {role: colours.pixels_by_id(seen[role], coloured.get(role)) for role in seen}
+    """`seen` has the evidence of each side, the truth first; that of graphs is empty."""
+    truth_options = sides["truth"]
+    bulks = {"truth": truth_bulk(seen["truth"], truth_options, listed)}
+    is_many = _count_classes(bulks["truth"], truth_options, listed) > 2
+    for role in list(seen)[1:]:
+        bulks[role] = prediction_bulk(seen[role], sides[role], has_two_classes=not is_many)
+    rasters = {role: bulk for role, bulk in bulks.items() if seen[role]}
+    for role, bulk in rasters.items():
+        if bulk.has(Look.PACKED):
+            raise ask_about_continuous_colour(role, rasters, sides)
+    painted, notices = colours.colour_encodings(rasters, sides, listed)
 
-    truth = coloured.get("truth", GRAPH)
+    truth = painted.get("truth", GRAPH)
     if truth is GRAPH and "truth" in rasters:
-        truth = truth_encoding(seen["truth"], inputs.truth_kind, inputs.ignore, listed)
-    truth_ids, void = _truth_classes(truth, set(pixels["truth"]), inputs.ignore, listed)
-
-    encodings = {"truth": truth}
+        truth = truth_encoding(bulks["truth"], truth_options, listed)
+    truth = _with_strays(truth, bulks, listed)
+    by_role = {"truth": _finished(truth, bulks["truth"], truth_options)}
+    pixels = {"truth": _pixels(by_role["truth"], bulks["truth"].evidence)}
+    truth_ids, void = _truth_classes(by_role["truth"], set(pixels["truth"]), truth_options, listed)
     ids = set(truth_ids)
-    for role in (role for role in seen if role != "truth"):
-        encoding = coloured.get(role, GRAPH)
+    for role in list(seen)[1:]:
+        encoding = painted.get(role, GRAPH)
         if encoding is GRAPH and role in rasters:
-            encoding = prediction_encoding(seen[role], forced[role], truth, truth_ids)
+            is_mask = truth.kind != "labels"
+            encoding = prediction_encoding(
+                bulks[role], sides[role], truth_options, is_mask, truth_ids
+            )
+        encoding = _finished(encoding, bulks[role], sides[role])
         if encoding.kind == "labels" and encoding.planes == 1:
+            pixels[role] = _pixels(encoding, bulks[role].evidence)
             predicted = set(pixels[role])
-            _check_same_convention(seen[role], predicted, truth_ids, forced[role])
-            void |= _void(predicted | truth_ids, listed) - truth_ids
+            void |= _void(predicted | truth_ids, listed) - truth_ids - {NO_CLASS}
         else:
-            encoding = _with_classes(encoding, seen[role], truth_ids, seen["truth"])
-            predicted = _ids_of(encoding, truth_ids)
-        encodings[role] = encoding
-        ids |= predicted - void
-    _check_count(ids, [seen[role] for role in seen if encodings[role].kind == "labels"])
+            encoding = _with_classes(encoding, bulks[role], sides[role], truth_ids, bulks["truth"])
+            predicted = _ids_of(encoding, bulks[role], truth_ids)
+        by_role[role] = encoding
+        ids |= predicted - void - {NO_CLASS}
+    _check_count(ids, [bulks[role].evidence for role in rasters if by_role[role].kind == "labels"])
     if truth is GRAPH and ids != {0, 1}:
         # A graph cannot say which of the prediction's many classes it is.
-        encodings["truth"] = replace(truth, foreground_id=None)
-
-    classes = _classes(ids, void, listed, seen["truth"], list(coloured.values()))
-    for role in (role for role in rasters if role != "truth"):
-        notices += suspicions(role, encodings, pixels, seen, void)
-    focus = _default_focus(classes, truth_ids - {0}, pixels["truth"])
-    return SetEncoding(encodings, classes, focus, tuple(notices))
-
-
-def _without_strays(seen: Evidence) -> Evidence:
-    """Less what a few odd files show. They then fail alone, and the rest are read as ever."""
-    has_many_values = seen.has_fractions or seen.planes > 1 or len(seen.values) > FEW_COLOURS
-    if seen.colours and has_many_values and (seen.is_rare(Form.COLOURS) or seen.planes > 1):
-        seen = replace(seen, colours=Counter())
-    are_ids = 1 < max(seen.values.keys() - {255}, default=0) < 32
-    if seen.has_fractions and are_ids and seen.is_rare(Form.FRACTIONS) and seen.planes == 1:
-        seen = replace(seen, low=math.inf, high=-math.inf)
-    return seen
+        by_role["truth"] = replace(truth, foreground_id=None)
+    for role, bulk in rasters.items():
+        check_nodata(bulk.evidence, by_role[role], sides[role], truth_ids, void)
+    classes = _classes(ids, void, listed, bulks["truth"].evidence, by_role)
+    lone = _lone_classes(by_role["truth"], bulks["truth"].evidence)
+    focus = _default_focus(classes, truth_ids - {0}, pixels["truth"], lone)
+    return SetEncoding(by_role, classes, focus, tuple(notices), pixels, lone)
 
 
-def _check_channels(rasters: dict[str, Evidence]) -> None:
-    for role, evidence in rasters.items():
-        # A stray photo among masks does not put the whole set in doubt.
-        if 2 * evidence.tally[Form.PACKED] > evidence.tally["files"]:
-            name = evidence.traits[Form.PACKED]
-            if "lossy" in evidence.traits:
-                name = f"{name} is in colour and lossy, which blurs classes, or it"
-            roles = {"truth" if role == "truth" else "prediction"}
-            roles |= {"truth"} if rasters.get("truth", Evidence()).colours else set()
-            raise kinds.ask_for_channels(name, sorted(roles))
+def _count_classes(truth: Bulk, options: SideOptions, listed: Classes | None) -> int:
+    """Roughly, before the truth's encoding is known; background is always counted."""
+    if options.kind not in (None, "labels") or truth.family in ("mask", "muddy"):
+        return 2
+    seen = truth.evidence
+    if seen.colours:
+        return len(seen.colours)
+    void = _void(set(seen.values), listed) | set(options.inputs.ignore)
+    return len({0, *seen.values, *(listed.ids if listed else ())} - (void - {0}))
+
+
+def _with_strays(truth: Encoding, bulks: dict[str, Bulk], listed: Classes | None) -> Encoding:
+    """A value that is only ever a stray in the truth becomes the nearest class."""
+    seen = bulks["truth"].evidence
+    if truth.kind != "labels" or truth.by_colour is not None or not seen.values:
+        return truth
+    are_greys = are_spaced_greys(seen.values)
+    ids = sorted(seen.values if are_greys else seen.values.keys() - VOID_MARKERS or seen.values)
+    meant = {*seen.values, *(listed.names if listed else ())}
+    if not are_greys:
+        meant |= VOID_MARKERS.union(*(bulk.evidence.values for bulk in bulks.values()))
+        # Among many classes, a rare id in line with the others is one of them.
+        meant |= set(range(ids[0], min(ids[-1], limits.CLASSES) + 2)) if len(ids) > 2 else set()
+    strays = sorted(seen.strays.keys() - meant)
+    return replace(truth, strays=tuple((v, min(ids, key=lambda i: abs(i - v))) for v in strays))
+
+
+def _finished(encoding: Encoding, bulk: Bulk, options: SideOptions) -> Encoding:
+    """With what the options and a data set's convention add, and all of it said."""
+    if encoding is GRAPH:
+        return encoding
+    renumber = options.renumber or _usual_renumbering(encoding, bulk, options)
+    if options.invert and (encoding.kind == "labels" or encoding.planes > 2):
+        if not bulk.evidence.values.keys() - VOID_MARKERS <= {0, 1} or renumber:
+            raise InputError(f"{bulk.evidence.example} has several classes, so cannot be inverted.")
+        renumber = "0:1,1:0"
+    has_ids = encoding.kind == "labels" or encoding.planes > 2
+    if options.renumber and not has_ids:
+        raise InputError(
+            f"{bulk.evidence.example} has no ids to renumber ({encoding.description})."
+        )
+    renumbering = Renumbering.of(renumber) if renumber else None
+    if renumbering and options.is_truth:
+        ignored = tuple((value, NO_CLASS) for value in options.inputs.ignore)
+        renumbering = replace(renumbering, pairs=renumbering.pairs + ignored)
+    steps = {
+        f"renumbered {renumber:.24}" if renumber else "": bool(renumber) and not options.invert,
+        "inverted": options.invert,
+        "red and blue swapped": options.swap_red_blue,
+        "transposed": options.transpose,
+        "rows flipped": options.flip_rows,
+        "columns flipped": options.flip_columns,
+        "bars cut off": bool(options.letterbox),
+    }
+    first = bulk.evidence.painted_from or encoding.description
+    return replace(
+        encoding,
+        description=", ".join([first, *(step for step, is_taken in steps.items() if is_taken)]),
+        looks=encoding.looks & bulk.looks,
+        renumbering=renumbering,
+        is_inverted=options.invert and not has_ids,
+    )
+
+
+def _usual_renumbering(encoding: Encoding, bulk: Bulk, options: SideOptions) -> str | None:
+    """Where `classes` names a data set whose files come in two numberings, which one these have."""
+    name = options.inputs.classes
+    if not isinstance(name, str) or encoding.by_colour is not None:
+        return None
+    convention = CONVENTIONS[name]
+    top = max(convention.classes.ids)
+    values = bulk.evidence.values
+    if encoding.planes > 2:
+        used = set(range(encoding.planes))
+    elif encoding.kind == "labels":
+        used = values.keys() - VOID_MARKERS
+    else:
+        return None
+    if convention.other_ids:
+        is_named_so = bulk.evidence.example.endswith("labelIds.png")
+        is_beyond = any(top + 1 < value <= max(convention.other_ids) for value in used)
+        return name if is_named_so or is_beyond else None
+    # Models are trained without the unlabelled 0, and so count their classes from 0.
+    counts_from_0 = 0 in convention.classes.void and 0 in used and top not in used
+    if options.is_truth or not counts_from_0:
+        return None
+    return "+1" if encoding.planes > 2 or values[0] > 0.01 * values.total() else None
+
+
+def _pixels(encoding: Encoding, seen: Evidence) -> Counter[int]:
+    if encoding.by_colour:
+        pixels = colours.pixels_by_id(seen, encoding)
+    else:
+        strays = dict(encoding.strays)
+        pixels = seen.values + Counter({v: n for v, n in seen.strays.items() if v not in strays})
+    if encoding.renumbering is None:
+        return pixels
+    renumbered: Counter[int] = Counter()
+    for old, new in encoding.renumbering.table(set(pixels)).items():
+        renumbered[new] += pixels[old]
+    return renumbered
 
 
 def _check_count(ids: set[int], labelled: list[Evidence]) -> None:
     for seen in labelled:
-        if len(ids) > limits.CLASSES or "countless" in seen.traits:
-            name = seen.traits.get("countless", seen.example)
+        if len(ids) > limits.CLASSES or seen.countless:
+            name = seen.countless or seen.example
             raise InputError(
                 f"With {name}, the set passes the limit of {limits.CLASSES:,} classes."
             )
 
 
 def _truth_classes(
-    encoding: Encoding, values: set[int], ignore: tuple[int, ...], listed: Classes | None
+    encoding: Encoding, values: set[int], options: SideOptions, listed: Classes | None
 ) -> tuple[set[int], set[int]]:
     """The ids of the truth's classes, and those that are void."""
     void = set(listed.void if listed else ())
     if encoding.kind != "labels":
         return {0, 1}, void - {0, 1}
     void |= _void(values, listed)
-    for value in ignore:
-        # Among colours, a value that is no id stands for its grey.
-        table = dict(encoding.by_colour or ())
+    # Among colours, a value that is no id stands for its grey.
+    table = dict(encoding.by_colour or ())
+    for value in options.inputs.ignore if encoding.renumbering is None else ():
         void.add(value if value in values else table.get(value * GREY, value))
     return (values | set(listed.ids if listed else ())) - void or {0}, void
 
 
 def _void(values: set[int], listed: Classes | None) -> set[int]:
-    if kinds.are_spaced_greys(values):
-        return set()
-    markers = {-1, -100, 65535}
-    # Where ids run on past it, 255 is one of them.
-    if not any(255 < value < 65535 for value in values):
-        markers.add(255)
+    markers = {NO_CLASS, *VOID_MARKERS}
+    # Where ids run on past it, or the classes are greys, 255 is one of them.
+    if are_spaced_greys(values - {NO_CLASS}) or any(255 < value < 65535 for value in values):
+        markers.remove(255)
     return markers & values - set(listed.ids if listed else ())
 
 
-def _check_same_convention(
-    seen: Evidence, values: set[int], truth_ids: set[int], kind: str | None
-) -> None:
-    lowest = min(truth_ids - {0}, default=0)
-    are_greys = kinds.are_spaced_greys(truth_ids) or (len(truth_ids) > 2 and lowest >= 25)
-    if are_greys and 0 < max(values, default=0) < lowest and not kind:
-        raise AmbiguousInput(
-            f"{seen.example} has classes as ids but the truth has them as greys; match them with "
-            "a `classes` file that gives each id its grey as a colour.",
-            {"Score the values as they are": {"prediction_kind": "labels"}},
-        )
-
-
 def _with_classes(
-    encoding: Encoding, seen: Evidence, truth_ids: set[int], truth: Evidence
+    encoding: Encoding, bulk: Bulk, options: SideOptions, truth_ids: set[int], truth: Bulk
 ) -> Encoding:
     """Says which classes a mask, a graph or planes of scores stand for."""
     fronts = truth_ids - {0}
+    foreground_id = None if len(fronts) > 1 else max(fronts, default=1)
+    if bulk.has(Look.CONFIDENCES):
+        return replace(encoding, foreground_id=foreground_id)
     # The 1 of a 0/1 truth names a plane. A 255 or a graph does not.
-    names_a_plane = "lossy" not in truth.traits and bool(
-        1 in truth.values or truth.values.keys() == {0}
-    )
+    names_a_plane = bool(truth.by_look) and not truth.has(Look.FULL, Look.BLURRED)
     if encoding.planes > 2 and truth_ids == {0, 1} and not names_a_plane:
-        raise kinds.ask_for_channels(seen.traits[Form.STACK], ["prediction"], encoding.planes)
-    if 2 < encoding.planes == len(truth_ids) and kinds.are_spaced_greys(truth_ids):
+        raise ask_for_plane(bulk.evidence.example, options, encoding.planes)
+    if 2 < encoding.planes == len(truth_ids) and are_spaced_greys(truth_ids):
         encoding = replace(encoding, plane_ids=tuple(sorted(truth_ids)))
     if len(fronts) == 1 and encoding.planes == 2 and encoding.kind == "labels":
         encoding = replace(encoding, plane_ids=(0, *fronts))
+    if encoding.renumbering:
+        ids = encoding.plane_ids or range(encoding.planes)
+        table = encoding.renumbering.table(set(ids))
+        encoding = replace(encoding, plane_ids=tuple(table[i] for i in ids), renumbering=None)
     if len(fronts) > 1 and encoding.planes == 1:
         encoding = replace(encoding, description=f"{encoding.description} of the focus class")
-    return replace(encoding, foreground_id=None if len(fronts) > 1 else max(fronts, default=1))
+    return replace(encoding, foreground_id=foreground_id)
 
 
-def _ids_of(encoding: Encoding, truth_ids: set[int]) -> set[int]:
+def _ids_of(encoding: Encoding, bulk: Bulk, truth_ids: set[int]) -> set[int]:
     """The classes that a mask, a graph or planes of scores can predict."""
+    if bulk.has(Look.CONFIDENCES) and encoding.planes > 1:
+        return {0, *bulk.evidence.values}
     ids = set(encoding.plane_ids or range(encoding.planes if encoding.planes > 2 else 0))
     return ids if len(truth_ids - {0}) > 1 else ids | {0, encoding.foreground_id or 0}
 
 
 def _classes(
-    ids: set[int], void: set[int], listed: Classes | None, truth: Evidence, coloured: list[Encoding]
+    ids: set[int],
+    void: set[int],
+    listed: Classes | None,
+    truth: Evidence,
+    by_role: dict[str, Encoding],
 ) -> Classes:
-    tabled = {i: colour for encoding in coloured for colour, i in encoding.by_colour or ()}
-    shown = {i: unpack(colour) for i, colour in (dict(sorted(truth.palette)) | tabled).items()}
+    plain = [own for own in by_role.values() if own.renumbering is None]
+    tabled = {i: colour for encoding in plain for colour, i in encoding.by_colour or ()}
+    palette = dict(sorted(truth.palette)) if by_role["truth"].renumbering is None else {}
+    shown = {i: unpack(colour) for i, colour in (palette | tabled).items()}
     names = {i: f"#{tabled[i]:06x}" for i in ids if i in tabled}
     if listed and len(listed.ids) == 2 and listed.ids[0] == 0 and ids == {0, 1}:
         # A mask's foreground is class 1, whatever value it was saved and listed with.
         names = {i: listed.names[given] for i, given in enumerate(listed.ids)}
     elif listed:
-        names = names | listed.names
-        shown = shown | listed.colours
+        names |= listed.names
+        shown |= listed.colours
     elif ids == {0, 1}:
         names = {0: "background", 1: "foreground"}
     return Classes(tuple(sorted(ids)), names, shown, frozenset(void))
 
 
-def _default_focus(classes: Classes, fronts: set[int], pixels: Counter[int]) -> int:
+def _lone_classes(encoding: Encoding, seen: Evidence) -> frozenset[int]:
+    files = Evidence(colours=seen.holders) if seen.colours else Evidence(values=seen.holders)
+    holders = _pixels(encoding, files) if seen.files > _SMALL_SET else {}
+    return frozenset(i for i, count in holders.items() if count == 1)
+
+
+def _default_focus(
+    classes: Classes, fronts: set[int], pixels: Counter[int], lone: frozenset[int]
+) -> int:
     if len(fronts) <= 1:
         return max(fronts, default=1)
-    roads = [i for i in classes.ids if classes.name(i).lower() in ("road", "roads")]
-    return roads[0] if roads else max(sorted(fronts), key=lambda i: pixels[i])
+    if roads := [i for i in classes.ids if classes.name(i).lower() in ("road", "roads")]:
+        return roads[0]
+    return max(sorted(fronts - lone or fronts), key=lambda i: pixels[i])

@@ -1,29 +1,41 @@
-"""What one role's values can mean, and the questions to ask when that is not clear."""
+"""What one role's values can mean."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from inspector.core.errors import AmbiguousInput
+from inspector.core.errors import InputError
+from inspector.files.encoding.evidence import Look
+from inspector.files.renumbering import Renumbering
+from inspector.files.side_options import Answer, SideOptions, question
 
 
 @dataclass(frozen=True)
 class Encoding:
     """How to turn one role's values into classes or probabilities."""
 
+    # mask, labels, probability, logits or graph.
     kind: str
     description: str = field(compare=False)
+    # A file that looks otherwise loses its row.
+    looks: frozenset[Look] = frozenset(Look)
     # A mask's foreground is above this; for colours, by brightness.
     split: float = 0
-    # Files that peak at 1 are split at a half instead.
-    has_unit_files: bool = False
-    # What stands for probability 1 in files of floats, and in files of integers.
-    scales: tuple[int, int] = (1, 255)
+    # Files with a clear scale of their own are split at half of that instead.
+    splits_each_file: bool = False
+    # What stands for probability 1 in files of fractions, and in files of integers.
+    fraction_scale: float = 1
+    integer_scale: float = 255
     # How many classes have a plane of scores.
     planes: int = 1
     # Class ids by packed colour, where colours rather than numbers tell the classes.
     by_colour: tuple[tuple[int, int], ...] | None = None
+    # The colours' ids are only their order of brightness, which the other side need not share.
+    has_guessed_ids: bool = False
+    # For each stray value, the id that it is taken for.
+    strays: tuple[tuple[int, int], ...] = ()
+    renumbering: Renumbering | None = None
+    is_inverted: bool = False
     # The class of a mask or a single probability. None: the focus class.
     foreground_id: int | None = 1
     # The class of each plane of scores, where it is not the plane's number.
@@ -43,51 +55,29 @@ class Encoding:
 GRAPH = Encoding("graph", "graph")
 LABELS = Encoding("labels", "class ids")
 PALETTE = Encoding("labels", "palette of classes")
-NONZERO = Encoding("mask", "mask, all but 0 in front")
+OBJECTS = Encoding("mask", "objects, all but 0 in front")
 
-_CHOICES = {
+NAMES = {
     "mask": "A two-class mask",
     "labels": "Class ids",
     "probability": "Probabilities",
     "logits": "Logits",
+    "objects": "Numbered objects: all but 0 is foreground",
 }
 
 
-def ask(role: str, name: str, cause: str, *kinds: str) -> AmbiguousInput:
-    option = f"{role}_kind"
-    return AmbiguousInput(
-        f"{name} {cause}; say what it is with `{option}`: {' or '.join(kinds)}.",
-        {_CHOICES[kind]: {option: kind} for kind in kinds},
+def kind_choices(options: SideOptions, *kinds: str) -> dict[str, Answer]:
+    return {NAMES[kind]: options.saying(kind=kind) for kind in kinds}
+
+
+def ask_for_kind(
+    options: SideOptions, cause: str, *kinds: str, first: dict[str, Answer] | None = None
+) -> InputError:
+    return question(
+        f"{cause}; say what it is with `{options.keyword('kind')}`: {' or '.join(kinds)}.",
+        (first or {}) | kind_choices(options, *kinds),
     )
 
 
-def ask_for_channels(name: str, roles: list[str], count: int = 3) -> AmbiguousInput:
-    options = [f"{role}_channel" for role in roles]
-    labels = ["red (0)", "green (1)", "blue (2)"] if count == 3 else range(min(count, 12))
-    return AmbiguousInput(
-        f"{name} holds different maps in its {count} channels; choose one with "
-        "`truth_channel` and `prediction_channel`, which count from 0 (R 0, G 1, B 2).",
-        {f"Channel {label}": dict.fromkeys(options, i) for i, label in enumerate(labels)},
-    )
-
-
-def are_spaced_greys(values: set[int]) -> bool:
-    steps = [b - a for a, b in pairwise(sorted(values))]
-    return len(steps) > 1 and min(steps) >= 8 and max(steps) - min(steps) <= 2
-
-
-def is_clean_mask(values: set[int]) -> bool:
-    return any(values <= {0, top} for top in (1, 255, 65535))
-
-
-def is_two_tone(values: set[int]) -> bool:
-    """Nearly black and nearly white, as a GIF's palette often has them."""
-    return len(values) == 2 and 0 < min(values) <= 4 and 250 <= max(values) < 255
-
-
-def clean_mask(values: set[int]) -> Encoding:
-    return Encoding("mask", f"0/{max(values | {1})} mask", peak=max(values - {0}, default=255))
-
-
-def split_mask(peak: float) -> Encoding:
-    return Encoding("mask", f"mask, split at {peak / 2:g}", split=peak / 2, peak=peak)
+def mask_split_at(split: float, peak: float) -> Encoding:
+    return Encoding("mask", f"mask, split at {split:g}", split=split, peak=peak)

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.sample import Colour
+from inspector.core.errors import InputError
+from inspector.files.encoding.colour_maps import undo_colour_map
+from inspector.files.encoding.packing import pack_planes
 from inspector.files.formats.arrays import volume_error
-from inspector.files.formats.rasters import Raster
+from inspector.files.formats.raster import Raster, upright
+from inspector.files.side_options import SideOptions, question
 from inspector.geometry import Array
 from inspector.geometry.raster.counting import count_values
 
-# A picture with more colours than this is a photo or holds several maps, not classes.
-FEW_COLOURS = 64
-# A grey level times this is its packed colour.
-GREY = 0x010101
+# A picture with more colours than this in a few of its rows is a photo or holds several maps.
+_MOST_COLOURS_IN_A_GLANCE = 2048
+# Within this many levels, the bands of a palette or of a lossy picture count as equal.
+_GREY_SLACK = 4
+# Integers that peak below this are ids rather than levels of grey.
+LOWEST_LEVEL_PEAK = 32
+# As often inherited from a photo's profile as meant, and classes' values too.
+_DOUBTFUL_NODATA = (0, 1, 255, 65535)
 
 
 class Form(Enum):
@@ -29,7 +37,9 @@ class Form(Enum):
     FRACTIONS = auto()
     # A plane of scores for each class.
     STACK = auto()
-    # Red, green and blue differ and are continuous.
+    # The same, for just the classes of the raster's `plane_ids`, and with no background.
+    CONFIDENCES = auto()
+    # Like `COLOURS`, but continuous.
     PACKED = auto()
 
 
@@ -40,6 +50,12 @@ class Normalised:
     values: Array
     # Where the file holds no number. `values` has 0 there.
     blank: Array | None = None
+    # A declared nodata that is left among the values, as it could be a class.
+    doubtful_nodata: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.raster.name
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -47,121 +63,137 @@ class Normalised:
 
     @cached_property
     def counts(self) -> dict[int, int]:
-        return count_values(self.values.reshape(-1, self.shape[1]))
+        """Pixels by value, less the blank ones."""
+        counts = count_values(self.values.reshape(-1, self.shape[1]))
+        if self.blank is not None:
+            counts[0] -= int(self.blank.sum()) * (self.values.size // self.blank.size)
+        return +counts
+
+    def moved(self, move: Callable[[Array], Array]) -> Normalised:
+        """With its pixels rearranged; `move` works on the last two axes."""
+
+        def own(values: Array) -> Array:
+            return np.ascontiguousarray(move(values))
+
+        blank = None if self.blank is None else own(self.blank)
+        return replace(self, values=own(self.values), blank=blank)
 
 
-def pack(colour: Colour) -> int:
-    return colour[0] << 16 | colour[1] << 8 | colour[2]
+def oriented(values: Array, orientation: int, options: SideOptions) -> Array:
+    """Upright, and then as the options turn it."""
+    values = upright(values, orientation)
+    if options.transpose:
+        values = np.swapaxes(values, -2, -1)
+    if options.flip_rows:
+        values = values[..., ::-1, :]
+    return values[..., ::-1] if options.flip_columns else values
 
 
-def brightness(packed: int) -> int:
-    red, green, blue = unpack(packed)
-    return 299 * red + 587 * green + 114 * blue
+def normalise(raster: Raster, options: SideOptions) -> Normalised:
+    planes = _chosen(raster, options)
+    blank, doubtful = _blanks(raster, planes, options)
+    if raster.scale != 1 or raster.offset != 0:
+        planes = planes * np.float32(raster.scale) + np.float32(raster.offset)
+    planes = _plain_numbers(planes if blank is None else np.where(blank, 0, planes))
+    if options.nodata == "background":
+        blank = None
+    form, values = _form(raster, planes, blank, options)
+    content = Normalised(raster, form, values, blank, doubtful)
+    return content.moved(lambda values: oriented(values, raster.orientation, options))
 
 
-def unpack(packed: int) -> Colour:
-    return packed >> 16 & 255, packed >> 8 & 255, packed & 255
-
-
-def normalise(
-    raster: Raster, role: str, channel: int | None, kind: str | None, has_colours: bool = False
-) -> Normalised:
-    """`role` is truth or prediction. `has_colours` says that a file of classes lists theirs."""
-    option = f"{role}_channel"
-    planes, blank = _numbers(_chosen(raster, channel, option), raster.nodata)
-    if len(planes) == 1:
-        return _one_plane(raster, planes[0], blank)
-    if _is_one_hot(planes, blank):
-        ids = planes.argmax(axis=0).astype(np.min_scalar_type(len(planes)))
-        return Normalised(raster, Form.INTEGERS, ids, blank)
-    shown = _without_alpha(raster, planes, option)
-    if _is_grey(shown, 4 * raster.lossy):
-        return _one_plane(raster, shown[len(shown) // 2], blank)
-    if _is_rgb(raster, shown, kind):
-        return _coloured(raster, shown, kind == "labels" or has_colours)
-    if role == "truth" and raster.is_picture:
-        return Normalised(raster, Form.PACKED, planes)
-    are_ids = not _is_float(planes) and planes.min() >= 0 and planes.max() < 32
-    if role == "truth" or (are_ids and kind not in ("probability", "logits")):
-        raise volume_error(raster.name, planes.shape, f"choose one with `{option}`, or ")
-    return Normalised(raster, Form.STACK, planes, blank)
-
-
-def as_stack(content: Normalised) -> Normalised:
+def as_stack(content: Normalised, options: SideOptions) -> Normalised:
     """For a tile so uniform or so certain that its class scores looked like something else."""
     raster = content.raster
-    return Normalised(raster, Form.STACK, *_numbers(raster.planes, raster.nodata))
+    planes = oriented(_plain_numbers(np.nan_to_num(raster.planes)), raster.orientation, options)
+    return replace(content, form=Form.STACK, values=planes)
 
 
-def _chosen(raster: Raster, channel: int | None, option: str) -> Array:
+def _chosen(raster: Raster, options: SideOptions) -> Array:
     count = len(raster.planes)
-    if channel is None or count == 1:
+    if options.channel is None or count == 1:
         return raster.planes
-    if channel >= count:
+    if options.channel >= count:
         raise InputError(
-            f"{raster.name} has {count} channels, so `{option}={channel}` is past the last; "
-            "they count from 0."
+            f"{raster.name} has {count} channels, so `{options.keyword('channel')}="
+            f"{options.channel}` is past the last; they count from 0."
         )
-    return raster.planes[channel : channel + 1]
+    return raster.planes[options.channel : options.channel + 1]
 
 
-def _one_plane(raster: Raster, plane: Array, blank: Array | None) -> Normalised:
-    values = np.ascontiguousarray(plane)
-    if raster.palette is None:
-        form = Form.FRACTIONS if _is_float(values) else Form.INTEGERS
-        return Normalised(raster, form, values, blank)
-    colours = raster.palette.values()
-    if any(abs(c[0] - c[1]) > 4 or abs(c[2] - c[1]) > 4 for c in colours):
-        return Normalised(raster, Form.PALETTE, values)
-    greys = np.array([colour[1] for colour in colours], np.uint8)
-    if not greys.any() and values.any():
-        # Nobody filled the palette in, so only the indices say anything.
-        return Normalised(raster, Form.INTEGERS, values)
-    return Normalised(raster, Form.INTEGERS, greys.take(values, mode="clip"))
+def _blanks(raster: Raster, planes: Array, options: SideOptions) -> tuple[Array | None, int | None]:
+    """Where there is no value; and the nodata that is left as a value, for want of an answer."""
+    found: list[Any] = [] if raster.masked is None else [raster.masked]
+    doubtful = None
+    if planes.dtype.kind == "f" and np.isnan(planes.min()):
+        found.append(np.isnan(planes).any(axis=0))
+    nodata = None if options.nodata == "value" else raster.nodata
+    if nodata is not None and (declared := (planes == nodata).all(axis=0)).any():
+        if options.nodata or nodata not in _DOUBTFUL_NODATA:
+            found.append(declared)
+        elif 0 < np.nanmax(planes[:, ~declared], initial=0) < nodata / 2 - 1:
+            found.append(declared)  # It lies far above all the other values.
+        else:
+            doubtful = int(nodata)
+    return np.logical_or.reduce(found) if found else None, doubtful
 
 
-def _is_float(values: Array) -> bool:
-    return values.dtype.kind == "f"
-
-
-def _numbers(planes: Array, nodata: float | None) -> tuple[Array, Array | None]:
-    """Whole numbers in the smallest of three integer types, others as floats; and the blanks."""
+def _plain_numbers(planes: Array) -> Array:
+    """Whole numbers in the smallest of three integer types, and others as floats."""
     if planes.dtype in (np.uint8, np.bool_):
-        return planes.astype(np.uint8, copy=False), None
+        return planes.astype(np.uint8, copy=False)
     if planes.dtype == np.float16:
         planes = planes.astype(np.float32)
-    blank = None
-    if _is_marker(nodata, planes):
-        blank = np.isnan(planes) | (planes == nodata)
-    elif np.isnan(planes.min()):
-        blank = np.isnan(planes)
-    if blank is not None:
-        planes = np.where(blank, 0, planes)
-        blank = blank.any(axis=0)
     low, high = planes.min().item(), planes.max().item()
-    if _is_float(planes) and not (
-        low % 1 == 0 == high % 1 and max(-low, high) < 2**31 and _is_whole(planes)
-    ):
-        return planes, blank
+    is_float = planes.dtype.kind == "f"
     if max(-low, high) >= 2**31:
-        return planes.astype(np.float64), blank
-    dtype = np.int32 if low < 0 or high > 65535 else np.uint16 if high > 255 else np.uint8
-    return planes.astype(dtype, copy=False), blank
-
-
-def _is_marker(nodata: float | None, planes: Array) -> bool:
-    """A small nodata value is mostly inherited from the photo's profile, and is a class here."""
-    if nodata is None or not 0 <= nodata <= 65535:
-        return nodata is not None
-    if nodata <= 1 or not _is_float(planes):
-        return False
-    # Unless it lies far above probabilities.
-    rest = planes[planes != nodata]
-    return bool(rest.size and rest.max() <= 1.25 and (rest % 1).any())
+        return planes if is_float else planes.astype(np.float64)
+    if is_float and not (low % 1 == 0 == high % 1 and _is_whole(planes)):
+        return planes
+    if low < 0 or high > 65535:
+        return planes.astype(np.int32, copy=False)
+    return planes.astype(np.uint16 if high > 255 else np.uint8, copy=False)
 
 
 def _is_whole(planes: Array) -> bool:
     return all((rows == np.rint(rows)).all() for p in planes for rows in np.array_split(p, 16))
+
+
+def _form(
+    raster: Raster, planes: Array, blank: Array | None, options: SideOptions
+) -> tuple[Form, Array]:
+    if raster.plane_ids is not None:
+        return Form.CONFIDENCES, raster.planes
+    if len(planes) == 1:
+        return _one_plane(raster, planes[0], options)
+    if _is_one_hot(planes, blank):
+        return Form.INTEGERS, planes.argmax(axis=0).astype(np.min_scalar_type(len(planes)))
+    shown = _without_alpha(raster, planes, options)
+    if _is_grey(shown, _GREY_SLACK if raster.lossy else 0):
+        return _one_plane(raster, shown[len(shown) // 2], options)
+    if _is_rgb(raster, shown, options):
+        return _coloured(raster, pack_planes(shown), options)
+    if options.is_truth and raster.is_picture:
+        return Form.PACKED, planes[0]
+    are_ids = planes.dtype.kind != "f" and planes.min() >= 0 and planes.max() < LOWEST_LEVEL_PEAK
+    if options.is_truth or (are_ids and options.kind not in ("probability", "logits")):
+        other_ways = f"choose one with `{options.keyword('channel')}`, give `first_axis`, or "
+        raise volume_error(raster.name, planes.shape, other_ways)
+    return Form.STACK, planes
+
+
+def _one_plane(raster: Raster, values: Array, options: SideOptions) -> tuple[Form, Array]:
+    if raster.palette is None:
+        return Form.FRACTIONS if values.dtype.kind == "f" else Form.INTEGERS, values
+    colours = np.array([colour[:3] for colour in raster.palette.values()], np.uint8)
+    if options.colour_map or options.swap_red_blue:
+        return _coloured(raster, pack_planes(colours.T).take(values, mode="clip"), options)
+    if not _is_grey(colours.T, 2 * _GREY_SLACK):
+        return Form.PALETTE, values
+    if not colours.any():
+        # Nobody filled the palette in, so only the indices say anything.
+        return Form.INTEGERS, values
+    return Form.INTEGERS, colours[:, 1].take(values, mode="clip")
 
 
 def _is_one_hot(planes: Array, blank: Array | None) -> bool:
@@ -179,23 +211,22 @@ def _are_shares(planes: Array) -> bool:
     return bool(((planes > 0) & (planes < 255)).any())
 
 
-def _without_alpha(raster: Raster, planes: Array, option: str) -> Array:
+def _without_alpha(raster: Raster, planes: Array, options: SideOptions) -> Array:
     if len(planes) not in (2, 4):
         return planes
     colour = planes[:-1]
-    last = planes[-1]
-    low, high = last.min(), last.max()
+    low, high = planes[-1].min(), planes[-1].max()
     if low == high and (high in (255, 65535) or (high == 1 and len(planes) == 4)):
         return colour
     # tifffile calls the last of any four planes alpha, also when they are class scores.
-    if _is_float(planes) or (planes.dtype == np.uint8 and _are_shares(planes)):
+    if planes.dtype.kind == "f" or (planes.dtype == np.uint8 and _are_shares(planes)):
         return planes
     is_plain = not np.ptp(colour, axis=(1, 2)).any()
     if raster.has_alpha and is_plain and (low < high or (high == 0 and colour.any())):
-        raise AmbiguousInput(
+        raise question(
             f"{raster.name} has its picture in the alpha channel alone; say so with "
-            f"`{option}={len(colour)}`.",
-            {"Read the alpha channel": {option: len(colour)}},
+            f"`{options.keyword('channel')}={len(colour)}`.",
+            {"Read the alpha channel": options.saying(channel=len(colour))},
         )
     return colour if raster.has_alpha or (raster.is_picture and len(colour) == 3) else planes
 
@@ -208,20 +239,19 @@ def _is_grey(planes: Array, slack: int) -> bool:
     return int(np.ptp(planes, axis=0).max()) <= slack
 
 
-def _is_rgb(raster: Raster, planes: Array, kind: str | None) -> bool:
+def _is_rgb(raster: Raster, planes: Array, options: SideOptions) -> bool:
     if len(planes) != 3 or planes.dtype != np.uint8 or planes.max() <= 1:
         return False
-    if kind in ("probability", "logits"):
+    if options.kind in ("probability", "logits") and not options.colour_map:
         return False
     return raster.is_picture or not _are_shares(planes)
 
 
-def _coloured(raster: Raster, planes: Array, are_classes: bool) -> Normalised:
-    red, green, blue = planes
-    packed = (red.astype(np.int32) << 16) | (green.astype(np.int32) << 8) | blue
-    most = 256 if are_classes else FEW_COLOURS
-    glimpse = np.unique(packed[:: 1 + len(packed) // 64])
-    content = Normalised(raster, Form.COLOURS, packed)
-    if raster.lossy or len(glimpse) > most or len(content.counts) > most:
-        return Normalised(raster, Form.PACKED, packed)
-    return content
+def _coloured(raster: Raster, packed: Array, options: SideOptions) -> tuple[Form, Array]:
+    if options.swap_red_blue:
+        packed = (packed & 0xFF) << 16 | packed & 0xFF00 | packed >> 16
+    if options.colour_map:
+        return Form.INTEGERS, undo_colour_map(raster.name, packed, options.colour_map)
+    glance = np.unique(packed[:: 1 + len(packed) // 64])
+    is_continuous = raster.lossy or len(glance) > _MOST_COLOURS_IN_A_GLANCE
+    return Form.PACKED if is_continuous else Form.COLOURS, packed

@@ -7,19 +7,10 @@ from typing import IO
 
 import numpy as np
 
-from inspector.core import limits
 from inspector.core.errors import InputError
+from inspector.files.formats.raster import check_size
 from inspector.files.formats.text import file_errors
 from inspector.geometry import Array
-
-
-def check_size(name: object, height: int, width: int, channels: int = 1) -> None:
-    pixels = height * width
-    if pixels > limits.PIXELS or max(height, width) > limits.SIDE:
-        most = f"{limits.PIXELS:,} pixels and {limits.SIDE:,} a side"
-        raise InputError(f"{name} is {width:,} × {height:,}; the limit is {most}, so cut it up.")
-    if pixels * channels > limits.METRICS:
-        raise InputError(f"{name} passes the limit of {limits.METRICS:,} values, so cut it up.")
 
 
 def volume_error(name: str, shape: tuple[int, ...], other_way: str = "") -> InputError:
@@ -73,8 +64,9 @@ def _check_array(name: object, shape: tuple[int, ...], dtype: np.dtype) -> None:
 def planes_of(name: str, array: Array, size: tuple[int, int] | None) -> Array:
     """As (channels, height, width). The channel axis is the one that `size` leaves over."""
     _check_array(name, array.shape, array.dtype)
-    while array.ndim > 3 and 1 in (array.shape[0], array.shape[-1]):
-        array = array[0] if array.shape[0] == 1 else array[..., 0]
+    # nnU-Net's class scores are (classes, 1, height, width).
+    while array.ndim > 3 and (spare := [i for i in (0, -1, 1) if array.shape[i] == 1]):
+        array = array.squeeze(spare[0])
     if array.ndim > 3:
         raise volume_error(name, array.shape)
     array = array.astype(array.dtype.newbyteorder("="), copy=False)

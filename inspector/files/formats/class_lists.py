@@ -1,4 +1,4 @@
-"""Files of class names, and the PASCAL VOC classes."""
+"""Files of class names."""
 
 import re
 from collections.abc import Mapping
@@ -6,15 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core import limits
-from inspector.core.colours import voc_colour
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes, Colour
+from inspector.files.conventions import CONVENTIONS
 from inspector.files.formats.text import parse_table, read_json, read_text
 
-_VOC_NAMES = (
-    "background aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse "
-    "motorbike person pottedplant sheep sofa train tvmonitor"
-)
 _VOID_NAMES = ("void", "ignore", "__ignore__")
 _COLUMNS = {
     "name": ("name", "classname", "class", "label"),
@@ -40,13 +36,11 @@ Row = tuple[str, str, str]
 
 
 def read_classes(source: Any) -> Classes | None:
-    """From `voc`, a file, a list of names, or a mapping between ids and names."""
+    """From a data set's name, a file, a list of names, or a mapping between ids and names."""
     if source is None:
         return None
-    if str(source).lower() == "voc":
-        names = dict(enumerate(_VOC_NAMES.split()))
-        colours = {i: voc_colour(i) for i in (*names, 255)}
-        return Classes(tuple(names), names, colours, frozenset({255}))
+    if isinstance(source, str):
+        return CONVENTIONS[source].classes
     if not isinstance(source, Path):
         return _classes("classes", _rows_of(source, "classes"))
     if source.suffix.lower() == ".json":

@@ -15,12 +15,14 @@ from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.files.formats.georeference import LONLAT
 from inspector.files.formats.pickles import load_plain
-from inspector.files.formats.text import file_errors, parse_table, read_json, read_text
+from inspector.files.formats.text import file_errors, parse_table, read_text
 from inspector.files.sources import is_networkx
 from inspector.geometry import Array
 from inspector.geometry.network.graph import polyline_segments
 
-GRAPHS = {".geojson", ".graph", ".p", ".pickle", ".pkl"}
+GRAPHS = {".graph", ".p", ".pickle", ".pkl"}
+# As in the challenge's scorer.
+SPACENET_PIXEL_M = 0.31
 _LINE = re.compile(r"(MULTI)?LINESTRING[^\0]*", re.IGNORECASE)
 
 
@@ -33,6 +35,12 @@ class GraphFile:
     crs: Any = None
     # A GeoJSON that names no CRS, or only the default one.
     crs_is_assumed: bool = False
+    # Metres a pixel, where the format has its own.
+    pixel_size: float | None = None
+    # For a file of polygons: those, as Shapely's, and each one's class if it has any.
+    # `segments` are then their edges.
+    polygons: Array | None = None
+    labels: tuple[Any, ...] | None = None
 
     def __post_init__(self) -> None:
         if len(self.segments) > limits.GRAPH_SEGMENTS:
@@ -51,7 +59,7 @@ class TableRows:
 
 def is_graph(source: Any) -> bool:
     if isinstance(source, Path):
-        return source.suffix.lower() in GRAPHS | {".json"}
+        return source.suffix.lower() in GRAPHS
     return isinstance(source, TableRows) or is_networkx(source)
 
 
@@ -67,8 +75,7 @@ def read_graph(source: Any) -> GraphFile:
 # A city's graph serves tile after tile.
 @lru_cache(maxsize=3)
 def _read_file(path: Path, *_version: int) -> GraphFile:
-    readers = {".geojson": _read_geojson, ".json": _read_geojson, ".graph": _read_roadtracer}
-    return readers.get(path.suffix.lower(), _read_sat2graph)(path)
+    return _read_roadtracer(path) if path.suffix.lower() == ".graph" else _read_sat2graph(path)
 
 
 def _segments(lines: list[Array]) -> Array:
@@ -83,11 +90,11 @@ def _each_once(segments: Array) -> Array:
     return segments[np.sort(np.unique(forward, axis=0, return_index=True)[1])]
 
 
-def read_table(path: Path) -> dict[str, TableRows]:
-    """The samples of a SpaceNet CSV, by ImageId."""
-    table = parse_table(path, read_text(path, limits.GRAPH_FILE_BYTES), "imageid", "wktpix")
+def spacenet_samples(path: Path, text: str) -> dict[str, TableRows] | None:
+    """The samples of a SpaceNet CSV, by ImageId; None for any other table."""
+    table = parse_table(path, text, "imageid", "wktpix")
     if table is None:
-        raise InputError(f"{path} needs the columns ImageId and WKT_Pix.")
+        return None
     samples: dict[str, list[tuple[int, str]]] = {}
     for line, cells in table:
         if not cells["imageid"]:
@@ -107,36 +114,15 @@ def _of_wkt(source: TableRows) -> GraphFile:
     for index in np.flatnonzero(~np.isin(shapely.get_type_id(shapes), kinds)):
         line, text = source.rows[index]
         raise InputError(f"{source.path}, line {line}: {text[:40]!r} is not a whole LINESTRING.")
-    points, part = shapely.get_coordinates(shapely.get_parts(shapes), return_index=True)
-    return GraphFile(str(source.path), polyline_segments(points)[part[1:] == part[:-1]])
+    return GraphFile(str(source.path), segments_of(shapes), pixel_size=SPACENET_PIXEL_M)
 
 
-def _read_geojson(path: Path) -> GraphFile:
-    document = read_json(path, limits.GRAPH_FILE_BYTES)
-    lines = []
-    others = set()
-    try:
-        waiting = [document]
-        while waiting:
-            item = waiting.pop()
-            kind = item["type"]
-            if kind in ("FeatureCollection", "GeometryCollection"):
-                waiting += item["features" if kind[0] == "F" else "geometries"][::-1]
-            elif kind == "Feature":
-                waiting += [item["geometry"]] if item["geometry"] else []
-            elif kind in ("LineString", "MultiLineString"):
-                parts = [item["coordinates"]] if kind == "LineString" else item["coordinates"]
-                lines += [np.array([_xy(point) for point in part]) for part in parts if part]
-            else:
-                others.add(str(kind))
-        named = (document.get("crs") or {}).get("properties", {}).get("name", "")
-        is_default = not named or "CRS84" in named or named.endswith(":4326")
-        crs = LONLAT if is_default else CRS.from_epsg(int(named.rsplit(":", 1)[-1]))
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise InputError(f"{path} is not a GeoJSON of lines: {error!r}.") from None
-    if others - {"Point", "MultiPoint"} or (others and not lines):
-        raise InputError(f"{path} holds {', '.join(sorted(others))}, but a road graph is lines.")
-    return GraphFile(str(path), _segments(lines), crs, is_default)
+def segments_of(lines: Array) -> Array:
+    """Of an array of Shapely lines."""
+    import shapely
+
+    points, part = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    return polyline_segments(points)[part[1:] == part[:-1]]
 
 
 def _xy(point: Any) -> tuple[float, float]:
@@ -200,4 +186,12 @@ def _of_networkx(graph: Any) -> GraphFile:
         crs = CRS.from_user_input(graph.graph["crs"]) if graph.graph.get("crs") else None
     except ValueError as error:
         raise InputError(f"The networkx graph's crs is unknown: {error}.") from None
-    return GraphFile("the networkx graph", _each_once(_segments(lines)), crs)
+    segments = _each_once(_segments(lines))
+    if crs is None and _look_like_degrees(segments):
+        return GraphFile("the networkx graph", segments, LONLAT, crs_is_assumed=True)
+    return GraphFile("the networkx graph", segments, crs)
+
+
+def _look_like_degrees(segments: Array) -> bool:
+    """A graph in pixels that spanned less than one of them would be no graph."""
+    return len(segments) > 0 and bool(np.ptp(segments.reshape(-1, 2), axis=0).max() < 1)

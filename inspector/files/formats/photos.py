@@ -9,11 +9,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from inspector.files.formats.raster import upright
 from inspector.files.formats.rasters import read_raster
 from inspector.geometry import Array
 
-# For each EXIF orientation: quarter turns anticlockwise, then whether to mirror.
-_TURNS = {2: (0, 1), 3: (2, 0), 4: (2, 1), 5: (3, 1), 6: (3, 0), 7: (1, 1), 8: (1, 0)}
+# Floats that reach no further are plain colours from 0 to 1.
+_PLAIN_FLOATS = 1.25
+_SMALLEST_HALF = 1024  # px
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,33 +32,37 @@ class Photo:
 
 
 def read_photo(source: Path | Array, shape: tuple[int, int]) -> Photo:
-    raster = read_raster(source, "image", shape, exif=True)
+    raster = read_raster(source, "image", shape)
     notices = []
     planes = raster.planes[:3] if len(raster.planes) >= 3 else raster.planes[:1]
     if raster.palette:
         table = np.array([colour[:3] for colour in raster.palette.values()], np.uint8)
         planes = table.T.take(planes[0], axis=1, mode="clip")
-    if raster.orientation in _TURNS:
-        turns, mirror = _TURNS[raster.orientation]
-        upright = np.rot90(planes, turns, (1, 2))[:, :, :: -1 if mirror else 1]
-        if planes.shape[1:] == shape != upright.shape[1:]:
-            notices.append("The photo is not turned upright, as its masks fit it only unturned.")
-        else:
-            planes = upright
+    turned = upright(planes, raster.orientation)
+    if planes.shape[1:] == shape != turned.shape[1:]:
+        notices.append("The photo is not turned upright, as its masks fit it only unturned.")
+    else:
+        planes = turned
     if planes.shape[1:] != shape:
         size = "{2} × {1}".format(*planes.shape)
         notices.append(f"The photo is {size}, and is scaled to the masks for display.")
-    photo = smaller = Photo(tuple(map(_eight_bit, planes)), tuple(notices))
-    while max(smaller.planes[0].shape) > 1024:
+    photo = smaller = Photo(_eight_bit(planes), tuple(notices))
+    while max(smaller.planes[0].shape) > _SMALLEST_HALF:
         smaller = smaller.halved
     return photo
 
 
-def _eight_bit(plane: Array) -> Array:
-    if plane.dtype == np.uint8:
-        return np.ascontiguousarray(plane)
-    some = plane[:: 1 + len(plane) // 512, :: 1 + plane.shape[1] // 512].astype(float)
+def _eight_bit(planes: Array) -> tuple[Array, ...]:
+    """One stretch serves all the bands, so that hues are kept."""
+    if planes.dtype == np.uint8:
+        return tuple(map(np.ascontiguousarray, planes))
+    some = planes[:, :: 1 + planes.shape[1] // 512, :: 1 + planes.shape[2] // 512].astype(float)
     some = some[np.isfinite(some)]
     low, high = np.percentile(some, (1, 99)) if len(some) else (0, 1)
-    stretched = (plane.astype(np.float32) - np.float32(low)) * np.float32(255 / (high - low or 1))
-    return np.ascontiguousarray(np.nan_to_num(stretched).clip(0, 255), np.uint8)
+    if planes.dtype.kind == "f" and low >= 0 and high <= _PLAIN_FLOATS:
+        low, high = 0, 1
+    elif len(planes) > 1 or low == high:
+        low = min(low, 0)
+    gain = np.float32(255 / (high - low or 1))
+    stretched = ((plane.astype(np.float32) - np.float32(low)) * gain + 0.5 for plane in planes)
+    return tuple(np.ascontiguousarray(np.nan_to_num(p).clip(0, 255), np.uint8) for p in stretched)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,15 @@ class Segments:
         bare = np.zeros(len(self.lengths), bool)
         bare[self.index[~cover.at(self.rows, self.columns)]] = True
         return bare
+
+    def within(self, area: Bitmap | None) -> Segments:
+        """Without the pixels outside an area, and without the segments that have no others."""
+        if area is None:
+            return self
+        kept = area.at(self.rows, self.columns)
+        used, index = np.unique(self.index[kept], return_inverse=True)
+        rows, columns = self.rows[kept], self.columns[kept]
+        return replace(self, rows=rows, columns=columns, index=index, lengths=self.lengths[used])
 
     def pixels_of(self, chosen: Array, shape: tuple[int, int]) -> Bitmap:
         which = chosen[self.index]

@@ -24,7 +24,7 @@ from inspector.core.options import options_of, title
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet, evenly_spaced
 from inspector.files.discovery.pairing import Entry
-from inspector.files.inputs import SOURCE_OPTIONS, Inputs
+from inspector.files.inputs import SOURCE_OPTIONS, Inputs, split_options
 from inspector.files.opened_sample import OpenedSample, open_set
 from inspector.files.sources import as_given, model_of
 from inspector.gui.widgets.basic import button, column, label, row, single_shot
@@ -33,6 +33,7 @@ from inspector.gui.widgets.path_edit import PathEdit
 from inspector.gui.widgets.question import Question
 from inspector.gui.widgets.tables import Rows, Table
 from inspector.gui.workers.latest_only import LatestOnlyWorker
+from inspector.session.questions import Attempt
 
 _OPTIONS = options_of(Inputs)
 _USUAL = ("truth", "image", "prediction")
@@ -49,7 +50,7 @@ class ModelRow(NamedTuple):
 
 
 def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list[OpenedSample]:
-    data = DataSet(inputs)
+    data = DataSet(inputs, settings.focus_class)
     opened = open_set(data, settings, "", checkpoint)
     data.survey(evenly_spaced(data.entries, at_most=_PREVIEWED), checkpoint)
     return [replace(opened, encoding=data.encoding(checkpoint))]
@@ -148,7 +149,7 @@ class OpenDialog(QDialog):
             model.path.set_value(None)
         self.fill({name: getattr(Inputs, name) for name in _OPTIONS})
 
-    def fill(self, given: dict[str, Any]) -> None:
+    def fill(self, given: dict[str, Any], shows_all: bool = True) -> None:
         further = Inputs(**{name: given[name] for name in _FURTHER_MODELS if name in given})
         for model in (*further.models, *further.compare):
             model_row = self.add_model()
@@ -158,7 +159,7 @@ class OpenDialog(QDialog):
             if name in _FURTHER_MODELS:
                 continue
             (self.paths[name] if name in self.paths else self.editors[name]).set_value(value)
-            if value != getattr(Inputs, name) and name not in _USUAL:
+            if shows_all and value != getattr(Inputs, name) and name not in _USUAL:
                 self._more.show()
         self._changed()
 
@@ -190,11 +191,19 @@ class OpenDialog(QDialog):
         except InputError as error:
             self.question.ask(error)
             return
+        attempt = Attempt(inputs, self.settings, self._answer)
         self._worker.submit(
-            partial(_preview, inputs, self.settings),
-            self._show,
-            lambda error: self.question.ask(error, self.fill),
+            partial(_preview, inputs, self.settings), self._show, partial(self._ask, attempt)
         )
+
+    def _ask(self, attempt: Attempt, error: InputError) -> None:
+        self.question.ask(error, attempt.retry)
+        self._worker.submit(partial(attempt.previews, error), self.question.show_preview)
+
+    def _answer(self, answer: dict[str, Any]) -> None:
+        of_files, of_settings = split_options(answer)
+        self._settings = self._settings.changed(**of_settings)
+        self.fill(of_files, shows_all=False)
 
     def _cell(self, entry: Entry, index: int) -> str:
         source = entry.sources.get(self._roles[index - 1]) if index else entry.name

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.core import layers
-from inspector.core.errors import InputError
+from inspector.core.errors import AmbiguousInput, InputError
 from inspector.gui.widgets.basic import row, single_shot, tool_button
-from inspector.gui.widgets.question import Question, Retry
+from inspector.gui.widgets.question import Question
+from inspector.session.questions import Attempt
+from inspector.session.services import Worker
 from inspector.session.session import Session
 
 _REMARK_MS = 6000
 
 
 class Banner(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, worker: Worker) -> None:
         super().__init__()
         self._session = session
+        self._worker = worker
         self._notices: tuple[str, ...] = ()
         self.question = Question()
         self.is_error = False
         close = tool_button("✕", "Dismiss")
         close.clicked.connect(self.hide)
         self.setLayout(layout := row((self.question, 1), close))
+        layout.setAlignment(close, Qt.AlignmentFlag.AlignTop)
         layout.setContentsMargins(12, 3, 4, 3)
         self._fade_soon = single_shot(self, _REMARK_MS, self.hide)
         self.hide()
@@ -51,15 +57,19 @@ class Banner(QWidget):
         self.say(message)
         self._fade_soon.start()
 
-    def say(self, message: str | InputError, retry: Retry | None = None) -> None:
+    def say(self, message: str | InputError, attempt: Attempt | None = None) -> None:
         def settle(options: dict[str, Any]) -> None:
             self.hide()
-            if retry:
-                retry(options)
+            self._worker.cancel()
+            if attempt:
+                attempt.retry(options)
 
         self._fade_soon.stop()
         self.is_error = isinstance(message, InputError)
-        self.question.ask(message, settle if retry else None)
+        self.question.ask(message, settle if attempt else None)
+        self._worker.cancel()
+        if attempt and isinstance(message, AmbiguousInput):
+            self._worker.submit(partial(attempt.previews, message), self.question.show_preview)
         self.setVisible(bool(message))
         self.update()
 

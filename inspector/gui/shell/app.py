@@ -43,13 +43,13 @@ def _start() -> None:
         apply_theme(Preferences().get("theme", THEMES[0]))
 
 
-def ask(inputs: Inputs, settings: Settings) -> Inputs | None:
+def ask(inputs: Inputs, settings: Settings) -> tuple[Inputs, Settings] | None:
     """The open dialog by itself, for files that could mean several things."""
     _start()
     if QApplication.platformName() == "offscreen":
         return None  # Nobody could answer.
     dialog = OpenDialog(None, inputs.given(), settings)
-    return dialog.inputs if dialog.exec() else None
+    return (dialog.inputs, dialog.settings) if dialog.exec() and dialog.inputs else None
 
 
 def show(opened: OpenedSample, view: View, review: Path | None) -> Window:

@@ -16,7 +16,7 @@ from inspector.core.words import plural
 from inspector.export import documents, places
 from inspector.export.command_line import view_command
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
-from inspector.files.writing import check_output
+from inspector.export.targets import check_target
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.dialogs.figure import FigureDialog
 from inspector.rendering.figures import figure_of, write_figure
@@ -48,7 +48,7 @@ class Exports:
             if path.exists():
                 raise InputError(f"{path} exists; to replace it, give its name in full.")
         self._folder = path.parent
-        check_output(path, suffixes, {*self._session.opened.data.paths(), self._session.store.path})
+        check_target(path, suffixes, self._session.opened.data)
         return path
 
     def _run(self, work: Callable[[Checkpoint], Any], done: Callable[[Any], object]) -> None:
@@ -131,10 +131,11 @@ class Exports:
         if request.prediction is None:
             raise InputError("There are no failures without a prediction.")
         model = request.model_names[request.view.model]
+        encoding = self._session.opened.encoding
 
         def write(path: Path, checkpoint: Checkpoint) -> None:
             found = places.model_failures(kind, model, request.case(checkpoint).variant())
-            places.write_features(path, found, request.view.settings)
+            places.write_features(path, found, request.view.settings, encoding)
 
         self._write("failures", places.FEATURE_FORMATS, write)
 
@@ -142,11 +143,12 @@ class Exports:
         found = places.verdict_features(self._session.store.review.verdicts)
         if not found:
             raise InputError("There are no verdicts yet; open Review to give some.")
+        encoding = self._session.opened.encoding
         settings = self._session.view.settings
         self._write(
             "verdicts",
             places.FEATURE_FORMATS[::-1],
-            lambda path, _: places.write_features(path, found, settings),
+            lambda path, _: places.write_features(path, found, settings, encoding),
         )
 
     def labels(self) -> None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.files.discovery.roles import find_roles, role_of
+from inspector.core.errors import AmbiguousInput
+from inspector.core.options import title
+from inspector.core.settings import Settings
+from inspector.files.discovery.roles import find_roles, role_of, roles_in_words
 from inspector.files.inputs import Inputs
 from inspector.gui.dialogs.open_data import OpenDialog
+from inspector.session.questions import Attempt
 from inspector.session.session import Session
 from inspector.session.startup import is_review
 
@@ -45,15 +50,18 @@ class Opening:
 
         def accept() -> None:
             assert dialog.inputs is not None
-            self._session.open(dialog.inputs, line_width=dialog.settings.line_width)
+            chosen: dict[str, Any] = {"line_width": dialog.settings.line_width}
+            if (focus := dialog.settings.focus_class) is not None:
+                chosen["focus_class"] = focus
+            self._session.open(dialog.inputs, **chosen)
 
         dialog.accepted.connect(accept)
         dialog.open()
         return dialog
 
     def ask_folder(self) -> None:
-        title = "A folder with truth, predictions and images"
-        if folder := QFileDialog.getExistingDirectory(self._window, title):
+        caption = "A folder with truth, predictions and images"
+        if folder := QFileDialog.getExistingDirectory(self._window, caption):
             self.drop([Path(folder)])
 
     def ask_review(self) -> None:
@@ -63,14 +71,36 @@ class Opening:
     def ask_for_a_model(self) -> None:
         self.ask(self._session.opened.data.inputs.given()).add_model().path.setFocus()
 
+    def _open_folder(self, folder: Path, given: dict[str, Any]) -> bool:
+        """False if it is not that of a whole set."""
+        try:
+            found = find_roles(folder, given)
+        except AmbiguousInput as question:
+
+            def retry(answer: dict[str, Any]) -> None:
+                self._open_folder(folder, given | answer)
+
+            self._session.failed.emit(question, Attempt(Inputs(**given), Settings(), retry))
+            return True
+        taken = roles_in_words(found, folder)
+        found |= given
+        if found.get("truth", found.get("pairs", folder)) == folder:
+            return False
+        places = ", ".join(f"{title(role).lower()} from {place}" for role, place in taken.items())
+        self._session.open(Inputs(**found), partial(self._tell, f"Took the {places}."))
+        return True
+
+    def _tell(self, taken: str) -> None:
+        notices = self._session.opened.notices
+        say = self._session.noticed if notices else self._session.remarked
+        say.emit("\n".join([taken, *notices]))
+
     def drop(self, paths: list[Path]) -> None:
         """Opens at once if the names tell every role; otherwise asks."""
         if len(paths) == 1 and is_review(paths[0]) and role_of(Path(paths[0].name)) is None:
             self._session.open_review(paths[0])
             return
-        found = find_roles(paths[0]) if len(paths) == 1 and paths[0].is_dir() else {}
-        if "truth" in found and found["truth"] != paths[0]:
-            self.open(found)
+        if len(paths) == 1 and paths[0].is_dir() and self._open_folder(paths[0], {}):
             return
         groups: dict[str | None, list[Path]] = {}
         for path in paths:

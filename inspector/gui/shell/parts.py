@@ -36,7 +36,7 @@ class Parts:
         self._window = window
         self._session = session
         self.is_presenting = False
-        self.banner = Banner(session)
+        self.banner = Banner(session, session.previews)
         self.grid = CanvasGrid(session, pool)
         self.brush_bar = BrushBar(session, self.grid.setFocus)
         self.sliders = Sliders(session, self.grid.setFocus)

@@ -44,6 +44,8 @@ class Editor(QWidget):
     def __init__(self, option: Option, optional: bool) -> None:
         super().__init__(toolTip=tooltip(option.help))
         self.control: Any
+        # Values by model, which stand until the user puts one value for all in their place.
+        self._by_model: dict[str, Any] | None = None
         if option.is_switch:
             self.control = QCheckBox()
             self.control.toggled.connect(self._emit)
@@ -63,9 +65,12 @@ class Editor(QWidget):
         self.setLayout(row(self.control))
 
     def _emit(self) -> None:
+        self._by_model = None
         self.changed.emit(self.value())
 
     def value(self) -> Any:
+        if self._by_model:
+            return self._by_model
         if isinstance(self.control, QCheckBox):
             return self.control.isChecked()
         if isinstance(self.control, QComboBox):
@@ -75,10 +80,14 @@ class Editor(QWidget):
         return self.control.value()
 
     def set_value(self, value: Any) -> None:
+        self._by_model = value if isinstance(value, dict) else None
         with QSignalBlocker(self.control):
             if isinstance(self.control, QCheckBox):
                 self.control.setChecked(bool(value))
             elif isinstance(self.control, QComboBox):
+                if self._by_model:
+                    value = _as_text(value)
+                    self.control.addItem(value, value)
                 self.control.setCurrentIndex(max(0, self.control.findData(value)))
             elif isinstance(self.control, QLineEdit):
                 self.control.setText(_as_text(value))
@@ -90,6 +99,8 @@ def _as_text(value: Any) -> str:
     """Measures have spaces between them, and the items of a list commas."""
     if value is None:
         return ""
+    if isinstance(value, dict):
+        return "; ".join(f"{name}={item}".removeprefix("=") for name, item in value.items())
     parts = value if isinstance(value, tuple | list) else [value]
     if any(isinstance(part, float) for part in parts):
         return " ".join(f"{part:.12g}" for part in parts)

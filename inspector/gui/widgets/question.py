@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import textwrap
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from inspector.core.errors import InputError
 from inspector.core.options import as_titles
-from inspector.gui.widgets.basic import button, column, label, row
+from inspector.geometry import Array
+from inspector.gui.widgets.basic import column, label, row
+from inspector.session.questions import PREVIEW_SIDE, Retry
 
 _ONE_LINE = 90  # letters
+_BUTTON_LINE = 22  # letters
 
-Retry = Callable[[dict[str, Any]], None]
+
+def _settle(retry: Retry, answer: dict[str, Any], *_: object) -> None:
+    retry(answer)
 
 
 class Question(QWidget):
@@ -23,20 +29,40 @@ class Question(QWidget):
         super().__init__()
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.choices: list[QPushButton] = []
+        self.choices: dict[str, QToolButton] = {}
         self._buttons = row(None)
-        self.setLayout(column(self.text, self._buttons, spacing=4))
+        self._key = label(
+            "Each picture is the first sample, read that way: green where the sides agree."
+        )
+        self._key.hide()
+        self.setLayout(column(self.text, self._buttons, self._key, spacing=4))
 
     def ask(self, message: str | InputError, retry: Retry | None = None) -> None:
         text = as_titles(str(message))
         # A long path has no spaces to wrap at.
         self.text.setText(text.replace("/", "/\u200b") if len(text) > _ONE_LINE else text)
-        for old in self.choices:
+        self._key.hide()
+        for old in self.choices.values():
             old.hide()
             old.deleteLater()
-        options = getattr(message, "choices", {}) if retry else {}
-        self.choices = [
-            button(title, partial(retry, choice)) for title, choice in options.items() if retry
-        ]
-        for i, choice in enumerate(self.choices):
+        self.choices = {}
+        for i, (title, answer) in enumerate(
+            getattr(message, "choices", {}).items() if retry else ()
+        ):
+            assert retry is not None
+            choice = self.choices[title] = QToolButton()
+            choice.setText(textwrap.fill(title, _BUTTON_LINE).replace("&", "&&"))
+            choice.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            choice.clicked.connect(partial(_settle, retry, answer))
             self._buttons.insertWidget(i, choice)
+
+    def show_preview(self, preview: tuple[str, Array]) -> None:
+        title, pixels = preview
+        if choice := self.choices.get(title):
+            height, width, _ = pixels.shape
+            image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+            choice.setIcon(QIcon(QPixmap.fromImage(image.copy())))
+            choice.setIconSize(QSize(PREVIEW_SIDE, height))
+            choice.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            self._key.show()

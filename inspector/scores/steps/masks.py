@@ -43,8 +43,7 @@ def focus(case: Case) -> int:
 
 
 def pixel_size(case: Case) -> tuple[float, float]:
-    georeference = case.sample.georeference
-    return case.settings.pixel_size or (georeference.pixel_size if georeference else (1.0, 1.0))
+    return case.settings.pixel_size or case.sample.pixel_size or (1.0, 1.0)
 
 
 def drawable_shape(case: Case) -> tuple[int, int]:

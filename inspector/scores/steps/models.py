@@ -12,12 +12,11 @@ def model_case(case: Case, name: str, cache: Cache | None = None) -> Case:
     """The case with that model's prediction and threshold."""
     models = case.sample.models
     threshold = case.settings.threshold_of(list(models), name)
-    if cache is None and (models[name], threshold) == (
-        case.sample.prediction,
-        case.settings.threshold,
-    ):
+    side = models[name]
+    if cache is None and (side, threshold) == (case.sample.prediction, case.settings.threshold):
         return case
-    return case.variant(cache, prediction=models[name], threshold=threshold)
+    valid = side.valid if side else case.sample.valid
+    return case.variant(cache, prediction=side, valid=valid, threshold=threshold)
 
 
 def for_each_model(work: Callable[[Case], T], case: Case) -> dict[str, T]:

@@ -45,6 +45,12 @@ def centreline(case: Case, role: Role) -> Bitmap:
     return thin(mask(case, role).dilated(case.settings.radius))
 
 
+@step
+def scored_centreline(case: Case, role: Role) -> Bitmap:
+    """Dilation may carry a centreline across void. It stays in one piece, but is not counted."""
+    return without_void(case, centreline(case, role))
+
+
 def skeleton(case: Case, role: Role) -> Skeleton:
     """Not cached: it is large, and quick to make again."""
     pixels = centreline(case, role)

@@ -1,0 +1,162 @@
+"""A sample's files into a `Sample`, by the set's encoding."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import reduce
+from operator import and_
+
+import numpy as np
+
+from inspector.core.errors import InputError
+from inspector.core.sample import NO_CLASS, Classes, Sample, Side
+from inspector.files import placing
+from inspector.files.alignment import Warp
+from inspector.files.encoding.decoding import as_it_is, decode
+from inspector.files.encoding.evidence import Look
+from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import Encoding
+from inspector.files.formats.annotations import BACKGROUND_NAMES
+from inspector.files.loader import Loaded, Loader
+from inspector.files.sources import model_role
+from inspector.geometry.raster.bitmap import Bitmap
+
+
+def assemble(loader: Loader, loaded: Loaded, encoding: SetEncoding) -> Sample:
+    truth = _side(loader, loaded, "truth", encoding)
+    if "truth_graph" in loaded.graphs:
+        truth = _with_lines(truth, loader, loaded, "truth_graph")
+    valid = _valid(loader, loaded, encoding.by_role["truth"])
+    errors = dict(loaded.errors)
+    models: dict[str, Side | None] = dict.fromkeys(loader.models)
+    for name in (name for name in loader.models if name not in errors):
+        role = model_role(name)
+        if role in loaded.entry.sources or loader.inputs.missing == "empty":
+            with loader.failing_alone(role, errors):
+                side = _side(loader, loaded, role, encoding)
+                _check_faint(loaded, role, encoding.by_role[role], truth)
+                models[name] = replace(side, valid=_with_ground(valid, loaded, role))
+    first = next(iter(models.values()), None)
+    grid = loaded.grid
+    pixel_size = grid.georeference.pixel_size if grid.georeference else None
+    notices = truth.notices
+    usual_size = next(filter(None, (graph.pixel_size for graph in loaded.graphs.values())), None)
+    if pixel_size is None and usual_size:
+        pixel_size = usual_size, usual_size
+    return Sample(
+        loaded.entry.name,
+        grid.shape,
+        truth,
+        prediction=first,
+        models=models,
+        valid=first.valid if first else valid,
+        classes=encoding.classes,
+        default_focus=encoding.default_focus,
+        georeference=grid.georeference,
+        pixel_size=pixel_size,
+        is_on_own_grid=grid.is_own,
+        corner=grid.corner,
+        notices=notices,
+        errors=errors,
+    )
+
+
+def _side(loader: Loader, loaded: Loaded, role: str, set_encoding: SetEncoding) -> Side:
+    encoding = set_encoding.by_role[role]
+    options = loader.options(role, loaded)
+    graph = loaded.graphs.get(role)
+    # A map with nothing on it is of lines and of polygons alike.
+    if graph is not None and (len(graph.segments) or encoding.kind == "graph"):
+        notice = f"The {options.side} is a graph, drawn as wide as the line width for pixel scores."
+        return _with_lines(
+            Side(ids=encoding.foreground_ids, notices=(notice,)), loader, loaded, role
+        )
+    if (content := loaded.contents.get(role)) is None:
+        side = _empty(loaded, encoding, set_encoding.classes)
+        return (
+            side
+            if graph
+            else replace(side, notices=("There is no prediction; it is scored as empty.",))
+        )
+    if encoding.kind == "graph":
+        raise InputError(f"{content.name} is a raster among graphs.")
+    fit = loaded.fits.get(role)
+    side = decode(
+        content, loaded.evidence[role], encoding, set_encoding.classes, options, fit or as_it_is
+    )
+    notices = [*side.notices, fit.notice] if fit else [*side.notices]
+    if content.blank is not None and not content.raster.painted_from:
+        meaning = "void" if options.is_truth else "not predicted"
+        notices.append(
+            f"{content.blank.sum():,} pixels of the {options.side} are NaN, nodata or masked, and "
+            f"count as {meaning}."
+        )
+    return replace(side, notices=tuple(notices))
+
+
+def _check_faint(loaded: Loaded, role: str, encoding: Encoding, truth: Side) -> None:
+    """Among 8-bit probabilities, a file of 0 and 1 is faint, unless its 1s are the truth's."""
+    own = loaded.evidence.get(role)
+    is_faint = (
+        own
+        and own.look is Look.UNIT
+        and encoding.kind == "probability"
+        and encoding.integer_scale > 1
+    )
+    if not is_faint or truth.mask is None or role in loaded.fits:
+        return
+    content = loaded.contents[role]
+    ones = Bitmap.where(content.values)
+    is_certain = content.raster.planes.dtype.kind in "fb"
+    if not is_certain and (ones & truth.mask).count > (ones | truth.mask).count / 2:
+        raise InputError(
+            f"{content.name} holds a 0/1 mask, unlike the rest of its set "
+            f"({encoding.description}); save it as they are."
+        )
+
+
+def _with_lines(side: Side, loader: Loader, loaded: Loaded, role: str) -> Side:
+    shape = loaded.grid.shape
+    lines = loader.segments_in_pixels(loaded.graphs[role], role, loaded)
+    loader.check_overlap(lines, loaded.graphs[role], role, loaded)
+    stored = placing.touching(lines, shape)
+    is_clipped = loaded.has_raster and (bool(loaded.contents) or role in loaded.entry.shared)
+    return replace(
+        side, lines=placing.clip(stored, shape) if is_clipped else lines, stored_lines=stored
+    )
+
+
+def _valid(loader: Loader, loaded: Loaded, encoding: Encoding) -> Bitmap | None:
+    parts = [] if loaded.valid is None else [loaded.valid]
+    ignore = loader.inputs.ignore
+    if (truth := loaded.contents.get("truth")) is not None:
+        if truth.blank is not None:
+            parts.append(Bitmap.where(~truth.blank))
+        if ignore and encoding.kind == "mask":
+            parts.append(Bitmap.where(truth.values, lambda v: ~np.isin(v, ignore)))
+    return reduce(and_, parts) if parts else None
+
+
+def _with_ground(valid: Bitmap | None, loaded: Loaded, role: str) -> Bitmap | None:
+    fit = loaded.fits.get(role)
+    if not isinstance(fit, Warp) or fit.ground.all():
+        return valid
+    return Bitmap.where(fit.ground) if valid is None else valid & Bitmap.where(fit.ground)
+
+
+def _empty(loaded: Loaded, encoding: Encoding, classes: Classes) -> Side:
+    shape = loaded.grid.shape
+    ids = encoding.foreground_ids
+    if not loaded.contents and encoding.kind == "graph":
+        # A graph can span more than any raster could.
+        return Side(ids=ids, lines=np.empty((0, 4)), stored_lines=np.empty((0, 4)))
+    has_ids = encoding.kind == "labels" or encoding.planes > 2
+    if not has_ids or classes.ids == (0, 1):
+        return Side(mask=Bitmap.empty(shape), ids=ids)
+    # Where class 0 is a thing like any other, an empty prediction does not predict it.
+    is_background = 0 in classes.ids and classes.names.get(0, "#").casefold().startswith(
+        ("#", *BACKGROUND_NAMES)
+    )
+    return Side(
+        labels=np.zeros(shape, np.uint8) if is_background else np.full(shape, NO_CLASS, np.int8)
+    )

@@ -1,0 +1,117 @@
+"""COCO's JSON: a set's annotations, or a model's results for such a set."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from inspector.core import limits
+from inspector.core.errors import InputError
+from inspector.core.sample import Classes
+from inspector.files.formats.annotations import Instance, Shapes, class_id
+from inspector.files.formats.rasters import filters_lock
+from inspector.geometry import Array
+
+
+@dataclass(frozen=True, eq=False)
+class CocoPicture(Shapes):
+    description = "COCO shapes"
+
+    image: dict[str, Any]
+    annotations: list[dict[str, Any]]
+    # Names by category id, of the categories that the set's annotations use.
+    categories: dict[Any, str]
+
+    def size(self) -> tuple[int, int] | None:
+        height, width = self.image.get("height"), self.image.get("width")
+        return (int(height), int(width)) if height and width else None
+
+    def class_names(self) -> dict[str, int | None]:
+        return {name: own for own, name in self.categories.items()}
+
+    def instances(self, size: tuple[int, int], classes: Classes | None) -> Iterator[Instance]:
+        for annotation in self.annotations:
+            if not annotation.get("segmentation"):
+                raise InputError(f"{self.path} has a box with no segmentation.")
+            if (category := annotation["category_id"]) not in self.categories:
+                raise InputError(
+                    f"{self.path} has the category {category!r}, which the truth lacks."
+                )
+            own = class_id(self.path, self.categories[category], classes)
+            confidence = float(annotation["score"]) if "score" in annotation else None
+            yield Instance(own, _pixels(annotation["segmentation"], size), confidence)
+
+
+def _pixels(segmentation: Any, size: tuple[int, int]) -> Array:
+    from pycocotools import mask
+
+    if isinstance(segmentation, list):
+        # pycocotools would take a polygon of two points for a box.
+        polygons = [np.array(ring, float).tolist() for ring in segmentation if len(ring) >= 6]
+        if not polygons:
+            return np.zeros(size, bool)
+        if not all(np.abs(ring).max() < 2 * limits.SIDE for ring in polygons):
+            raise ValueError("a point lies far outside the picture")
+        runs = mask.merge(mask.frPyObjects(polygons, *size))
+    elif tuple(segmentation["size"]) != size:
+        raise ValueError(f"run lengths are of size {segmentation['size']}, not {size}")
+    elif isinstance(segmentation["counts"], list):
+        runs = mask.frPyObjects(segmentation, *size)
+    else:
+        runs = segmentation
+    # It warns of its own way to call NumPy.
+    with filters_lock, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return mask.decode(runs).astype(bool)
+
+
+def is_coco(document: Any) -> bool:
+    if isinstance(document, list):
+        return all(isinstance(item, dict) and "image_id" in item for item in document[:1])
+    return isinstance(document, dict) and "images" in document and "annotations" in document
+
+
+def coco_samples(path: Path, document: Any, truths: dict[str, Any]) -> dict[str, CocoPicture]:
+    """By their pictures' names. A results file has the pictures and categories of `truths`."""
+    try:
+        if isinstance(document, list):
+            pictures = [own for own in truths.values() if isinstance(own, CocoPicture)]
+            if not pictures:
+                raise InputError(f"{path} holds COCO results, so needs a COCO file as the `truth`.")
+            images, categories = [own.image for own in pictures], pictures[0].categories
+            annotations = document
+        else:
+            images, annotations = document["images"], document["annotations"]
+            categories = _categories(document)
+        by_image: dict[Any, list[dict[str, Any]]] = {image["id"]: [] for image in images}
+        for annotation in annotations:
+            if annotation["image_id"] not in by_image:
+                raise InputError(
+                    f"{path} has the image id {annotation['image_id']!r}, which no picture has."
+                )
+            by_image[annotation["image_id"]].append(annotation)
+        found = {
+            _name(own): CocoPicture(path, own, by_image[own["id"]], categories) for own in images
+        }
+    except (LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is not a sound COCO file: {error!r}.") from None
+    if len(found) < len(images):
+        raise InputError(f"Two pictures of {path} have the same name.")
+    return found
+
+
+def _categories(document: dict[str, Any]) -> dict[Any, str]:
+    """Roboflow lists a category 0 that nothing belongs to."""
+    used = {annotation["category_id"] for annotation in document["annotations"]}
+    listed = {own["id"]: str(own["name"]).strip() for own in document.get("categories", ())}
+    names = {own: f"class {own}" for own in used} | listed
+    return {own: name for own, name in names.items() if own in used or own != 0}
+
+
+def _name(image: dict[str, Any]) -> str:
+    path = PurePosixPath(str(image.get("file_name", image["id"])).replace("\\", "/"))
+    return str(path.with_suffix("")).lstrip("./")

@@ -1,0 +1,74 @@
+"""Kaggle's CSV of run lengths: starts and lengths, counted from 1 down the columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inspector.core.errors import InputError
+from inspector.core.sample import Classes
+from inspector.files.formats.annotations import Instance, Shapes, class_id
+from inspector.files.formats.text import parse_table
+
+_RUN_COLUMNS = ("encodedpixels", "rlemask", "rle")
+_NAME_COLUMNS = ("imageid", "id", "img", "image", "imageidclassid", "imagelabel", "filename")
+_CLASS_COLUMNS = ("classid", "class", "label")
+_EXTENSION = r"\.(?:jpe?g|png|tiff?|bmp|gif)"
+
+
+@dataclass(frozen=True, eq=False)
+class RunLengths(Shapes):
+    description = "run lengths"
+
+    # Each row's line number, class and runs.
+    rows: list[tuple[int, str, str]]
+
+    def class_names(self) -> dict[str, int | None]:
+        return {label: None for _, label, _ in self.rows if not label.isdecimal()}
+
+    def instances(self, size: tuple[int, int], classes: Classes | None) -> Iterator[Instance]:
+        height, width = size
+        for line, label, text in self.rows:
+            if text.lower() in ("", "-1", "nan"):
+                continue
+            if not re.fullmatch(r"\d{1,10}\s+\d{1,10}(\s+\d{1,10}\s+\d{1,10})*+", text):
+                raise InputError(f"{self.path}, line {line}: expected pairs of start and length.")
+            starts, lengths = np.array(text.split(), np.int64).reshape(-1, 2).T
+            stops = starts - 1 + lengths
+            if starts.min() < 1 or stops.max() > height * width or (np.diff(starts) < 0).any():
+                raise InputError(
+                    f"{self.path}, line {line}, has runs that do not rise from 1 within a picture "
+                    f"of {width} × {height}."
+                )
+            steps = np.zeros(height * width + 1, np.int32)
+            np.add.at(steps, starts - 1, 1)
+            np.add.at(steps, stops, -1)
+            pixels = (np.cumsum(steps[:-1], dtype=np.int32) > 0).reshape(width, height).T
+            own = int(label) if label.isdecimal() else class_id(self.path, label, classes)
+            yield Instance(own, pixels)
+
+
+def run_length_samples(path: Path, text: str) -> dict[str, RunLengths] | None:
+    """By their pictures' names; None for any other table."""
+    tables = ((column, parse_table(path, text, column)) for column in _RUN_COLUMNS)
+    runs, table = next(
+        ((column, table) for column, table in tables if table is not None), ("", None)
+    )
+    if table is None:
+        return None
+    samples: dict[str, RunLengths] = {}
+    for line, cells in table:
+        name = next((cells[column] for column in _NAME_COLUMNS if column in cells), "")
+        if not name:
+            raise InputError(f"{path}, line {line}, has no ImageId.")
+        # Some competitions write the class after the file's name, as in 0002.jpg_3.
+        parts = re.fullmatch(rf"(?is)(.+?)(?:{_EXTENSION}(?:_(.+))?)?", name)
+        assert parts is not None
+        label = next((cells[column] for column in _CLASS_COLUMNS if cells.get(column)), parts[2])
+        sample = samples.setdefault(parts[1], RunLengths(path, []))
+        sample.rows.append((line, label or "1", cells[runs]))
+    return samples

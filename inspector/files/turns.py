@@ -1,0 +1,36 @@
+"""The seven other ways in which a picture can lie."""
+
+from dataclasses import dataclass
+
+from inspector.files.side_options import Answer, SideOptions
+from inspector.geometry import Array
+
+
+@dataclass(frozen=True)
+class Turn:
+    words: str
+    options: tuple[str, ...]
+
+    def move(self, values: Array) -> Array:
+        if "transpose" in self.options:
+            values = values.T
+        if "flip_rows" in self.options:
+            values = values[::-1]
+        return values[:, ::-1] if "flip_columns" in self.options else values
+
+    def answer(self, options: SideOptions) -> Answer:
+        """None for a side that is turned already, as the options do not add up."""
+        if options.transpose or options.flip_rows or options.flip_columns:
+            return None
+        return options.saying(**dict.fromkeys(self.options, True))
+
+
+TURNS = (
+    Turn("transposed", ("transpose",)),
+    Turn("flipped upside down", ("flip_rows",)),
+    Turn("mirrored", ("flip_columns",)),
+    Turn("turned by half", ("flip_rows", "flip_columns")),
+    Turn("turned left", ("transpose", "flip_rows")),
+    Turn("turned right", ("transpose", "flip_columns")),
+    Turn("transposed and turned by half", ("transpose", "flip_rows", "flip_columns")),
+)

@@ -1,0 +1,102 @@
+"""Polygons and run lengths."""
+
+import json
+
+import numpy as np
+import pyogrio
+import pytest
+import shapely
+from affine import Affine
+from pytest import approx
+
+from tests.files.helpers import (
+    GUESS,
+    IOU,
+    SHAPE,
+    TRUTH,
+    box,
+    evaluate,
+    iou,
+    refused,
+    save,
+    save_with_gdal,
+    u8,
+)
+
+HEIGHT, WIDTH = SHAPE
+GRID = {"crs": "EPSG:32611", "transform": Affine(1, 0, 500_000, 0, -1, 4e6)}
+
+
+def labelme(*shapes):
+    listed = [
+        {"label": label, "points": points, "shape_type": "rectangle"} for label, points in shapes
+    ]
+    return json.dumps({"shapes": listed, "imageHeight": HEIGHT, "imageWidth": WIDTH})
+
+
+def runs(mask):
+    """Where the values change, down the columns."""
+    return np.flatnonzero(np.diff(np.r_[0, mask.T.ravel(), 0]))
+
+
+def coco_runs(mask):
+    return {"size": list(SHAPE), "counts": np.diff(np.r_[0, runs(mask), mask.size]).tolist()}
+
+
+def kaggle(mask):
+    starts, stops = runs(mask).reshape(-1, 2).T
+    return " ".join(f"{a + 1} {b - a}" for a, b in zip(starts, stops, strict=True))
+
+
+def test_labelme_paints_in_order_with_the_outline_and_has_void(tmp_path):
+    shapes = ("road", [[5, 4], [29, 13]]), ("__ignore__", [[0, 0], [39, 6]])
+    result = evaluate(truth=save(tmp_path / "a.json", labelme(*shapes)), prediction=GUESS)
+    assert result["iou"] == approx(iou(TRUTH[7:], GUESS[7:]))
+    assert result.classes.name(result.focus_class) == "road"
+
+
+def test_coco_results_are_named_by_the_truth_and_thresholded_by_confidence(tmp_path):
+    polygon = [[5, 4, 30, 4, 30, 14, 5, 14]]
+    truth = {
+        "images": [{"id": 7, "file_name": "a.jpg", "height": HEIGHT, "width": WIDTH}],
+        "annotations": [{"image_id": 7, "category_id": 3, "segmentation": polygon}],
+        "categories": [{"id": 3, "name": "scratch"}],
+    }
+    doubtful = box(20, 23, 0, 9)
+    results = [
+        {"image_id": 7, "category_id": 3, "segmentation": coco_runs(mask), "score": score}
+        for mask, score in ((GUESS, 0.9), (doubtful, 0.3))
+    ]
+    roles = {
+        "truth": save(tmp_path / "truth.json", json.dumps(truth)),
+        "prediction": save(tmp_path / "results.json", json.dumps(results)),
+    }
+    assert evaluate(**roles)["iou"] == approx(IOU)
+    assert evaluate(**roles, threshold=0.2)["iou"] == approx(iou(TRUTH, GUESS | doubtful))
+    with refused("results.json holds COCO results"):
+        evaluate(truth=TRUTH, prediction=roles["prediction"])
+
+
+def test_yolos_class_0_is_an_object_and_a_box_is_refused(tmp_path):
+    corners = np.array([(5, 4), (29, 4), (29, 13), (5, 13)]) / (WIDTH, HEIGHT)
+    path = save(tmp_path / "a.txt", "0 " + " ".join(map(str, corners.ravel())))
+    assert evaluate(truth=path, prediction=GUESS)["iou"] == approx(IOU)
+    with refused("line 1, has a box"):
+        evaluate(truth=save(path, "0 0.5 0.5 0.1 0.1"), prediction=GUESS)
+
+
+def test_kaggles_runs_go_down_the_columns(tmp_path):
+    table = f"ImageId,EncodedPixels\na.jpg,{kaggle(GUESS)}\nb.jpg,\n"
+    result = evaluate(truth={"a": TRUTH, "b": TRUTH}, prediction=save(tmp_path / "s.csv", table))
+    assert [sample["iou"] for sample in result.samples] == approx([IOU, 0])
+
+
+@pytest.mark.parametrize("suffix", [".geojson", ".shp", ".gpkg"])
+def test_polygons_on_a_map_are_burnt_by_pixel_centre_with_their_holes(tmp_path, suffix):
+    ring = shapely.box(5.4, 4.4, 29.6, 13.6) - shapely.box(10, 8, 14, 10)
+    on_map = shapely.transform(ring, lambda xy: xy * (1, -1) + (500_000, 4e6))
+    path = tmp_path / f"roofs{suffix}"
+    shapes = shapely.to_wkb([on_map])
+    pyogrio.raw.write(str(path), shapes, [], [], crs=GRID["crs"], geometry_type="Polygon")
+    result = evaluate(truth=path, prediction=save_with_gdal(tmp_path / "p.tif", u8(GUESS), **GRID))
+    assert result["iou"] == approx(iou(TRUTH & ~box(8, 10, 10, 14), GUESS))
