@@ -1,7 +1,9 @@
 """The flags. Most come from the declared options, which also check their values."""
 
 import argparse
+import re
 from collections.abc import Container
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -136,5 +138,11 @@ def parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
         # Only the chosen command's options are built, as that loads the libraries.
         if name == arguments[0]:
             _add_options(name, command)
-    options = vars(parser.parse_args(arguments))
+    parsed, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        flags = re.findall(r"--[a-z-]+", commands.choices[arguments[0]].format_help())
+        close = get_close_matches(unknown[0], flags, n=1, cutoff=0.75)
+        advice = f"; did you mean {close[0]}?" if close else "."
+        parser.exit(2, f"inspector: {arguments[0]} does not take {' '.join(unknown)}{advice}\n")
+    options = vars(parsed)
     return options.pop("command"), options

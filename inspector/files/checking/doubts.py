@@ -99,6 +99,6 @@ def ask_about_void(
     return question(
         f"The truth has {class_name}, which alone is never predicted (as in {name}), so it may be "
         f"void; say so with `ignore={stored}`.",
-        {f"{class_name} is void: do not score it": {"ignore": [*truth.inputs.ignore, stored]}}
+        {f"Do not score {class_name}: it is void": {"ignore": [*truth.inputs.ignore, stored]}}
         | _AS_IS,
     )

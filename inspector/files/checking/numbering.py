@@ -49,6 +49,9 @@ def numberings(
             options.saying(renumber=f"{shift:+}"),
         )
     pairs = best_pairs(cells)
+    shifts = {new - old for old, new in pairs.items()}
+    if len(real) > 2 and shifts in ({1}, {-1}) and len(pairs) == len(predicted):
+        return
     if _is_systematic(pairs, by_sample) or truth[0].has_guessed_ids != model[0].has_guessed_ids:
         text = ",".join(f"{old}:{new}" for old, new in pairs.items())
         yield Alternative(
