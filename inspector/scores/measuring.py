@@ -73,7 +73,7 @@ def measure(case: Case, names: Iterable[str]) -> Scores:
             source = metric.source(case)
         except Noise as reason:
             scores[name] = metric.worst
-            notices.append(f"Scores that need a graph count as a total failure: {reason}.")
+            notices.append(f"APLS and TOPO count it as a total failure: {reason}.")
             continue
         except Unscorable as reason:
             scores[name] = math.nan

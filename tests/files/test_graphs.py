@@ -232,6 +232,7 @@ def test_a_pickle_never_runs_code(tmp_path):
         ("a.graph", "0 0\n1 1\n", "no edges"),
         ("a.graph", "0 0\nnan 1\n\n0 1\n", "not finite"),
         ("a.geojson", '{"type": "Point", "coordinates": [1, 2]}', "only points"),
+        ("a.geojson", geojson(LINE).replace('"Feature"', "null"), "not valid GeoJSON"),
         ("a.geojson", "{", "not valid JSON"),
     ],
 )

@@ -42,7 +42,7 @@ class Shapes(ABC):
 
     @property
     def has_size(self) -> bool:
-        with suppress(TypeError, ValueError):  # Painting tells of a size that is no number.
+        with suppress(TypeError, ValueError, OverflowError):  # Painting tells of a bad size.
             return self.size() is not None
         return True
 

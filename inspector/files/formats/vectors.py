@@ -37,7 +37,12 @@ def _read(path: Path, *_version: int) -> GraphFile:
     import shapely
 
     is_geojson = path.suffix.lower() not in _FIRST_BYTES
-    shapes, crs, labels = _features(path, _checked_geojson(path) if is_geojson else _checked(path))
+    document = read_json(path, limits.GRAPH_FILE_BYTES) if is_geojson else None
+    source = _checked_geojson(path, document) if is_geojson else _checked(path)
+    shapes, crs, labels = _features(path, source)
+    # GDAL passes over a shape that it does not understand, with no word.
+    if is_geojson and shapely.get_num_coordinates(shapes).sum() != _count_positions(document):
+        raise InputError(f"{path} has a shape whose type or coordinates are not valid GeoJSON.")
     shapes, feature = shapely.get_parts(shapes, return_index=True)
     shapes, part = shapely.get_parts(shapes, return_index=True)
     dimensions = shapely.get_dimensions(shapes)
@@ -70,8 +75,16 @@ def _checked(path: Path) -> Path:
     return path.absolute()
 
 
-def _checked_geojson(path: Path) -> bytes:
-    document = read_json(path, limits.GRAPH_FILE_BYTES)
+def _count_positions(part: Any) -> int:
+    if isinstance(part, dict):
+        keys = ("features", "geometry", "geometries", "coordinates")
+        return sum(_count_positions(part.get(key)) for key in keys)
+    if not isinstance(part, list) or not part:
+        return 0
+    return sum(map(_count_positions, part)) if isinstance(part[0], list | dict) else 1
+
+
+def _checked_geojson(path: Path, document: Any) -> bytes:
     if not isinstance(document, dict) or not isinstance(document.get("type"), str):
         raise InputError(f"{path} is none of GeoJSON, labelme's JSON and COCO's.")
     text = json.dumps({"type": document["type"], **document})
