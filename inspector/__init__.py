@@ -5,7 +5,8 @@
     >>> result["iou"]
     0.5
 
-`evaluate`, `sweep` and `failures` score; `view` opens the window, and `render` writes figures.
+`evaluate`, `sweep` and `failures` score; `view` opens the window, `render` writes figures, and
+`review` exports and merges the work of annotators.
 """
 
 from importlib import import_module
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
         ModelSweep,
         Problem,
         Result,
+        ReviewResult,
         SampleResult,
         Settings,
         Summary,
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
         evaluate,
         failures,
         render,
+        review,
         sweep,
         view,
     )
@@ -40,6 +43,7 @@ __all__ = [
     "NoticeWarning",
     "Problem",
     "Result",
+    "ReviewResult",
     "SampleResult",
     "Settings",
     "Summary",
@@ -48,6 +52,7 @@ __all__ = [
     "evaluate",
     "failures",
     "render",
+    "review",
     "sweep",
     "view",
 ]

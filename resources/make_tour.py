@@ -9,7 +9,10 @@ from inspector.core.view import View
 from inspector.diagnosis import failures
 from inspector.files.demo import TOUR
 from inspector.files.opened_sample import open_set
-from inspector.reviewing.file import Review, write_review
+from inspector.reviewing.changes import Views
+from inspector.reviewing.file import ReviewFile
+from inspector.reviewing.labels import Labels
+from inspector.reviewing.stored_views import dump_view
 from inspector.session.startup import resolve
 
 GAP, LINK, WIDE, LABEL = "1-small-gap", "2-false-link", "3-wide-and-shifted", "4-missing-label"
@@ -65,7 +68,12 @@ def main() -> None:
             region=(270, 150, 480, 360),
         ),
     )
-    write_review(TOUR, Review(startup.inputs.given(), start.settings, GAP, views=views))
+    TOUR.unlink(missing_ok=True)
+    file = ReviewFile(TOUR, Labels(startup.data_set()))
+    file.change(
+        lambda: [*file.position(start.settings, GAP), Views(views=list(map(dump_view, views)))]
+    )
+    TOUR.with_name(f".{TOUR.name}.lock").unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

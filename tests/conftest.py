@@ -19,7 +19,8 @@ def data():
 @pytest.fixture(autouse=True)
 def own_user_folders(tmp_path_factory, monkeypatch):
     """For this process, and for those that tests start."""
-    reviews = tmp_path_factory.mktemp("reviews")
-    monkeypatch.setattr("inspector.session.review_store.own_folder", lambda: reviews)
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(tmp_path_factory.mktemp("user")))
+    # On macOS and Windows, those variables mean nothing.
+    reviews = Path(os.environ["XDG_DATA_HOME"], "segmentation-inspector")
+    monkeypatch.setattr("inspector.reviewing.file.user_data_path", lambda *_, **__: reviews)

@@ -1,6 +1,7 @@
 """The public functions and the types that they return."""
 
 from inspector.api.functions import evaluate, failures, render, sweep, view
+from inspector.api.reviews import ReviewResult, review
 from inspector.core.settings import Settings
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.result import Result
@@ -13,6 +14,7 @@ __all__ = [
     "ModelSweep",
     "Problem",
     "Result",
+    "ReviewResult",
     "SampleResult",
     "Settings",
     "Summary",
@@ -20,6 +22,7 @@ __all__ = [
     "evaluate",
     "failures",
     "render",
+    "review",
     "sweep",
     "view",
 ]

@@ -18,20 +18,30 @@ from inspector.api.keywords import (
     SweepKeywords,
     ViewKeywords,
 )
-from inspector.api.running import Outputs, Workers, checked_outputs, started, warn_of
+from inspector.api.running import Outputs, Workers, checked_outputs, review_file, started, warn_of
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.options import choice_parser, number_parser, parse_value, take_options
+from inspector.core.sample import Patch
 from inspector.core.view import View
+from inspector.core.words import plural
 from inspector.diagnosis.failures import KINDS
 from inspector.evaluation import batch
 from inspector.evaluation.batch import Progress
-from inspector.evaluation.result import Result, require_prediction, score_set
+from inspector.evaluation.result import Result, require_prediction, sample_scorer, score_set
 from inspector.evaluation.sweep import Sweep, sweep_set, thresholds_by
 from inspector.export import documents, places
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
+from inspector.files.dataset import DataSet
 from inspector.files.opened_sample import OpenedSample, open_set
 from inspector.rendering.application import NoDisplay, require_display, start_for_drawing
-from inspector.reviewing.file import read_review
+from inspector.reviewing.corrections import (
+    changed_since,
+    corrections_in,
+    settled_patches,
+    with_corrections,
+)
+from inspector.reviewing.finding import LabelsMoved
+from inspector.reviewing.labels import Labels
 from inspector.scores.registry import select
 from inspector.session.startup import Startup, resolve
 
@@ -44,6 +54,7 @@ def evaluate(
     source: PathName | None = None,
     *,
     scores: Names | None = None,
+    corrected: bool = False,
     output: Outputs | None = None,
     executor: Workers | None = None,
     progress: Progress | None = None,
@@ -57,6 +68,8 @@ def evaluate(
         A folder whose parts have the usual names, or a review file. Keywords override it.
     scores : str or list of str, optional
         Compute only these: names such as "apls", or "pixels", "topo", "topology", "default", "all".
+    corrected : bool, optional
+        Score against the labels with the corrections that their review has.
     output : path or list of paths, optional
         Write the result as .csv or .json, or its table as .md or .tex.
     executor : concurrent.futures.Executor, optional
@@ -88,18 +101,37 @@ def evaluate(
     startup = resolve(source, dict(options))
     data = startup.data_set()
     paths = checked_outputs(output, documents.SCORE_FORMATS, data)
+    patches, notices = _corrections(startup, data, corrected)
+    work = partial(with_corrections, patches, sample_scorer(names))
     with started(executor, len(data.entries)) as workers:
-        result = score_set(data, startup.settings, names, workers, progress)
-    result = replace(result, taken=startup.taken)
-    if startup.review and read_review(startup.review).label_edits:
-        note = (
-            "The review's label edits are not applied; save the corrected labels and score those."
-        )
-        result = replace(result, notices=(*result.notices, note))
+        result = score_set(data, startup.settings, names, workers, progress, work)
+    result = replace(
+        result, taken=startup.taken, edited=bool(patches), notices=result.notices + notices
+    )
     for path in paths:
         documents.write_scores(path, result, has_named_models=bool(data.inputs.models))
     warn_of(result.problems, result.notices)
     return result
+
+
+def _corrections(
+    startup: Startup, data: DataSet, are_wanted: bool
+) -> tuple[dict[str, tuple[Patch, ...]], tuple[str, ...]]:
+    """By sample's name; and what to say of them."""
+    if not (are_wanted or startup.review):
+        return {}, ()
+    labels = Labels(data)
+    review = review_file(startup, labels).review
+    corrections = corrections_in(review, labels)
+    if not are_wanted:
+        notice = "The review's corrections are not applied; `corrected` applies them."
+        return {}, (notice,) if corrections else ()
+    if not corrections:
+        return {}, ("These labels have no corrections, and are scored as they are.",)
+    patches = settled_patches(data, corrections)
+    by_name = {entry.name: patches[entry.id] for entry in data.entries if entry.id in patches}
+    notice = f"The labels of {plural(len(by_name), 'sample')} are scored as corrected."
+    return by_name, (notice, *changed_since(review, labels, list(corrections)))
 
 
 @takes(SweepKeywords)
@@ -259,7 +291,12 @@ def view(
     >>> window.close()
     True
     """
-    startup = resolve(source, dict(options), demo=True)
+    try:
+        startup = resolve(source, dict(options), demo=True)
+    except LabelsMoved as question:
+        if not ask:
+            raise
+        startup = resolve(source, dict(options) | _found_again(question))
     try:
         opened, shown = _open_while_qt_loads(startup)
     except AmbiguousInput as question:
@@ -291,6 +328,19 @@ def _open_while_qt_loads(startup: Startup) -> tuple[OpenedSample, View]:
             opening.result()
             raise
         return opening.result()
+
+
+def _found_again(question: LabelsMoved) -> dict[str, Any]:
+    try:
+        require_display()
+    except NoDisplay:
+        raise question from None
+    from inspector.gui.shell import app
+
+    answer = app.ask_for_labels(question)
+    if answer is None:
+        raise question
+    return answer
 
 
 def _answered(question: AmbiguousInput, startup: Startup) -> Startup:

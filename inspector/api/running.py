@@ -13,6 +13,10 @@ from inspector.evaluation.batch import core_count
 from inspector.export.targets import check_distinct, check_target
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
+from inspector.reviewing.file import ReviewFile, existing_review
+from inspector.reviewing.finding import review_of
+from inspector.reviewing.labels import Labels
+from inspector.session.startup import Startup
 
 # An executor; or what makes one, or None for no threads at all, for so many samples.
 Workers = Executor | Callable[[int], AbstractContextManager[Executor | None]]
@@ -32,11 +36,18 @@ def started(workers: Workers | None, samples: int) -> AbstractContextManager[Exe
     return nullcontext(workers)
 
 
+def as_paths(given: Outputs | None) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else list(map(Path, given or ()))
+
+
+def review_file(startup: Startup, labels: Labels, others: Sequence[Path] = ()) -> ReviewFile:
+    """The one that was named, or else the one that the window would find."""
+    return existing_review(startup.review, labels) if startup.review else review_of(labels, others)
+
+
 def checked_outputs(outputs: Outputs | None, suffixes: Sequence[str], data: DataSet) -> list[Path]:
     """Refuses a bad target before any work is done."""
-    if outputs is None:
-        return []
-    paths = [Path(outputs)] if isinstance(outputs, str | PathLike) else list(map(Path, outputs))
+    paths = as_paths(outputs)
     check_distinct(paths)
     for path in paths:
         check_target(path, suffixes, data)

@@ -15,6 +15,7 @@ _COMMANDS = {
     "score": "Print the scores of a sample or a data set.",
     "sweep": "Score at many thresholds, and find the best for each score.",
     "render": "Write figures, with no display.",
+    "review": "List, export and merge the review of some labels, and save them corrected.",
 }
 
 
@@ -63,6 +64,9 @@ def _add_own(command: str, parser: argparse.ArgumentParser) -> None:
     def add_files(name: str, help: str) -> None:
         add(name, "PATH", f"{help} May be repeated.", "append", type=Path)
 
+    def add_switch(name: str, help: str) -> None:
+        parser.add_argument(name, action="store_true", help=help)
+
     parser.add_argument(
         "source", nargs="?", help="A folder whose parts have the usual names, or a review file."
     )
@@ -76,6 +80,13 @@ def _add_own(command: str, parser: argparse.ArgumentParser) -> None:
         add(
             "--failure-kind", "|".join(KINDS), "Along centrelines, or error regions.", choices=KINDS
         )
+        add_switch("--corrected", "Apply the corrections that the labels' review has.")
+    if command == "review":
+        add_files("--merge", "Another review of the same labels, to add to this one.")
+        add_files("--output", "A .csv or .geojson of the places, or a .html page with pictures.")
+        add("--save-labels", "FOLDER", "Write the whole set's labels there, corrected.", type=Path)
+        add_switch("--only-corrected", "Write only the labels that have corrections.")
+        add_switch("--replace", "Replace other files of the same names in that folder.")
     if command == "sweep":
         add("--step", "N", f"Between thresholds. Default: {DEFAULT_STEP}.")
         add_files("--output", "A .csv or .json with a row for each threshold.")
@@ -104,6 +115,7 @@ def _add_options(command: str, parser: argparse.ArgumentParser) -> None:
         "view": keywords.ViewKeywords,
         "score": keywords.ScoreKeywords,
         "sweep": keywords.SweepKeywords,
+        "review": keywords.ScoreKeywords,
         "render": keywords.RenderKeywords,
     }[command].__annotations__
     _add_own(command, parser)

@@ -10,7 +10,7 @@ from typing import Any
 
 from inspector import api
 from inspector.cli import process
-from inspector.cli.tables import problem_lines, score_text, sweep_text
+from inspector.cli.tables import problem_lines, review_text, score_text, sweep_text
 from inspector.cli.terminal import printable
 from inspector.cli.workers import progress_bar, workers
 from inspector.core.errors import AmbiguousInput, InputError, NoticeWarning, NotScoredWarning
@@ -28,13 +28,20 @@ def run(command: str, options: dict[str, Any]) -> int:
     if command == "view":
         _view(**options)
         return 0
-    commands: dict[str, Callable[..., str]] = {"score": _score, "sweep": _sweep, "render": _render}
+    commands: dict[str, Callable[..., str]] = {
+        "score": _score,
+        "sweep": _sweep,
+        "render": _render,
+        "review": _review,
+    }
     executor = partial(workers, options.pop("jobs"))
     try:
         with warnings.catch_warnings(record=True) as caught, progress_bar() as progress:
             warnings.simplefilter("always", NotScoredWarning)
             # The tables of scores show their notices themselves.
-            warnings.simplefilter("always" if command == "render" else "ignore", NoticeWarning)
+            warnings.simplefilter(
+                "always" if command in ("render", "review") else "ignore", NoticeWarning
+            )
             text = commands[command](executor=executor, progress=progress, **options)
     except AmbiguousInput as question:
         if options.get("as_json"):
@@ -77,14 +84,17 @@ def _score(
     output: list[Path] | None,
     failures: list[Path] | None,
     failure_kind: Any,
+    corrected: bool,
     **options: Any,
 ) -> str:
     if failure_kind and not failures:
         raise InputError("`failure_kind` needs `failures`, the file to list them in.")
+    if failures and corrected:
+        raise InputError("`failures` are of the labels as they are; save the corrected ones first.")
     for path in failures or ():
         check_output(path, FEATURE_FORMATS)
     check_distinct([*(output or ()), *(failures or ())])
-    result = api.evaluate(scores=scores, output=output, **options)
+    result = api.evaluate(scores=scores, output=output, corrected=corrected, **options)
     if failures:
         api.failures(kind=failure_kind or "auto", output=failures, **options)
     return to_json(score_document(result)).rstrip() if as_json else score_text(result)
@@ -94,6 +104,10 @@ def _sweep(as_json: bool, **options: Any) -> str:
     process.prepare_for_figures()
     result = api.sweep(**options)
     return to_json(sweep_document(result)).rstrip() if as_json else sweep_text(result)
+
+
+def _review(**options: Any) -> str:
+    return review_text(api.review(**options))
 
 
 def _render(**options: Any) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Container, Sequence
 
+from inspector.api import ReviewResult
 from inspector.cli.terminal import printable
 from inspector.core.metric import format_change, format_value
+from inspector.core.words import first_few, plural
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import Sweep
@@ -175,6 +177,19 @@ def _classes(result: Result) -> str:
         values = counts.iou, counts.dice, counts.precision, counts.recall, counts.tp + counts.fn
         rows.append([result.classes.name(i), *map(format_value, values)])
     return _table(rows)
+
+
+def review_text(review: ReviewResult) -> str:
+    lines = [f"Review: {review.path}" if review.path else "These labels have no review yet."]
+    if review.counts:
+        lines.append(
+            _table([["verdict", "places"], *([own, f"{n:,}"] for own, n in review.counts.items())])
+        )
+    if review.corrected:
+        lines.append(f"Corrected: {first_few(review.corrected)}")
+    if review.saved:
+        lines.append(f"Saved {plural(len(review.saved), 'label file')}.")
+    return printable("\n".join(lines))
 
 
 def sweep_text(sweep: Sweep) -> str:

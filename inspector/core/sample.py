@@ -91,6 +91,12 @@ class Patch:
         height, width = self.region.shape
         return slice(self.top, self.top + height), slice(self.left, self.left + width)
 
+    @property
+    def circle(self) -> tuple[tuple[float, float], float]:
+        """Its centre as (x, y), and how far it reaches from there."""
+        height, width = self.region.shape
+        return (self.left + width / 2, self.top + height / 2), max(height, width) / 2
+
 
 def patched(mask: Bitmap, patches: tuple[Patch, ...]) -> Bitmap:
     if not patches:

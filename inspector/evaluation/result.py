@@ -134,9 +134,11 @@ def score_set(
     names: Sequence[str],
     executor: Executor | None = None,
     progress: batch.Progress | None = None,
+    work: Callable[[Case], ModelRows] | None = None,
 ) -> Result:
+    """`work` takes the place of the plain `sample_scorer`."""
     require_prediction(data)
-    rows, problems = batch.run(data, settings, sample_scorer(names), executor, progress)
+    rows, problems = batch.run(data, settings, work or sample_scorer(names), executor, progress)
     return result_of(
         rows.values(), data.models, names, settings, data.encoding(), data.total, problems
     )

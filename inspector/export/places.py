@@ -23,7 +23,6 @@ from inspector.files.formats.rasters import without_georeference_warning
 from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
-from inspector.reviewing.file import Verdict
 from inspector.scores.steps.models import model_case
 
 FEATURE_FORMATS = (".geojson", ".csv")
@@ -48,7 +47,7 @@ def lonlat_of(place: Point, georeference: Georeference | None) -> Point | None:
     return (x, y) if georeference and georeference.crs is not None else None
 
 
-def _position(place: Point, lonlat: Point | None) -> dict[str, float]:
+def position_cells(place: Point, lonlat: Point | None) -> dict[str, float]:
     return {
         "x": round(place[0], 2),
         "y": round(place[1], 2),
@@ -85,7 +84,7 @@ def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
         **{f"{name}_gain": gain for name, gain in failure.gains.items()},
         "closes_at_threshold": failure.closing_threshold,
         "closes_at_radius": failure.closing_radius,
-        **_position(place, lonlat_of(place, georeference)),
+        **position_cells(place, lonlat_of(place, georeference)),
         "threshold": case.settings.threshold,
         "protocol": case.settings.protocol,
     }
@@ -117,28 +116,15 @@ def sample_failures(kind: str, case: Case) -> list[Feature]:
     ]
 
 
-def verdict_features(verdicts: Sequence[Verdict]) -> list[Feature]:
-    return [
-        Feature(
-            {
-                "sample": v.sample,
-                "class": v.class_id,
-                "kind": v.kind,
-                "verdict": v.verdict,
-                "note": v.note,
-            }
-            | _position(v.place, v.lonlat),
-            {"type": "Point", "coordinates": v.lonlat or on_map(np.array([v.place]), None)[0]},
-        )
-        for v in verdicts
-    ]
-
-
 def write_features(
-    path: Path, features: Sequence[Feature], settings: Settings, encoding: SetEncoding
+    path: Path,
+    features: Sequence[Feature],
+    settings: Settings,
+    encoding: SetEncoding,
+    columns: Sequence[str] = ("sample",),
 ) -> None:
     if path.suffix.lower() == ".csv":
-        write_csv(path, [feature.properties for feature in features], ["sample"])
+        write_csv(path, [feature.properties for feature in features], columns)
         return
     collection = {
         "type": "FeatureCollection",

@@ -10,7 +10,7 @@ from inspector.core.options import choice, option, parse_fields, switch, to_numb
 from inspector.core.settings import Settings
 from inspector.core.view import LAYOUTS, Region, View
 from inspector.files.dataset import DataSet
-from inspector.reviewing.file import load_choices
+from inspector.reviewing.stored_views import load_choices
 from inspector.scores.layers import LAYERS, layer_names
 from inspector.scores.registry import SCORES
 

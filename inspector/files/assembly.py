@@ -21,6 +21,9 @@ from inspector.files.loader import Loaded, Loader
 from inspector.files.sources import model_role
 from inspector.geometry.raster.bitmap import Bitmap
 
+# Noise does not overlap the truth this well.
+_FAIR_IOU = 0.25
+
 
 def assemble(loader: Loader, loaded: Loaded, encoding: SetEncoding) -> Sample:
     truth = _side(loader, loaded, "truth", encoding)
@@ -95,22 +98,19 @@ def _side(loader: Loader, loaded: Loaded, role: str, set_encoding: SetEncoding) 
 
 
 def _check_faint(loaded: Loaded, role: str, encoding: Encoding, truth: Side) -> None:
-    """Among 8-bit probabilities, a file of 0 and 1 is faint, unless its 1s are the truth's."""
+    """Among probabilities on a larger scale, a file up to 1 is faint, unless it fits the truth."""
     own = loaded.evidence.get(role)
-    is_faint = (
-        own
-        and own.look is Look.UNIT
-        and encoding.kind == "probability"
-        and encoding.integer_scale > 1
-    )
-    if not is_faint or truth.mask is None or role in loaded.fits:
+    if not own or encoding.kind != "probability" or truth.mask is None or role in loaded.fits:
         return
     content = loaded.contents[role]
-    ones = Bitmap.where(content.values)
-    is_certain = content.raster.planes.dtype.kind in "fb"
-    if not is_certain and (ones & truth.mask).count > (ones | truth.mask).count / 2:
+    are_fractions = content.raster.planes.dtype.kind in "fb"
+    scale = encoding.fraction_scale if are_fractions else encoding.integer_scale
+    if own.look not in (Look.UNIT, Look.SHARES) or scale == 1 or content.values.ndim > 2:
+        return
+    high = Bitmap.where(content.values, lambda values: values > 0.5)
+    if (high & truth.mask).count > _FAIR_IOU * (high | truth.mask).count:
         raise InputError(
-            f"{content.name} holds a 0/1 mask, unlike the rest of its set "
+            f"{content.name} holds {own.look.value}, unlike the rest of its set "
             f"({encoding.description}); save it as they are."
         )
 

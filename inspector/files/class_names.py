@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
 from inspector.files.discovery.pairing import Entry
 from inspector.files.formats.annotations import BACKGROUND_NAMES
 from inspector.files.formats.class_lists import read_classes
+from inspector.files.formats.coco import CocoPicture
+from inspector.files.formats.labelme import Labelme
 from inspector.files.formats.registry import shapes_of
+from inspector.files.formats.yolo import Yolo
 
 # In a set of more files than this, a name that only one has is numbered last, so moves no other.
 _SMALL_SET = 3
@@ -20,11 +22,17 @@ def classes_of(listing: object, entries: list[Entry]) -> Classes | None:
     listed = read_classes(listing)
     if listed is None:
         return _from_annotations(entries)
-    truth = entries[0].sources["truth"]
-    is_yolo = isinstance(truth, Path) and truth.suffix.lower() == ".txt"
-    if is_yolo and listed.name(0).casefold() not in BACKGROUND_NAMES:
-        return _numbered({i + 1: name for i, name in listed.names.items()})
+    # Lists for polygons often leave out the background, which is all that is not painted.
+    has_background = 0 not in listed.ids or listed.name(0).casefold() in BACKGROUND_NAMES
+    if not has_background and any(map(_has_no_class_0, entries[0].sources.values())):
+        return _numbered({i + 1: name for i, name in listed.names.items() if i in listed.ids})
     return listed
+
+
+def _has_no_class_0(source: object) -> bool:
+    with suppress(InputError):
+        return isinstance(shapes_of(source), Yolo | Labelme | CocoPicture)
+    return False
 
 
 def _numbered(names: dict[int, str]) -> Classes:

@@ -50,6 +50,8 @@ class DataSet:
             inputs = replace(inputs, classes=pairing.convention)
         self.inputs = inputs
         self.entries = pairing.entries
+        self.labelled = pairing.labelled
+        self.truth_root = pairing.truth_root
         self.problems = pairing.problems
         self.total = pairing.total
         self.models = pairing.models
@@ -166,7 +168,7 @@ class DataSet:
     ) -> None:
         """Refuses a class that the set lacks. An id may yet turn up in files not read so far."""
         classes = encoding.classes
-        is_surveyed = is_final or len(self._surveyed) == len(self.entries)
+        is_surveyed = is_final or len(self._surveyed) >= len(self.entries)
         for wanted in (settings.focus_class, *(settings.mean_over or ())):
             if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
                 raise classes.unknown(wanted)

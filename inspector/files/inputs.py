@@ -216,8 +216,6 @@ class Inputs:
                 ]
             elif name in SOURCE_OPTIONS:
                 value = as_given(value)
-            elif name == "classes" and isinstance(value, Mapping):
-                value = None
             is_absent = not value if declared.is_path else value == getattr(Inputs, name)
             if not is_absent:
                 found[name] = value
@@ -237,7 +235,7 @@ def file_arguments(inputs: Inputs) -> list[str]:
             if not all(isinstance(source, Path) for _, source in value):
                 raise InputError("A command line cannot give a named model as a list of files.")
             value = [f"{model}={source}" if model else source for model, source in value]
-        elif name in ("ids", "classes") and isinstance(value, list):
+        elif name in ("ids", "classes") and isinstance(value, list | Mapping):
             raise InputError(f"A command line cannot give `{name}` as a list.")
         elif name == "compare" and isinstance(value, list) and isinstance(value[0], list):
             value = [tuple(files) for files in value]

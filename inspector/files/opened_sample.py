@@ -56,9 +56,9 @@ def open_set(
     name: str = "",
     checkpoint: Checkpoint = keep_going,
 ) -> OpenedSample:
-    """The sample of that name, or else the first that loads."""
+    """The sample of that name or id, or else the first that loads."""
     errors = []
-    for entry in sorted(data.entries, key=lambda entry: entry.name != name):
+    for entry in sorted(data.entries, key=lambda entry: name not in (entry.name, entry.id)):
         checkpoint()
         try:
             opened = open_sample(data, entry, settings, checkpoint)

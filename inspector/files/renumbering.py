@@ -36,6 +36,10 @@ class Renumbering:
         pairs = dict(self.pairs)
         return {value: pairs.get(value, self._unpaired(value)) for value in values}
 
+    def reverse(self, class_id: int) -> int:
+        """The first value that becomes this id."""
+        return next((old for old, new in self.pairs if new == class_id), class_id - self.shift)
+
     def _unpaired(self, value: int) -> int:
         if self.drops_the_rest or (self.shift and value in VOID_MARKERS):
             return NO_CLASS

@@ -66,7 +66,7 @@ class Picture:
         key = (
             scene.photo,
             view,
-            bool(shown),
+            bool(shown) and scene.style.dims,
             shadings,
             is_alone,
             bool(shadings) and scene.style.opacity,
@@ -79,7 +79,7 @@ class Picture:
                 if scene.photo is None:
                     painter.fillRect(self._ground.rect(), _NO_PHOTO)
                 else:
-                    pixels = view.photo(scene.photo, dimmed=bool(shown))
+                    pixels = view.photo(scene.photo, dimmed=bool(shown) and scene.style.dims)
                     marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
                 painter.setOpacity(scene.style.opacity * (1 if is_alone else 0.5))
                 for shading in shadings:
@@ -99,6 +99,12 @@ def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
         if line:
             painter.setPen(QPen(QColor(*HIGHLIGHT), line.width * view.unit))
             painter.drawLines([QLineF(*ends) for ends in view.to_device(line.segments).tolist()])
+    if scene.style.sketch:
+        points = [QPointF(*xy) for xy in view.to_device(np.array(scene.style.sketch)).tolist()]
+        painter.setPen(QPen(QColor(*HIGHLIGHT), 1.5 * view.unit))
+        painter.drawPolyline(points)
+        painter.setPen(QPen(QColor(*HIGHLIGHT), 7 * view.unit, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(points)
     painter.scale(view.unit, view.unit)
     paint_overlays(
         painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit

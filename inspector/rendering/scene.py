@@ -12,7 +12,7 @@ from inspector.files.formats.photos import Photo
 from inspector.files.opened_sample import OpenedSample
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS, SCORES
-from inspector.scores.steps.masks import pixel_size
+from inspector.scores.steps.masks import has_pixel_size, pixel_size
 from inspector.session.request import Request
 from inspector.session.style import Style
 from inspector.session.view_results import ViewResults
@@ -48,7 +48,9 @@ class Scene:
 
     def has_picture_of(self, other: Scene) -> bool:
         """Whether the two differ only in what lies over the photo and the layers."""
-        a, b = ((s.photo, s.layers, s.style.opacity, s.style.bare) for s in (self, other))
+        a, b = (
+            (s.photo, s.layers, s.style.opacity, s.style.bare, s.style.dims) for s in (self, other)
+        )
         return a == b
 
 
@@ -109,7 +111,7 @@ def _scene(
         scores=_headlines(request, results, model, keys) if has_scores else (),
         formulas=explained.formulas if explained else (),
         metres_per_pixel=pixel_size(request.case())[0],
-        size_is_assumed=not (view.settings.pixel_size or request.sample.pixel_size),
+        size_is_assumed=not has_pixel_size(request.case()),
         model=model,
         keys=keys,
     )
@@ -128,6 +130,13 @@ def scenes(
     """The pictures of the request's layout, in reading order."""
     view = request.view
     keys = request.layers
+    if request.is_review:
+        outlined = _scene(opened, request, results, replace(style, dims=False), view.model, keys)
+        outlined = replace(outlined, title="Label", caption="", formulas=(), scores=(), warning="")
+        if request.truth_edits:
+            outlined = replace(outlined, title="Label, corrected")
+        bare = replace(outlined, title="Photo", layers=(), style=replace(style, scale_bar=False))
+        return [bare, outlined] if opened.photo else [outlined]
     if view.layout == "side by side" and request.has_several_models:
         found = [_scene(opened, request, results, style, m, keys) for m in request.all_models]
         if not style.scores:

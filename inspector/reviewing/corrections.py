@@ -1,177 +1,247 @@
-"""Corrected labels, written in the encoding of their originals."""
+"""Corrected labels: each is written, read back and compared before any takes its place."""
 
 from __future__ import annotations
 
-import math
-import os
 import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-import rasterio
 from rasterio.errors import RasterioError
 
-from inspector.core.errors import InputError
-from inspector.core.evaluator import Case
-from inspector.core.sample import Patch
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.sample import Patch, Sample
 from inspector.core.settings import Settings
+from inspector.core.words import first_few
 from inspector.files.assembly import assemble
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
+from inspector.files.encoding.encode import encode
 from inspector.files.encoding.inference import SetEncoding
-from inspector.files.encoding.packing import unpack
-from inspector.files.formats.raster import Raster
-from inspector.files.formats.rasters import (
-    ARRAYS,
-    open_picture,
-    without_georeference_warning,
-)
-from inspector.files.writing import check_output, replacing
+from inspector.files.formats.rasters import read_raster
+from inspector.files.loader import Loaded
+from inspector.files.sources import model_of
+from inspector.files.writing import replacing
 from inspector.geometry import Array
-from inspector.scores.steps.masks import TRUTH, labels, scored
+from inspector.reviewing.changes import Correction, Saved
+from inspector.reviewing.file import ReviewFile
+from inspector.reviewing.label_files import copy_with_side_files, write_like, write_mask
+from inspector.reviewing.labels import Labels, digest_of, patches_of
+from inspector.reviewing.review import Review
+from inspector.scores.steps import masks
+
+T = TypeVar("T")
+# By `Entry.id`.
+Corrections = Mapping[str, list[Correction]]
+
+_VOID = 255
+
+
+def corrections_in(review: Review, labels: Labels) -> Corrections:
+    return {s: review.corrections_of(s) for s in review.corrected_samples if s in labels.entries}
+
+
+def changed_since(review: Review, labels: Labels, samples: list[str]) -> list[str]:
+    """A notice, if the label of any of these samples is not what it was when it was reviewed."""
+    changed = []
+    for sample in (sample for sample in samples if sample in labels.entries):
+        work = (*review.verdicts_of(sample), *review.corrections_of(sample))
+        if any(own.digest not in ("", labels.digest(sample)) for own in work):
+            changed.append(sample)
+    notice = f"The label of {first_few(changed)} has changed since it was reviewed."
+    return [notice] if changed else []
+
+
+def settled_patches(
+    data: DataSet, corrections: Corrections, checkpoint: Checkpoint = keep_going
+) -> dict[str, tuple[Patch, ...]]:
+    """By id, under the encoding of the whole set."""
+    data.survey(data.entries, checkpoint)
+    patches = {sample: patches_of(own, data.encoding()) for sample, own in corrections.items()}
+    for sample, own in corrections.items():
+        if len(patches[sample]) < sum(len(correction.strokes) for correction in own):
+            raise InputError(
+                f"{sample} was corrected with a class that its labels lack; open them with the "
+                "prediction or the `classes` that have it."
+            )
+    return patches
+
+
+def corrected(case: Case, patches: tuple[Patch, ...]) -> Case:
+    height, width = case.sample.shape
+    if any(own.box[0].stop > height or own.box[1].stop > width for own in patches):
+        raise InputError(f"The label of {case.sample.name} is smaller than when it was corrected.")
+    return case.variant(truth_edits=patches) if patches else case
+
+
+def with_corrections(
+    by_name: Mapping[str, tuple[Patch, ...]], work: Callable[[Case], T], case: Case
+) -> T:
+    return work(corrected(case, by_name.get(case.sample.name, ())))
+
+
+def become_masks(encoding: SetEncoding) -> bool:
+    return encoding.by_role["truth"].is_of_shapes
 
 
 def save_corrected(
-    data: DataSet, edits: dict[str, tuple[Patch, ...]], settings: Settings, folder: Path
+    labels: Labels,
+    corrections: Corrections,
+    folder: Path,
+    whole_set: bool,
+    is_replaceable: Callable[[str], bool],
+    checkpoint: Checkpoint = keep_going,
 ) -> list[Path]:
-    """Writes the truth of each edited sample into `folder`, and returns the new files."""
-    entries = {entry.name: entry for entry in data.entries}
-    for name in (name for name in edits if edits[name] and name not in entries):
-        raise InputError(f"Sample {name} has edits but is not in the open set; open it with that.")
-    # Only the whole set tells how a class is written that one file lacks.
-    data.survey(data.entries)
-    targets = {name: _target(data, entries[name], folder) for name in edits if edits[name]}
-    if len(set(targets.values())) < len(targets):
-        raise InputError(f"Two of the edited samples would be the same file in {folder}.")
-    for name, target in targets.items():
-        _save(data, entries[name], edits[name], settings, target)
-    return list(targets.values())
-
-
-def _target(data: DataSet, entry: Entry, folder: Path) -> Path:
-    """Subfolders are kept, as files in different ones may have the same name."""
-    source = entry.sources["truth"]
-    content = data.read(entry).contents.get("truth")
-    if not isinstance(source, Path) or content is None:
-        raise InputError(
-            f"The truth of {entry.name} is no raster file, so has no encoding to keep."
-        )
-    root = os.path.commonpath(
-        [
-            str(e.sources["truth"].absolute().parent)
-            for e in data.entries
-            if isinstance(e.sources["truth"], Path)
-        ]
-    )
-    if folder.exists() and folder.samefile(root):
+    """Returns the label files. `is_replaceable` is asked with the digest of a file in the way."""
+    data = labels.data
+    if labels.root and folder.exists() and folder.resolve().is_relative_to(labels.root):
         raise InputError(f"{folder} holds the originals; choose another folder.")
-    target = folder / source.absolute().relative_to(root)
-    if content.raster.lossy and not content.raster.georeference:
-        target = target.with_suffix(".png")
+    patches = settled_patches(data, corrections, checkpoint)
+    chosen = data.labelled if data.inputs.ids is None else data.entries
+    samples = dict.fromkeys([*(entry.id for entry in chosen if whole_set), *patches])
     try:
+        with tempfile.TemporaryDirectory() as name:
+            scratch = Path(name)
+            written = []
+            for sample in samples:
+                checkpoint()
+                written.append(
+                    _write(data, labels.entries[sample], patches.get(sample, ()), scratch)
+                )
+            if len(set(written)) < len(written):
+                raise InputError(f"Two of the samples would be the same file in {folder}.")
+            if become_masks(data.encoding()) and len(data.encoding().classes.ids) > 2:
+                classes = data.encoding().classes
+                lines = (f"{i} {classes.name(i)}\n" for i in classes.ids)
+                (scratch / "classes.txt").write_text("".join(lines), "utf-8")
+            _put_in_place(labels, scratch, folder, is_replaceable)
+            return [folder / path.relative_to(scratch) for path in written]
+    except (OSError, RasterioError) as error:
+        raise InputError(f"The labels cannot be written to {folder}: {error}.") from None
+
+
+def save_and_note(file: ReviewFile, folder: Path, whole_set: bool, any_file: bool) -> list[Path]:
+    assert file.labels is not None
+    corrections = corrections_in(file.review, file.labels)
+    saved = save_corrected(
+        file.labels, corrections, folder, whole_set, may_replace(file.review, any_file)
+    )
+    if corrections:
+        with suppress(InputError):  # The next save then asks before it replaces them.
+            file.change(lambda: [note_of(saved)])
+    return saved
+
+
+def may_replace(review: Review, any_file: bool) -> Callable[[str], bool]:
+    """Unless the user says so, only files that an earlier save wrote."""
+    own = frozenset(review.saved_digests)
+    return lambda digest: any_file or digest in own
+
+
+def note_of(saved: list[Path]) -> Saved:
+    return Saved(digests=tuple(map(digest_of, saved)))
+
+
+def _put_in_place(
+    labels: Labels, scratch: Path, folder: Path, is_replaceable: Callable[[str], bool]
+) -> None:
+    files = {new: folder / new.relative_to(scratch) for new in scratch.rglob("*") if new.is_file()}
+    in_the_way = []
+    for new, target in sorted(files.items()):
+        if labels.data.is_input(target):
+            raise InputError(f"{target} is one of the inputs, which are never overwritten.")
+        original = labels.digest(new.relative_to(scratch).with_suffix("").as_posix())
+        old = digest_of(target) if target.exists() else original
+        if old not in (digest_of(new), original) and not is_replaceable(old):
+            in_the_way.append(target.name)
+    if in_the_way:
+        raise AmbiguousInput(
+            f"{folder} has other files of the same names ({first_few(in_the_way)}); choose another "
+            "folder, or give `replace`.",
+            {"Replace them": {"replace": True}},
+        )
+    for new, target in files.items():
         target.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{target.parent} cannot be made: {error.strerror}.") from None
-    check_output(target, [target.suffix.lower()], data.is_input)
+        with replacing(target) as part:
+            part.write_bytes(new.read_bytes())
+
+
+def _write(data: DataSet, entry: Entry, patches: tuple[Patch, ...], folder: Path) -> Path:
+    source = entry.sources["truth"]
+    # An id from a CSV may hold anything.
+    parts = [part.replace("\\", "_").replace(":", "_") for part in entry.id.split("/")]
+    stem = folder.joinpath(*(part if part.strip(".") else "_" for part in parts))
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    encoding = data.encoding()
+    if not become_masks(encoding):
+        own = {role: file for role, file in entry.sources.items() if not model_of(role)}
+        entry = replace(entry, sources=own)
+    try:
+        loaded = data.loader.read(entry)
+        sample = assemble(data.loader, loaded, encoding)
+    except InputError:
+        if patches or not isinstance(source, Path):
+            raise
+        loaded = Loaded(entry)  # It is handed on as it is.
+    content = loaded.contents.get("truth")
+    is_kept = isinstance(source, Path) and not (
+        content and (content.raster.lossy or become_masks(encoding))
+    )
+    if is_kept:
+        target = stem.with_name(stem.name + source.suffix)
+        copy_with_side_files(source, target)
+        if patches and content:
+            _rewrite(data, loaded, sample, patches, target)
+        return target
+    if content is None:
+        raise InputError(f"The truth of {entry.name} is a graph, which cannot be saved as labels.")
+    target = stem.with_name(stem.name + (".tif" if sample.georeference else ".png"))
+    values = _plain_values(corrected(Case(sample, Settings()), patches))
+    write_mask(target, values, sample.georeference)
+    _check_same(target, read_raster(target, "truth").planes[0], values)
     return target
 
 
-def _save(
-    data: DataSet, entry: Entry, edits: tuple[Patch, ...], settings: Settings, target: Path
+def _ids(case: Case) -> tuple[Array, Array]:
+    """The classes, and where they are scored."""
+    area = masks.scored(case)
+    return masks.labels(case, masks.TRUTH), np.ones(
+        case.sample.shape, bool
+    ) if area is None else area.array()
+
+
+def _plain_values(case: Case) -> Array:
+    """0 and 255 for a mask with no void; else ids."""
+    ids, scored = _ids(case)
+    if case.sample.classes.ids == (0, 1) and scored.all():
+        return ids.astype(np.uint8) * np.uint8(255)
+    dtype = np.uint8 if max(case.sample.classes.ids) < _VOID else np.uint16
+    return np.where(scored, ids.astype(dtype), np.iinfo(dtype).max)
+
+
+def _rewrite(
+    data: DataSet, loaded: Loaded, sample: Sample, patches: tuple[Patch, ...], target: Path
 ) -> None:
-    source = entry.sources["truth"]
-    loaded = data.read(entry)
-    set_encoding = data.encoding()
-    raster = loaded.contents["truth"].raster
-    case = Case(assemble(data.loader, loaded, set_encoding), settings)
-    old, new = labels(case, TRUTH), labels(case.variant(truth_edits=edits), TRUTH)
-    real = np.ones(old.shape, bool) if (area := scored(case)) is None else area.array()
-    planes = raster.planes.copy()
-    channel = data.inputs.truth_channel
-    own = planes if channel is None or len(planes) == 1 else planes[channel : channel + 1]
-    changed = (old != new) & real
-    for class_id in np.unique(new[changed]).tolist():
-        examples = own[:, (old == class_id) & real]
-        value = (
-            _commonest(examples)
-            if examples.size
-            else _by_reading(class_id, raster, own, set_encoding)
+    case = Case(sample, Settings())
+    (old, scored), (new, _) = _ids(case), _ids(corrected(case, patches))
+    content = loaded.contents["truth"]
+    encoding = data.encoding()
+    raster = encode(old, new, scored, content, encoding, data.loader.options("truth", loaded))
+    write_like(loaded.entry.sources["truth"], target, raster)
+    copy = data.loader.read(replace(loaded.entry, sources=loaded.entry.sources | {"truth": target}))
+    # The corrections may change what the file looks like, but not how its values are read.
+    copy.evidence["truth"] = replace(copy.evidence["truth"], look=loaded.evidence["truth"].look)
+    read, read_scored = _ids(Case(assemble(data.loader, copy, encoding), Settings()))
+    _check_same(target, np.where(read_scored, read, _VOID), np.where(scored, new, _VOID))
+
+
+def _check_same(target: Path, read: Array, meant: Array) -> None:
+    if not np.array_equal(read, meant):
+        raise InputError(
+            f"{target.name} would not read back as it was corrected, so nothing is saved. Its "
+            "format or palette may be unable to hold a class."
         )
-        own[:, changed & (new == class_id)] = value[:, None]
-
-    if source.suffix.lower() in ARRAYS:
-        _write_array(source, target, planes)
-    else:
-        _write_picture(source, target, raster, planes)
-
-
-def _commonest(pixels: Array) -> Array:
-    values, counts = np.unique(
-        pixels[:, :: 1 + pixels.shape[1] // 10_000], axis=1, return_counts=True
-    )
-    return values[:, counts.argmax()]
-
-
-def _by_reading(class_id: int, raster: Raster, planes: Array, set_encoding: SetEncoding) -> Array:
-    """How a class that this file does not have yet would be written in it."""
-    encoding = set_encoding.by_role["truth"]
-    value = planes[:, 0, 0].copy()
-    colours = {i: unpack(colour) for colour, i in encoding.by_colour or ()}
-    level = class_id if encoding.kind == "labels" else encoding.peak * (class_id != 0)
-    if raster.palette and (encoding.by_colour is not None or encoding.kind == "mask"):
-        wanted = colours.get(class_id, (level,) * 3)
-        distances = {i: math.dist(colour[:3], wanted) for i, colour in raster.palette.items()}
-        value[0] = min(distances, key=lambda i: distances[i])
-    elif len(value) >= 3 and class_id in colours:
-        value[:3] = colours[class_id]
-    else:
-        value[: len(value) - raster.has_alpha] = colours.get(class_id, (level,))[0]
-    return value
-
-
-def _write_array(source: Path, target: Path, planes: Array) -> None:
-    original = np.load(source)
-    name = None if isinstance(original, np.ndarray) else original.files[0]
-    original = original[name] if name else original
-    is_last = len(planes) > 1 and original.squeeze().shape != planes.squeeze().shape
-    array = (np.moveaxis(planes, 0, 2) if is_last else planes).reshape(original.shape)
-    with replacing(target) as scratch, scratch.open("wb") as file:
-        if name:
-            np.savez_compressed(file, **{name: array.astype(original.dtype)})  # type: ignore[arg-type]
-        else:
-            np.save(file, array.astype(original.dtype))
-
-
-def _write_picture(source: Path, target: Path, raster: Raster, planes: Array) -> None:
-    with open_picture(source) as picture:
-        profile: dict[str, Any] = dict(
-            picture.profile if picture.driver == "GTiff" else picture.meta
-        )
-        tags = picture.tags()
-        bits = picture.tags(1, ns="IMAGE_STRUCTURE").get("NBITS")
-    profile |= {"count": len(planes)} | ({"nbits": bits} if bits else {})
-    if raster.lossy:
-        profile.pop("photometric", None)
-        is_tiff = raster.georeference is not None
-        profile |= {"driver": "GTiff", "compress": "deflate"} if is_tiff else {"driver": "PNG"}
-    elif profile["driver"] == "WEBP":
-        profile["lossless"] = True
-    if profile["transform"].is_identity:
-        del profile["transform"]
-    try:
-        # Some formats keep their georeference in a second file.
-        with tempfile.TemporaryDirectory() as scratch:
-            with (
-                without_georeference_warning(),
-                rasterio.open(Path(scratch, target.name), "w", **profile) as copy,
-            ):
-                if raster.palette:
-                    copy.write_colormap(1, raster.palette)
-                copy.write(planes)
-                copy.update_tags(**tags if profile["driver"] == "GTiff" else {})
-            for written in Path(scratch).iterdir():
-                with replacing(target.with_name(written.name)) as part:
-                    part.write_bytes(written.read_bytes())
-    except (RasterioError, OSError) as error:
-        raise InputError(f"{target} cannot be written: {error}.") from None

@@ -1,180 +1,45 @@
-"""The review file: inputs, settings, verdicts, label edits and saved views."""
+"""The review file: one JSON document, whose log grows at its end. Any number may share it."""
 
 from __future__ import annotations
 
-import base64
+import json
 import os
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import msgspec
+from platformdirs import user_data_path
 
 from inspector.core.errors import InputError
-from inspector.core.layers import Choice, Point
-from inspector.core.sample import Patch
 from inspector.core.settings import Settings
-from inspector.core.view import LAYOUTS, View
-from inspector.files.formats.raster import check_size
-from inspector.files.formats.text import read_json
+from inspector.files.formats.text import file_errors
 from inspector.files.inputs import Inputs
-from inspector.files.writing import to_json, write_text
-from inspector.scores.registry import SCORES
+from inspector.files.writing import replacing
+from inspector.reviewing.changes import AnyChange, Correction, Moved, Position, Views
+from inspector.reviewing.first_version import migrated
+from inspector.reviewing.labels import Labels
+from inspector.reviewing.review import Review
+from inspector.reviewing.stored_paths import absolute, relative
+from inspector.reviewing.stored_views import unpacked
 
 FORMAT = "segmentation-inspector review"
-VERSION = 1
-VERDICTS = ("label wrong", "model wrong", "unsure")
+VERSION = 2
+
+_END = b"\n]}\n"
+_LARGEST = 2**30  # bytes
+_LOCK_SECONDS = 5
+# So much of the text before the end tells that a file has only grown since it was read.
+_MARK = 200  # bytes
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError, zlib.error)
 
 
-@dataclass(frozen=True)
-class Verdict:
-    sample: str
-    class_id: int
-    kind: str
-    place: Point
-    verdict: str
-    note: str = ""
-    lonlat: Point | None = None
-
-
-@dataclass(frozen=True)
-class Review:
-    # Keywords of `Inputs`, with absolute paths.
-    inputs: dict[str, Any] = field(default_factory=dict)
-    settings: Settings = field(default_factory=Settings)
-    # The sample that was open.
-    sample: str = ""
-    verdicts: tuple[Verdict, ...] = ()
-    label_edits: dict[str, tuple[Patch, ...]] = field(default_factory=dict)
-    views: tuple[View, ...] = ()
-
-
-def _relative(value: Any, folder: Path) -> Any:
-    if isinstance(value, list):
-        return [_relative(item, folder) for item in value]
-    if not isinstance(value, Path):
-        return value
-    # On Windows, no relative path leads to another drive.
-    path = Path(os.path.relpath(value, folder)) if value.drive == folder.drive else value
-    return {"path": path.as_posix()}
-
-
-def _absolute(value: Any, folder: Path) -> Any:
-    if isinstance(value, list):
-        return [_absolute(item, folder) for item in value]
-    if isinstance(value, dict) and value.keys() == {"path"}:
-        return Path(os.path.normpath(folder / value["path"]))
-    return value
-
-
-def _dump_patch(patch: Patch) -> dict[str, Any]:
-    bits = base64.b64encode(zlib.compress(np.packbits(patch.region).tobytes())).decode()
-    return {
-        "box": (patch.top, patch.left, *patch.region.shape),
-        "adds": patch.adds,
-        "class_id": patch.class_id,
-        "bits": bits,
-        **({"model": patch.model} if patch.model else {}),
-    }
-
-
-def _class(stored: dict[str, Any]) -> int:
-    if not isinstance(stored["class_id"], int) or abs(stored["class_id"]) >= 2**31:
-        raise ValueError(f"{stored['class_id']!r} is no class")
-    return stored["class_id"]
-
-
-def _position(stored: Any) -> int:
-    if not isinstance(stored, int) or stored < 0:
-        raise ValueError(f"{stored!r} is no model's position")
-    return int(stored)
-
-
-def _load_patch(stored: dict[str, Any]) -> Patch:
-    top, left, height, width = map(int, stored["box"])
-    check_size("An edit", height, width)
-    if min(top, left, height - 1, width - 1) < 0:
-        raise ValueError("an edit lies outside the picture")
-    size = -(-height * width // 8)
-    data = zlib.decompressobj().decompress(base64.b64decode(stored["bits"]), size)
-    bits = np.unpackbits(np.frombuffer(data, np.uint8, size), count=height * width)
-    return Patch(
-        top,
-        left,
-        bits.view(bool).reshape(height, width),
-        bool(stored["adds"]),
-        _class(stored),
-        _position(stored.get("model", 0)),
-    )
-
-
-def same_patch(a: Patch, b: Patch) -> bool:
-    return (a.box, a.adds, a.class_id, a.model) == (
-        b.box,
-        b.adds,
-        b.class_id,
-        b.model,
-    ) and np.array_equal(a.region, b.region)
-
-
-def _dump_view(view: View) -> dict[str, Any]:
-    edits = list(map(_dump_patch, view.edits))
-    return asdict(replace(view, edits=())) | {"edits": edits, "flipped": view.model == 1}
-
-
-def _numbers(stored: Any, count: int) -> Any:
-    numbers = tuple(map(float, stored))
-    if len(numbers) != count or not np.isfinite(numbers).all():
-        raise ValueError(f"{stored} is not {count} numbers")
-    return numbers
-
-
-def _text(stored: Any, *allowed: Any) -> Any:
-    if stored not in allowed if allowed else not isinstance(stored, str):
-        raise ValueError(f"{stored!r} is not expected here")
-    return stored
-
-
-def load_choices(stored: dict[str, Any]) -> dict[str, Choice]:
-    return {
-        _text(key, *SCORES): Choice(
-            _text(choice["mode"], *range(len(SCORES[key].modes) or 1)),
-            tuple(_numbers(click, 2) for click in choice["clicks"])[: SCORES[key].clicks],
-            choice["cell"] and (int(choice["cell"][0]), int(choice["cell"][1])),
-        )
-        for key, choice in stored.items()
-    }
-
-
-def _load_view(stored: dict[str, Any]) -> View:
-    return View(
-        _text(stored["sample"]),
-        stored["region"] and _numbers(stored["region"], 4),
-        tuple(map(_text, stored["layers"])),
-        load_choices(stored["choices"]),
-        Settings(**stored["settings"]),
-        tuple(map(_load_patch, stored["edits"])),
-        _text(stored["caption"]),
-        _text(stored["layout"], *LAYOUTS),
-        _text(stored["explained"], None, *SCORES),
-        _position(stored.get("model", int(bool(stored["flipped"])))),
-        _position(stored.get("against", int(not stored["flipped"]))),
-    )
-
-
-def _load_verdict(stored: dict[str, Any]) -> Verdict:
-    return Verdict(
-        _text(stored["sample"]),
-        _class(stored),
-        _text(stored["kind"]),
-        _numbers(stored["place"], 2),
-        _text(stored["verdict"], *VERDICTS),
-        _text(stored["note"]),
-        stored["lonlat"] and _numbers(stored["lonlat"], 2),
-    )
+def own_folder() -> Path:
+    """Where reviews are kept until the user saves them elsewhere."""
+    return user_data_path("segmentation-inspector", appauthor=False) / "reviews"
 
 
 def holds_a_review(path: Path) -> bool:
@@ -184,58 +49,257 @@ def holds_a_review(path: Path) -> bool:
     return False
 
 
-def read_review(path: Path) -> Review:
-    stored = read_json(path, 2**30)
-    folder = path.absolute().parent
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise InputError(f"{path} is not a review file.")
-    if stored.get("version") != VERSION:
-        raise InputError(
-            f"{path} is a review of version {stored.get('version')}, which needs a newer inspector."
+def _lines(changes: Iterable[AnyChange]) -> bytes:
+    return ",\n".join(json.dumps(msgspec.to_builtins(change)) for change in changes).encode()
+
+
+class ReviewFile:
+    """A review and its file, which need not exist yet. Without `labels` it can only be read."""
+
+    def __init__(self, path: Path, labels: Labels | None = None) -> None:
+        self.path = path.absolute()
+        self.labels = labels
+        self.review = Review()
+        # Where the labels were, and the digests of a few; version 1 has neither.
+        self.root: Path | None = None
+        self.sketch: dict[str, str] = {}
+        # The ids of the samples that have changed since `take_news`.
+        self._news: set[str] = set()
+        # The ids of what others have added since it was opened.
+        self.by_others: set[str] = set()
+        # Files whose work this one has taken over, and which are told so when it is next written.
+        self._absorbed: list[ReviewFile] = []
+        # The file as last seen, and the bytes before its end; None if it cannot be added to.
+        self._seen: tuple[int, int, int] | None = None
+        self._tail: tuple[int, bytes] | None = None
+        self.refresh()
+        self.by_others.clear()
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """Keywords of `Inputs`."""
+        stored = self.review.stored_inputs
+        return {name: absolute(value, self.path) for name, value in stored.items()}
+
+    def take_news(self) -> set[str]:
+        news = self._news
+        self._news = set()
+        return news
+
+    def _add(self, changes: Iterable[AnyChange]) -> None:
+        self._news.update(filter(None, map(self.review.add, changes)))
+
+    def _stat(self) -> tuple[int, int, int] | None:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            found = self.path.stat()
+            return found.st_ino, found.st_size, found.st_mtime_ns
+        return None
+
+    def refresh(self) -> bool:
+        """Takes in what others have written. False if there is nothing."""
+        is_first = not self.review.log
+        with file_errors(self.path) if self.path.exists() else suppress(FileNotFoundError):
+            stat = self._stat()
+            if stat == self._seen:
+                return False
+            if stat is None:
+                self._tail = None
+            elif not self._read_new_end():
+                self._read_whole()
+            self._seen = stat
+        if not is_first:
+            self.follow()
+        return True
+
+    def follow(self) -> None:
+        """Goes on in the file that the review was last saved as."""
+        visited = {self.path}
+        while self.review.moved_to:
+            target = absolute({"path": self.review.moved_to}, self.path)
+            if target in visited or not target.is_file():
+                return
+            visited.add(target)
+            self.path = target
+            self._seen = self._stat()
+            self._read_whole()
+
+    def _read_new_end(self) -> bool:
+        if self._tail is None:
+            return False
+        end, mark = self._tail
+        with self.path.open("rb") as file:
+            file.seek(end - len(mark))
+            text = file.read()
+        if not (text.startswith(mark + b",") and text.endswith(_END)):
+            return False
+        try:
+            new = json.loads(b"[" + text[len(mark) + 1 : -len(_END)] + b"]")
+            changes = msgspec.convert(new, list[AnyChange])
+            self.by_others.update(change.id for change in changes)
+            self._add(changes)
+        except _DAMAGE:
+            return False
+        self._note_tail(end - len(mark), text)
+        return True
+
+    def _note_tail(self, start: int, text: bytes) -> None:
+        """`text` is the file from `start` on."""
+        self._tail = start + len(text) - len(_END), text[: -len(_END)][-_MARK:]
+
+    @property
+    def _journal(self) -> Path:
+        """Holds the log's old length while a change is being added."""
+        return Path(os.path.realpath(self.path)).with_name(f".{self.path.name}.adding")
+
+    def _read_whole(self) -> None:
+        with file_errors(self.path, _LARGEST):
+            text = self.path.read_bytes()
+        stored, is_whole = self._parsed(text)
+        known = self.review
+        self.review = Review()
+        try:
+            self._add(self._log_of(stored))
+            Inputs(**self.inputs)
+        except _DAMAGE as error:
+            self.review = known
+            raise InputError(
+                f"{self.path} is a damaged review file, and is left as it is: {error!r}."
+            ) from None
+        self.by_others.update(self.review.log.keys() - known.log.keys())
+        # A file that was replaced by an older copy does not take the newer work with it.
+        lost = [own for own in known.work_missing_from(self.review) if not isinstance(own, Views)]
+        self._add(lost)
+        self._tail = None
+        if is_whole and not lost and stored["version"] == VERSION and text.endswith(_END):
+            self._note_tail(0, text)
+
+    def _parsed(self, text: bytes) -> tuple[dict[str, Any], bool]:
+        """Also whether it is whole, rather than cut back to before a change that was broken off."""
+        try:
+            stored, is_whole = json.loads(text), True
+        except (ValueError, RecursionError) as error:
+            try:
+                stored, is_whole = json.loads(text[: int(self._journal.read_text())] + _END), False
+            except (OSError, ValueError):
+                raise InputError(f"{self.path} is not valid JSON: {error}.") from None
+        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+            raise InputError(f"{self.path} is not a review file.")
+        if stored.get("version") not in (1, VERSION):
+            raise InputError(
+                f"{self.path} is a review of version {stored.get('version')}, which needs a newer "
+                "inspector."
+            )
+        return stored, is_whole
+
+    def _log_of(self, stored: dict[str, Any]) -> list[AnyChange]:
+        if stored["version"] == 1:
+            inputs = {name: absolute(value, self.path) for name, value in stored["inputs"].items()}
+            return migrated(stored, Inputs(**inputs), self.labels)
+        self.root = msgspec.convert(absolute(stored["labels"], self.path), Path | None)
+        self.sketch = msgspec.convert(stored["digests"], dict[str, str])
+        log = msgspec.convert(stored["log"], list[AnyChange])
+        for correction in (change for change in log if isinstance(change, Correction)):
+            for stroke in correction.strokes:
+                unpacked(stroke.bits, *stroke.box[2:])
+        return log
+
+    def position(self, settings: Settings, sample: str) -> list[AnyChange]:
+        """The change, if any, that makes this the place to take the review up again."""
+        assert self.labels is not None
+        given = self.labels.data.inputs.given()
+        inputs = {name: relative(value, self.path) for name, value in given.items()}
+        known = self.review
+        change = Position(
+            inputs=None if inputs == known.stored_inputs and known.log else inputs,
+            settings=None if settings == known.settings else asdict(settings),
+            sample=None if sample == known.sample else sample,
         )
-    try:
-        inputs = {name: _absolute(value, folder) for name, value in stored["inputs"].items()}
-        Inputs(**inputs)
-        return Review(
-            inputs,
-            Settings(**stored["settings"]),
-            _text(stored["sample"]),
-            tuple(map(_load_verdict, stored["verdicts"])),
-            {name: tuple(map(_load_patch, edits)) for name, edits in stored["label_edits"].items()},
-            tuple(map(_load_view, stored["views"])),
-        )
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, zlib.error) as error:
-        raise InputError(
-            f"{path} is a damaged review file, and is left as it is: {error!r}."
-        ) from None
+        return [] if (change.inputs, change.settings, change.sample) == (None,) * 3 else [change]
+
+    def absorb(self, other: ReviewFile) -> None:
+        """Takes over another file's work. Nothing is written until the next change."""
+        self._add(other.review.work_missing_from(self.review))
+        self._absorbed.append(other)
+        self._tail = None
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """With the file as it is now, wherever that is."""
+        from filelock import FileLock  # Slow to import, and only a review needs it.
+
+        try:
+            if self.path.parent == own_folder():
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            while True:
+                path = self.path
+                with FileLock(self._journal.with_suffix(".lock"), timeout=_LOCK_SECONDS):
+                    self.refresh()
+                    if self.path == path:
+                        yield
+                        return
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be written: {error.strerror or error}.") from None
+
+    def change(self, make: Callable[[], Sequence[AnyChange]]) -> None:
+        """`make` sees the review as the file has it now. On return, its changes are on the disk."""
+        assert self.labels is not None
+        with self._locked():
+            changes = make()
+            if self._tail is None or self.root != self.labels.root:
+                self._write_whole(changes)
+            elif changes:
+                self._append(changes)
+            self._add(changes)
+        while self._absorbed:
+            with suppress(InputError):
+                self._absorbed.pop().hand_over(self)
+
+    def _write_whole(self, changes: Sequence[AnyChange]) -> None:
+        assert self.labels is not None
+        root, sketch = self.labels.root, self.labels.sketch
+        head = {"format": FORMAT, "version": VERSION}
+        head |= {"labels": relative(root, self.path), "digests": sketch}
+        log = _lines([*self.review.log.values(), *changes] or [Position()])
+        text = json.dumps(head)[:-1].encode() + b', "log": [\n' + log + _END
+        with replacing(self.path) as scratch:
+            scratch.write_bytes(text)
+        self.root, self.sketch = root, sketch
+        self._seen = self._stat()
+        self._note_tail(0, text)
+
+    def _append(self, changes: Sequence[AnyChange]) -> None:
+        assert self._tail is not None
+        end, mark = self._tail
+        text = b",\n" + _lines(changes) + _END
+        self._journal.write_text(str(end))
+        with self.path.open("r+b", buffering=0) as file:
+            try:
+                file.seek(end)
+                if file.write(text) < len(text):
+                    raise OSError("the disk is full")
+                os.fsync(file.fileno())
+            except OSError:
+                file.seek(end)
+                file.write(_END)
+                file.truncate()
+                raise
+        self._journal.unlink()
+        self._seen = self._stat()
+        self._note_tail(end - len(mark), mark + text)
+
+    def hand_over(self, heir: ReviewFile) -> None:
+        """Gives `heir` all that is here, and sends whoever has this file open after it."""
+
+        def last_words() -> list[AnyChange]:
+            if self.path == heir.path:
+                return []
+            heir.change(lambda: self.review.work_missing_from(heir.review))
+            heir.by_others |= self.by_others
+            return [Moved(path=relative(heir.path, self.path)["path"])]
+
+        self.change(last_words)
 
 
-def write_review(path: Path, review: Review) -> None:
-    folder = path.absolute().parent
-    stored = {
-        "format": FORMAT,
-        "version": VERSION,
-        "inputs": {name: _relative(value, folder) for name, value in review.inputs.items()},
-        "settings": asdict(review.settings),
-        "sample": review.sample,
-        "verdicts": [vars(verdict) for verdict in review.verdicts],
-        "label_edits": {n: list(map(_dump_patch, e)) for n, e in review.label_edits.items() if e},
-        "views": list(map(_dump_view, review.views)),
-    }
-    write_text(path, to_json(stored, indent=1))
-
-
-def change_review(path: Path, known: Review, change: Callable[[Review], Review]) -> Review:
-    """Applies a change to what the file holds now, so that two windows keep each other's work.
-
-    `known` stands in where there is no file. Once this returns, the change is on the disk.
-    """
-    from filelock import FileLock  # Slow to import, and only a review needs it.
-
-    try:
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=5):
-            review = change(read_review(path) if path.exists() else known)
-            write_review(path, review)
-            return review
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+def existing_review(path: Path, labels: Labels | None = None) -> ReviewFile:
+    with file_errors(path):
+        return ReviewFile(path, labels)

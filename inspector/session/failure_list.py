@@ -13,11 +13,12 @@ from inspector.core.layers import HIGHLIGHT, Lines
 from inspector.core.sample import Patch
 from inspector.diagnosis import failures
 from inspector.diagnosis.failures import Failure
+from inspector.export.crops import region_around
 from inspector.session.job import Job
 from inspector.session.request import Request
 from inspector.session.services import Work, Workers, in_batches
 from inspector.session.state import ViewState
-from inspector.session.style import Ring, region_around
+from inspector.session.style import Ring
 
 # In pixels. Within a smaller ring, the failure's line would only hide it.
 _REACH_FOR_A_LINE = 12

@@ -3,131 +3,218 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
+from typing import Any
 
 from inspector.core.evaluator import Checkpoint
+from inspector.core.layers import Point
 from inspector.core.settings import Settings
-from inspector.diagnosis.label_checks import SuspectPlace, check_labels
+from inspector.diagnosis.suspects import SuspectPlace
 from inspector.evaluation.batch import Outcome, outcomes
+from inspector.export.crops import region_around
 from inspector.export.places import lonlat_of
+from inspector.export.review_report import ReviewReport, located_places, queue_settings
 from inspector.files.dataset import DataSet
-from inspector.reviewing.file import Review, Verdict
+from inspector.files.discovery.names import natural_order
+from inspector.files.encoding.encode import written_as
+from inspector.reviewing.changes import Verdict
+from inspector.reviewing.corrections import corrections_in
+from inspector.reviewing.places import OPEN, likeliest_first, status_of, with_verdicts
+from inspector.scores.steps import masks
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
-from inspector.session.services import Work, Worker, in_batches
+from inspector.session.services import Work, Workers, in_batches
 from inspector.session.state import ViewState, Workspace
-from inspector.session.style import Ring, region_around
+from inspector.session.style import Ring
 
-# In pixels. A verdict still holds for a place that another prediction has moved a little.
-_SAME_PLACE = 8
 # In a large set, the first place is shown once so many samples are checked.
 _ENOUGH_TO_START = 20
+_FLAG_REACH = 10  # px
+# What the queue can be filtered and sorted by.
+TRAITS = ("sample", "kind", "class", "verdict")
 
-Batch = list[Outcome[list[SuspectPlace]]]
+Located = dict[SuspectPlace, Point | None]
+Batch = list[Outcome[Located]]
 
 
 def _check(data: DataSet, settings: Settings, checkpoint: Checkpoint) -> Iterator[Batch]:
-    return in_batches(outcomes(data, settings, check_labels, checkpoint=checkpoint), 0.5)
-
-
-def _is_about(verdict: Verdict, suspect: SuspectPlace) -> bool:
-    return (
-        verdict.sample == suspect.sample
-        and verdict.class_id == suspect.class_id
-        and verdict.kind == suspect.kind
-        and math.dist(verdict.place, suspect.place) <= _SAME_PLACE
-    )
-
-
-def _with_verdict(suspect: SuspectPlace, verdict: Verdict | None, review: Review) -> Review:
-    others = tuple(other for other in review.verdicts if not _is_about(other, suspect))
-    return replace(review, verdicts=(*others, verdict) if verdict else others)
+    return in_batches(outcomes(data, settings, located_places, checkpoint=checkpoint), 0.5)
 
 
 class LabelQueue(Job):
     def __init__(
-        self, state: ViewState, worker: Worker, navigator: Navigator, store: ReviewStore
+        self, state: ViewState, workers: Workers, navigator: Navigator, store: ReviewStore
     ) -> None:
-        super().__init__(state, worker)
+        super().__init__(state, workers.create("labels", background=True))
+        self._sorter = workers.create("order")
         self._navigator = navigator
         self._store = store
-        self.by_sample: dict[str, list[SuspectPlace]] = {}
+        # By sample's name: what the checks found; and that with the places that only verdicts have.
+        self.found: dict[str, Located] = {}
+        self._by_sample: dict[str, list[SuspectPlace]] = {}
         self.unreadable: set[str] = set()
-        # Likeliest first.
+        self.verdicts: dict[SuspectPlace, list[Verdict]] = {}
+        # Places by their status.
+        self.counts: Counter[str] = Counter()
+        # Those that pass the filters, in order.
         self.places: list[SuspectPlace] = []
-        self.verdicts: dict[SuspectPlace, Verdict] = {}
+        self.filters: dict[str, str] = {}
+        self.sorted_by: str | None = None
         self.current: SuspectPlace | None = None
+        self._position = 0
+        # The queue leads the way once; after that the picture moves only when the user says.
+        self._has_led = False
         store.changed.connect(self._follow_verdicts)
         state.sample_changed.connect(self._ring)
+        state.data_changed.connect(self._follow_workspace)
         state.workspace_changed.connect(self._follow_workspace)
 
     def inputs(self) -> tuple[DataSet, Settings]:
-        given = self.state.view.settings
-        settings = Settings(
-            focus_class=given.focus_class, pixel_size=given.pixel_size, line_width=given.line_width
-        )
-        return self.state.opened.data, settings
+        opened = self.state.opened
+        return opened.data, queue_settings(self.state.view.settings, opened.encoding)
 
     def clear(self) -> None:
-        self.by_sample = {}
+        self.found = {}
+        self._by_sample = {}
         self.unreadable = set()
-        self.places = []
         self.verdicts = {}
+        self.counts = Counter()
+        self.places = []
         self.current = None
 
     def work(self) -> Work:
         return partial(_check, *self.inputs())
 
     def add(self, news: Batch) -> None:
-        self.by_sample |= {outcome.name: outcome.value or [] for outcome in news}
+        self.found |= {outcome.name: outcome.value or {} for outcome in news}
         self.unreadable |= {outcome.name for outcome in news if outcome.value is None}
-        found = (place for own in self.by_sample.values() for place in own)
-        self.places = sorted(found, key=lambda place: -place.strength)
-        self._match_verdicts()
-        if self.current is None and len(self.by_sample) >= _ENOUGH_TO_START:
-            self._advance()
+        self._match([outcome.name for outcome in news])
+        self._arrange()
+        if len(self.found) >= _ENOUGH_TO_START:
+            self._lead()
 
     def finish(self) -> None:
-        if self.current is None:
-            self._advance()
+        self._lead()
         super().finish()
 
+    def _lead(self) -> None:
+        if self.is_wanted and not self._has_led and self.current is None:
+            self._has_led = True
+            self._advance()
+
+    def stop_leading(self) -> None:
+        """The user has begun to draw, and the picture must not move under the tool."""
+        self._has_led = True
+
     def _follow_workspace(self) -> None:
+        self._has_led = False
         self.want(self.state.workspace is Workspace.REVIEW)
         self._ring()
 
-    def _match_verdicts(self) -> None:
-        self.verdicts = {
-            place: verdict
-            for verdict in self._store.review.verdicts
-            for place in self.by_sample.get(verdict.sample, ())
-            if _is_about(verdict, place)
-        }
+    def _match(self, names: Iterable[str]) -> bool:
+        """Brings these samples' verdicts up to date. True if places came or went."""
+        is_changed = False
+        for name in names:
+            verdicts = self._store.review.verdicts_of(self._store.labels.id_of(name))
+            places = with_verdicts(name, self.found[name], verdicts, self.state.opened.encoding)
+            old = self._by_sample.get(name, [])
+            self.counts.subtract(status_of(self.verdicts.pop(place)) for place in old)
+            self.counts.update(map(status_of, places.values()))
+            self.verdicts |= places
+            self._by_sample[name] = list(places)
+            is_changed |= old != self._by_sample[name]
+        return is_changed
 
-    def _follow_verdicts(self) -> None:
-        before = self.verdicts
-        self._match_verdicts()
-        undone = [place for place in before if place not in self.verdicts]
-        if undone and self.is_wanted:
-            self.go(undone[0])
+    def _follow_verdicts(self, samples: set[str]) -> None:
+        names = map(self._store.labels.name_of, samples)
+        if self._match([name for name in names if name in self.found]):
+            self._arrange()
         self.changed.emit()
+
+    def trait(self, place: SuspectPlace, name: str) -> str:
+        if name == "class":
+            return self.state.opened.encoding.classes.name(place.class_id)
+        return (
+            status_of(self.verdicts.get(place, ())) if name == "verdict" else getattr(place, name)
+        )
+
+    def set_filter(self, trait: str, text: str) -> None:
+        """Part of a sample's name will do. Empty text lets all pass."""
+        self.filters = {key: own for key, own in (self.filters | {trait: text}).items() if own}
+        self._arrange()
+        self.changed.emit()
+
+    def sort_by(self, trait: str | None) -> None:
+        self.sorted_by = trait
+        self._arrange()
+        self.changed.emit()
+
+    def _passes(self, place: SuspectPlace) -> bool:
+        return all(
+            text.casefold() in place.sample.casefold()
+            if trait == "sample"
+            else text == self.trait(place, trait)
+            for trait, text in self.filters.items()
+        )
+
+    def _arrange(self) -> None:
+        self._sorter.cancel()
+        places = likeliest_first(filter(self._passes, self.verdicts), self.verdicts)
+        if trait := self.sorted_by:
+            places.sort(key=lambda place: natural_order(self.trait(place, trait)))
+        self.places = places
+        if self.current not in self.verdicts:
+            self.current = None
+            self._ring()
+
+    @property
+    def position(self) -> int | None:
+        """That of the current place. It is seldom far from where it was."""
+        for i in (
+            chain(range(self._position, len(self.places)), range(len(self.places)))
+            if self.current
+            else ()
+        ):
+            if self.places[i] is self.current or self.places[i] == self.current:
+                self._position = i
+                return i
+        return None
+
+    def _learn(self) -> None:
+        """Orders the places still ahead by the verdicts so far, without holding up the window."""
+        start = (self.position or 0) + 1
+        places = self.places
+
+        def apply(ahead: list[SuspectPlace]) -> None:
+            if self.places is places and (self.position or 0) < start:
+                self.places = places[:start] + ahead
+                self.changed.emit()
+
+        if self.sorted_by is None:
+            judged = self.verdicts.copy()
+            self._sorter.submit(
+                lambda _: [likeliest_first(places[start:], judged)], apply, delay_seconds=0.3
+            )
 
     def can_say(self, verdict: str) -> bool:
         is_possible = bool(self.state.models) or verdict != "model wrong"
         return self.is_wanted and self.current is not None and is_possible
 
     def _advance(self) -> None:
-        start = self.places.index(self.current) + 1 if self.current in self.places else 0
-        in_turn = self.places[start:] + self.places[:start]
-        if following := next((place for place in in_turn if place not in self.verdicts), None):
-            self.go(following)
+        start = 0 if self.position is None else self.position + 1
+        for i in chain(range(start, len(self.places)), range(start)):
+            if status_of(self.verdicts[self.places[i]]) == OPEN:
+                self._position = i
+                self.go(self.places[i])
+                return
 
     def step(self, by: int) -> None:
         if self.places:
-            start = self.places.index(self.current) if self.current in self.places else -by
+            start = -by if self.position is None else self.position
             self.go(self.places[(start + by) % len(self.places)])
 
     def go(self, place: SuspectPlace) -> None:
@@ -137,28 +224,86 @@ class LabelQueue(Job):
         self._ring()
         self.changed.emit()
 
+    def _place_of(self, verdict: Verdict) -> SuspectPlace | None:
+        own = self._by_sample.get(self._store.labels.name_of(verdict.sample) or "", ())
+        alike = (place for place in own if place.kind == verdict.kind)
+        return min(alike, key=lambda place: math.dist(place.place, verdict.place), default=None)
+
+    def go_to_verdict(self, verdict: Verdict) -> None:
+        if place := self._place_of(verdict):
+            self.go(place)
+
     def _ring(self) -> None:
-        if self.is_wanted and (place := self.current):
-            is_here = place.sample == self.state.view.sample and place.kind != "shifted"
-            self.state.set_style(ring=Ring(place.place, place.reach) if is_here else None)
+        if self.is_wanted:
+            place = self.current
+            is_here = place and place.sample == self.state.view.sample and place.kind != "shifted"
+            self.state.set_style(ring=Ring(place.place, place.reach) if place and is_here else None)
+
+    def own_verdicts(self, place: SuspectPlace | None) -> list[Verdict]:
+        """Those that a new one replaces: this reviewer's, but not another open window's."""
+        mine = ("", self._store.reviewer)
+        verdicts = self.verdicts.get(place, ()) if place else ()
+        return [
+            v for v in verdicts if v.reviewer in mine and v.id not in self._store.file.by_others
+        ]
+
+    def _say(self, place: SuspectPlace, verdict: Any, note: str) -> Verdict | None:
+        opened = self.state.opened
+        sample = self._store.labels.id_of(place.sample)
+        known = self.verdicts.get(place, [])
+        is_shown = place.sample == opened.sample.name
+        new = Verdict(
+            **self._store.signature(sample),
+            replaces=tuple(own.id for own in self.own_verdicts(place)),
+            label=written_as(place.class_id, opened.encoding),
+            kind=place.kind,
+            place=place.place,
+            verdict=verdict,
+            note=note,
+            reach=float(place.reach),
+            text=place.text,
+            lonlat=lonlat_of(place.place, opened.sample.georeference)
+            if is_shown
+            else known[0].lonlat,
+        )
+        return new if self._store.change(lambda: [new]) else None
 
     def keep_note(self, note: str) -> None:
         """A note on a place that has its verdict is saved by itself."""
-        place = self.current
-        if place and (old := self.verdicts.get(place)) and old.note != note:
-            change = partial(_with_verdict, place, replace(old, note=note))
-            self._store.change(change, undo=partial(_with_verdict, place, old))
+        own = self.own_verdicts(self.current)
+        if self.current and own and own[-1].note != note:
+            self._say(self.current, own[-1].verdict, note)
 
     def judge(self, verdict: str, note: str = "") -> None:
         place = self.current
-        sample = self.state.opened.sample
         if place is None or not self.can_say(verdict):
             return
-        if place.sample != sample.name:
+        if place.sample != self.state.opened.sample.name:
             self.go(place)  # A verdict is only for a place that is on show.
-            return
-        lonlat = lonlat_of(place.place, sample.georeference)
-        new = Verdict(place.sample, place.class_id, place.kind, place.place, verdict, note, lonlat)
-        undo = partial(_with_verdict, place, self.verdicts.get(place))
-        if self._store.change(partial(_with_verdict, place, new), undo):
+        elif self._say(place, verdict, note):
             self._advance()
+            self._learn()
+
+    def flag(self, point: Point) -> None:
+        case = self.state.request.case()
+        height, width = case.sample.shape
+        if not (0 <= point[0] < width and 0 <= point[1] < height):
+            return
+        class_id = masks.focus(case)
+        if case.sample.truth.labels is not None:
+            under = int(masks.labels(case, masks.TRUTH)[int(point[1]), int(point[0])])
+            class_id = under if under in case.sample.classes.ids else class_id
+        text = "Flagged by a reviewer."
+        place = SuspectPlace(case.sample.name, class_id, "flagged", point, _FLAG_REACH, 1, text)
+        if verdict := self._say(place, "", ""):
+            self.current = self._place_of(verdict)
+            self._ring()
+            self.changed.emit()
+
+    def report(self) -> ReviewReport:
+        """Of the review as it is now, for a worker to write."""
+        review, labels = self._store.review, self._store.labels
+        verdicts = {sample: review.verdicts_of(sample) for sample in review.samples}
+        return ReviewReport(
+            labels, self.inputs()[1], dict(self.found), verdicts, corrections_in(review, labels)
+        )

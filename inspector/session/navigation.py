@@ -47,7 +47,7 @@ class Navigator:
             data = DataSet(inputs, view.settings.focus_class)
             return open_set(data, view.settings, view.sample, checkpoint)
 
-        self._load("", work, view, Attempt(inputs, view.settings, retry), then)
+        self._load("", work, view, Attempt(retry, inputs, view.settings), then)
 
     def open_now(self, inputs: Inputs, settings: dict[str, Any]) -> None:
         """On the caller's thread: a bad file is its error, and no later score is of the old one."""
@@ -68,7 +68,7 @@ class Navigator:
     def attempt(self) -> Attempt:
         """For a question about the set that is open."""
         inputs = self._state.opened.data.inputs
-        return Attempt(inputs, self._state.view.settings, lambda answer: self.reopen(**answer))
+        return Attempt(lambda answer: self.reopen(**answer), inputs, self._state.view.settings)
 
     def reload(self) -> None:
         """The same sample, by the set's present encoding."""

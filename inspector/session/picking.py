@@ -11,11 +11,11 @@ import numpy as np
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import Choice, Lines, Point
+from inspector.export.crops import region_around
 from inspector.scores.registry import SCORES
 from inspector.session.request import Request
 from inspector.session.services import Worker
 from inspector.session.state import ViewState
-from inspector.session.style import region_around
 
 Clicks = tuple[Point, ...]
 

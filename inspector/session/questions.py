@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cv2
@@ -35,15 +35,18 @@ def answered(inputs: Inputs, settings: Settings, answer: dict[str, Any]) -> tupl
 
 @dataclass(frozen=True)
 class Attempt:
-    """What was being opened when an error came, and how to try again."""
+    """How to try again after an error, and what was being opened."""
 
-    inputs: Inputs
-    settings: Settings
     retry: Retry
+    # Without these, the answers have no pictures.
+    inputs: Inputs | None = None
+    settings: Settings = field(default_factory=Settings)
 
     def previews(self, error: InputError, checkpoint: Checkpoint) -> Iterator[tuple[str, Array]]:
         """By label. A choice that leads to a further question has none."""
-        for label, answer in error.choices.items() if isinstance(error, AmbiguousInput) else ():
+        choices = error.choices if isinstance(error, AmbiguousInput) and self.inputs else {}
+        for label, answer in choices.items():
+            assert self.inputs is not None
             with suppress(InputError, Unscorable):
                 inputs, settings = answered(self.inputs, self.settings, answer | {"as_is": True})
                 sample = open_set(DataSet(inputs), settings, "", checkpoint).sample

@@ -48,6 +48,10 @@ class Request:
     truth_edits: tuple[Patch, ...] = ()
     # Layers to compute for every model, besides those that the view shows.
     more_layers: tuple[str, ...] = ()
+    # In a review the bare photo stands beside the outlines, whatever layers the view has.
+    is_review: bool = False
+    # What to call the truth and the prediction there.
+    side_names: tuple[str, str] = ("label", "model")
 
     @property
     def model_names(self) -> list[str]:
@@ -103,6 +107,8 @@ class Request:
 
     @property
     def layers(self) -> tuple[str, ...]:
+        if self.is_review:
+            return ("outline",)
         keys = set(FOUR_LAYERS if self.view.layout == "four" else self.view.layers)
         if self.prediction is None:
             keys.add("truth")

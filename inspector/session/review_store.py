@@ -2,140 +2,124 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
-import secrets
-from collections.abc import Callable
-from dataclasses import replace
+import getpass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_data_path
-
 from inspector.core.errors import InputError
-from inspector.core.sample import Patch
-from inspector.files.writing import check_output
-from inspector.reviewing.file import Review, change_review, read_review, same_patch
+from inspector.export.targets import check_target
+from inspector.reviewing import finding
+from inspector.reviewing.changes import AnyChange
+from inspector.reviewing.corrections import changed_since
+from inspector.reviewing.file import ReviewFile, existing_review, own_folder
+from inspector.reviewing.labels import Labels
+from inspector.reviewing.review import Review
 from inspector.session.events import Event
 from inspector.session.services import Preferences
 from inspector.session.state import ViewState
-
-
-def own_folder() -> Path:
-    return user_data_path("segmentation-inspector", appauthor=False) / "reviews"
-
-
-def _default_path(labels: object) -> Path:
-    """The same labels always get the same file, so that a review is found again by itself."""
-    text = json.dumps(labels, default=str) if labels else secrets.token_hex()
-    return own_folder() / f"review-{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
 
 
 class ReviewStore:
     def __init__(self, state: ViewState, preferences: Preferences) -> None:
         self._state = state
         self._preferences = preferences
+        # With the ids of the samples whose work has changed.
         self.changed = Event()
-        self.path = Path()
-        self.review = Review()
+        self.labels = Labels(state.opened.data)
+        self.file = ReviewFile(own_folder() / "none", self.labels)
         # Something has been saved in it, or it was opened by name.
         self.is_in_use = False
-        self._labels: object = None
-        self._default = Path()
-        self._undo: list[Callable[[Review], Review]] = []
+        self._truth: object = None
         state.data_changed.connect(self._follow)
+
+    @property
+    def review(self) -> Review:
+        return self.file.review
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+    @property
+    def reviewer(self) -> str:
+        with suppress(OSError, KeyError):
+            return self._preferences.get("reviewer") or getpass.getuser()
+        return ""
+
+    def set_reviewer(self, name: str) -> None:
+        self._preferences.set("reviewer", name.strip())
+        self.changed.emit(set())
 
     def _follow(self) -> None:
         """The review stays through a reload or another model, and ends with other labels."""
-        inputs = self._state.opened.data.inputs
-        if (labels := inputs.labels_path or id(inputs.truth)) != self._labels:
-            self._labels = labels
-            self._default = _default_path(inputs.labels_path)
-            self.attach(self._moved_to() or self._default)
-            self.is_in_use = False
-
-    def _moved_to(self) -> Path | None:
-        """Where Save review as has put this set's review, if it is still there."""
-        moved = Path(self._preferences.get(f"moved/{self._default.stem}"))
-        return moved if moved.is_file() else None
+        self.labels = Labels(self._state.opened.data)
+        truth = self.labels.root or self.labels.sketch
+        if truth == self._truth:
+            self.file.labels = self.labels
+            self.changed.emit(set(self.review.samples))
+            return
+        self._truth = truth
+        self._open(lambda: finding.review_of(self.labels))
+        self.is_in_use = False
 
     def attach(self, path: Path) -> None:
-        self.path = path.absolute()
-        self.review = Review()
-        self._undo = []
+        self._open(lambda: existing_review(path, self.labels))
         self.is_in_use = True
-        try:
-            self.review = read_review(path) if path.exists() else Review()
-        except InputError as error:
-            self._state.fail(error)
-        self.changed.emit()
 
-    def change(
-        self, change: Callable[[Review], Review], undo: Callable[[Review], Review] | None = None
-    ) -> bool:
+    def _open(self, find: Callable[[], ReviewFile]) -> None:
+        before = set(self.review.samples)
+        try:
+            self.file = find()
+        except InputError as error:
+            self.file = ReviewFile(finding.new_path(self.labels), self.labels)
+            self._state.fail(error)
+        self.changed.emit(before | self.file.take_news())
+
+    def notices(self) -> list[str]:
+        """Of the sample on show."""
+        return changed_since(self.review, self.labels, [self._state.opened.entry.id])
+
+    def refresh(self) -> None:
+        """Takes in what other windows have done. If this fails, the next change will say so."""
+        with suppress(InputError):
+            if self.file.refresh():
+                self.changed.emit(self.file.take_news())
+
+    def signature(self, sample: str) -> dict[str, Any]:
+        """What every piece of work begins with."""
+        return {"sample": sample, "digest": self.labels.digest(sample), "reviewer": self.reviewer}
+
+    def change(self, make: Callable[[], Sequence[AnyChange]]) -> bool:
         """False, with a message, if it could not be saved; then it has not happened."""
         try:
-            self.review = self._write(self.path, change)
+            self._write(make)
         except InputError as error:
             self._state.report(f"Not saved: {error} Use File, Save review as.")
             return False
         self.is_in_use = True
-        self._undo += [undo] if undo else []
-        self.changed.emit()
+        self.changed.emit(self.file.take_news())
         return True
 
-    def _write(self, path: Path, change: Callable[[Review], Review]) -> Review:
+    def _write(self, make: Callable[[], Sequence[AnyChange]]) -> None:
         view = self._state.view
-        inputs = self._state.opened.data.inputs.given()
-        position: dict[str, Any] = {
-            "inputs": inputs,
-            "settings": view.settings,
-            "sample": view.sample,
-        }
-        if path == self._default:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise InputError(f"{path.parent} cannot be made: {error.strerror}.") from None
-        return change_review(path, self.review, lambda review: replace(change(review), **position))
+        sample = self.labels.id_of(view.sample)
+        self.file.change(lambda: [*self.file.position(view.settings, sample), *make()])
 
     def save_position(self) -> None:
         """Settings and the open sample. If this fails, the next verdict will say so."""
-        view = self._state.view
-        if self.is_in_use and (view.settings, view.sample) != (
-            self.review.settings,
-            self.review.sample,
-        ):
-            try:
-                self.review = self._write(self.path, lambda review: review)
-            except InputError:
-                return
-            self.changed.emit()
-
-    def undo(self) -> bool:
-        done = bool(self._undo) and self.change(self._undo[-1])
-        del self._undo[len(self._undo) - done :]
-        return done
-
-    def add_label_edit(self, sample: str, patch: Patch) -> bool:
-        def edited(change: Callable[[list[Patch]], list[Patch]], review: Review) -> Review:
-            edits = tuple(change(list(review.label_edits.get(sample, ()))))
-            return replace(review, label_edits=review.label_edits | {sample: edits})
-
-        def without(edits: list[Patch]) -> list[Patch]:
-            last = max((i for i, other in enumerate(edits) if same_patch(other, patch)), default=-1)
-            return [other for i, other in enumerate(edits) if i != last]
-
-        return self.change(
-            lambda r: edited(lambda edits: [*edits, patch], r), lambda r: edited(without, r)
-        )
+        self.refresh()
+        if self.is_in_use:
+            with suppress(InputError):
+                self._write(list)
 
     def save_as(self, path: Path) -> None:
-        check_output(path, [".json"], self._state.opened.data.is_input)
-        if path.exists() and path.absolute() != self.path:
-            raise InputError(f"{path} exists and may hold other work; choose a new name.")
-        self.review = self._write(path, lambda review: review)
-        self.path = path.absolute()
-        self.is_in_use = True
-        self._preferences.set(f"moved/{self._default.stem}", str(self.path))
-        self.changed.emit()
+        if path.absolute() != self.path:
+            check_target(path, [".json"], self.labels.data)
+            self.file = finding.save_as(self.file, path)
+        self.change(list)
+
+    def release(self) -> None:
+        self.file.labels = None
+        del self.labels

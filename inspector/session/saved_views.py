@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from inspector.core.view import Region, View
-from inspector.reviewing.file import Review, same_patch
+from inspector.reviewing.changes import Views
+from inspector.reviewing.stored_views import dump_view
 from inspector.session.events import Event
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
 from inspector.session.state import ViewState
 
-
-def _position(review: Review, view: View) -> int:
-    """Where a view is in the file now; another window may have added or removed some."""
-    for i, other in enumerate(review.views):
-        same_edits = len(other.edits) == len(view.edits) and all(
-            map(same_patch, other.edits, view.edits)
-        )
-        if same_edits and replace(other, edits=()) == replace(view, edits=()):
-            return i
-    return len(review.views)
+Stored = dict[str, Any]
 
 
 class SavedViews:
@@ -32,7 +26,7 @@ class SavedViews:
         # The demo's tour takes the place of the user's own views while it runs.
         self.tour: tuple[View, ...] = ()
         self.position: int | None = None
-        store.changed.connect(lambda: self._move_to(self.position))
+        store.changed.connect(lambda _: self._move_to(self.position))
         state.data_changed.connect(self.end_tour)
 
     @property
@@ -59,6 +53,8 @@ class SavedViews:
             keys = "PgDn: next" if position + 1 < len(self.tour) else "Esc: explore"
             caption = f"{view.caption}  ({position + 1}/{len(self.tour)}, {keys})"
             view = replace(view, caption=caption)
+        else:
+            view = replace(view, sample=self._store.labels.name_of(view.sample) or view.sample)
         self._state.set_style(ring=None)
         self._navigator.show(view)
         self._move_to(position)
@@ -67,9 +63,15 @@ class SavedViews:
         wanted = 0 if self.position is None else self.position + by
         self.go(min(len(self.all) - 1, max(0, wanted)))
 
+    def _store_views(self, change: Callable[[list[Stored]], list[Stored]]) -> bool:
+        """The change is to what the file holds now, as another window may have added some."""
+        return self._store.change(lambda: [Views(views=change(self._store.review.stored_views))])
+
     def save(self, region: Region | None, caption: str = "") -> bool:
-        view = replace(self._state.view, region=region, caption=caption)
-        if not self._store.change(lambda review: replace(review, views=(*review.views, view))):
+        view = self._state.view
+        sample = self._store.labels.id_of(view.sample)
+        stored = dump_view(replace(view, sample=sample, region=region, caption=caption))
+        if not self._store_views(lambda views: [*views, stored]):
             return False
         self.tour = ()
         self._move_to(len(self.all) - 1)
@@ -79,15 +81,14 @@ class SavedViews:
         """Moves the current view; None removes it."""
         position = self.position
         assert position is not None
-        view = self.all[position]
+        view = self._store.review.stored_views[position]
 
-        def moved(review: Review) -> Review:
-            views = list(review.views)
-            at = _position(review, view)
-            del views[at : at + 1]
+        def moved(views: list[Stored]) -> list[Stored]:
+            at = views.index(view) if view in views else len(views)
+            others = views[:at] + views[at + 1 :]
             if by is not None:
-                views.insert(max(0, at + by), view)
-            return replace(review, views=tuple(views))
+                others.insert(max(0, at + by), view)
+            return others
 
-        if self._store.change(moved):
+        if self._store_views(moved):
             self._move_to(None if by is None else max(0, position + by))

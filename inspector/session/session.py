@@ -13,14 +13,17 @@ from inspector.evaluation.result import Result
 from inspector.files import demo
 from inspector.files.inputs import Inputs, split_options
 from inspector.files.opened_sample import OpenedSample
-from inspector.reviewing.file import read_review
-from inspector.session.brush import Brush
+from inspector.reviewing.file import ReviewFile
+from inspector.reviewing.finding import LabelsMoved
+from inspector.session.corrected_scores import CorrectedScores
+from inspector.session.corrections import Corrections
 from inspector.session.curves import Curves
 from inspector.session.events import Event
 from inspector.session.failure_list import FailureList
 from inspector.session.label_queue import LabelQueue
 from inspector.session.navigation import Navigator, without_picks
 from inspector.session.picking import Picking
+from inspector.session.questions import Attempt
 from inspector.session.recent import remember
 from inspector.session.request import Caches
 from inspector.session.review_store import ReviewStore
@@ -29,6 +32,8 @@ from inspector.session.services import Preferences, Workers
 from inspector.session.set_scores import SetScores
 from inspector.session.startup import Startup, resolve
 from inspector.session.state import ViewState, Workspace
+from inspector.session.thumbnails import Thumbnails
+from inspector.session.tools import Tools
 from inspector.session.view_results import ViewResults
 
 
@@ -45,15 +50,21 @@ class Session(ViewState):
         # For the pictures on a question's buttons.
         self.previews = workers.create("previews")
         self.store = ReviewStore(self, preferences)
-        self.brush = Brush(self, workers.create("brush"), self.store)
+        self.corrections = Corrections(self, self.navigator, self.store)
+        self.tools = Tools(self, workers.create("tools"), self.corrections)
         self.picking = Picking(self, workers.create("examples"))
         self.views = SavedViews(self, self.navigator, self.store)
         self.set_scores = SetScores(self, workers.create("set", background=True), self.navigator)
         self.curves = Curves(self, workers.create("curves", background=True))
         self.failures = FailureList(self, workers)
-        self.queue = LabelQueue(
-            self, workers.create("labels", background=True), self.navigator, self.store
+        self.queue = LabelQueue(self, workers, self.navigator, self.store)
+        self.thumbnails = Thumbnails(self, workers.create("thumbnails", background=True))
+        self.corrected_scores = CorrectedScores(
+            self, workers.create("corrected", background=True), self.store, self.set_scores
         )
+        self.tools.changed.connect(self._hold_still)
+        self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
+        self.tools.flagged.connect(self.queue.flag)
         self.data_changed.connect(self._note_recent)
         self.sample_changed.connect(self._drop_ring)
 
@@ -61,7 +72,7 @@ class Session(ViewState):
         """Starts on what the session was made with, once all the widgets are listening."""
         self.set_sample(self.opened, self.view, is_first=True)
         if review is not None:
-            self._resume(review)
+            self.resume(review)
 
     @property
     def is_demo(self) -> bool:
@@ -95,21 +106,28 @@ class Session(ViewState):
     def open_demo(self, then: Callable[[], None] = lambda: None) -> None:
         self._start(resolve(None, {}, demo=True), then)
 
-    def open_review(self, path: Path) -> None:
-        self._start(resolve(path, {}), partial(self._resume, path))
+    def open_review(self, path: Path, **inputs: Any) -> None:
+        """Raises `LabelsMoved` if there is no place to offer for labels that are gone."""
+        try:
+            self._start(resolve(path, inputs), partial(self.resume, path))
+        except LabelsMoved as question:
+            if not question.choices:
+                raise
+            attempt = Attempt(lambda found: self.open_review(path, **found))
+            self.failed.emit(question, attempt)
 
     def start_tour(self) -> None:
-        self.open_demo(lambda: self.views.start_tour(read_review(demo.TOUR).views))
+        self.open_demo(lambda: self.views.start_tour(ReviewFile(demo.TOUR).review.views))
 
     def _start(self, startup: Startup, then: Callable[[], None]) -> None:
         view = View(sample=startup.last_sample, settings=startup.settings)
         self.navigator.open(startup.inputs, view, then)
 
-    def _resume(self, path: Path) -> None:
+    def resume(self, path: Path) -> None:
         self.store.attach(path)
         remember(self.preferences, {"review": path.absolute()})
         review = self.store.review
-        if review.verdicts or review.label_edits or not review.views:
+        if review.verdicts or review.corrected_samples or not review.views:
             self.set_workspace(Workspace.REVIEW)
         self.review_opened.emit()
 
@@ -117,6 +135,10 @@ class Session(ViewState):
         inputs = self.opened.data.inputs
         if inputs.labels_path is not None and not self.is_demo:
             remember(self.preferences, inputs.given())
+
+    def _hold_still(self) -> None:
+        if self.tools.tool:
+            self.queue.stop_leading()
 
     def _drop_ring(self) -> None:
         if self.workspace is not Workspace.REVIEW:
@@ -157,8 +179,9 @@ class Session(ViewState):
         for event in vars(self).values():
             if isinstance(event, Event):
                 event.disconnect_all()
-        for job in (self.set_scores, self.curves, self.failures, self.queue):
+        for job in (self.set_scores, self.curves, self.failures, self.queue, self.corrected_scores):
             job.release()
+        self.store.release()
         self.results = ViewResults()
         del self.opened, self.request
         return last_scores

@@ -15,7 +15,9 @@ from inspector.files.demo import DEMO_OPTIONS
 from inspector.files.discovery.roles import find_roles, roles_in_words
 from inspector.files.inputs import MODEL_OPTIONS, Inputs, split_options
 from inspector.files.sources import is_path, to_source
-from inspector.reviewing.file import read_review
+from inspector.reviewing.file import existing_review
+from inspector.reviewing.finding import check_labels_are_there
+from inspector.reviewing.labels import Labels
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ class Startup:
 
     def view(self, data: DataSet) -> View:
         view = self.shown.view(self.settings, data)
-        return replace(view, sample=view.sample or self.last_sample)
+        return replace(
+            view, sample=view.sample or Labels(data).name_of(self.last_sample) or self.last_sample
+        )
 
 
 def is_review(path: Path) -> bool:
@@ -64,11 +68,13 @@ def resolve(
     found: dict[str, Any] = {}
     taken = {}
     if path is not None and is_review(path) and not path.is_dir():
-        review = read_review(path)
-        found = review.inputs
-        settings = review.settings
+        file = existing_review(path)
+        if not {"truth", "pairs"} & inputs.keys():
+            check_labels_are_there(file)
+        found = file.inputs
+        settings = file.review.settings
         review_path = path
-        last_sample = review.sample
+        last_sample = file.review.sample
     elif path is not None:
         found = find_roles(path, inputs)
         taken = roles_in_words(found, path)

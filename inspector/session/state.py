@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
 from typing import Any
@@ -12,6 +12,7 @@ from inspector.core.layers import Choice
 from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.opened_sample import OpenedSample
+from inspector.files.sources import model_role
 from inspector.scores.registry import SCORES
 from inspector.session.events import Event
 from inspector.session.request import Request, cards_for
@@ -22,6 +23,16 @@ from inspector.session.view_results import LayerResult, ViewResults
 _SMALLEST_REGION = 2
 _WIDEST_REGION_IN_SIDES = 20
 _WIDEST_REGION_MARGIN = 4000
+
+
+def side_names(opened: OpenedSample, model: int) -> tuple[str, str]:
+    """Hard labels under a name of their own may be a second annotator's, and are called by it."""
+    data = opened.data
+    is_named = any(own.name for own in data.inputs.models) and data.truth_root is not None
+    if not is_named or opened.encoding.by_role[model_role(data.models[model])].is_soft:
+        return "label", "model"
+    assert data.truth_root is not None
+    return data.truth_root.stem, data.models[model]
 
 
 class Workspace(Enum):
@@ -64,7 +75,8 @@ class ViewState:
         self.is_closed = False
         # Values of older settings look pending, unless the new ones come too soon to be missed.
         self.is_overdue = False
-        self._label_edits: Mapping[str, tuple[Patch, ...]] = {}
+        # From a sample's name to the corrections that count.
+        self.label_edits: Callable[[str], tuple[Patch, ...]] = lambda name: ()
         # By sample: its what-if edits as they are, and as they were before each step.
         self._edits: dict[str, tuple[Patch, ...]] = {}
         self._undo: dict[str, list[tuple[Patch, ...]]] = {}
@@ -117,7 +129,9 @@ class ViewState:
             self.request,
             view=view,
             cards=cards_for(view, self.optional),
-            truth_edits=self._fitting(self._label_edits.get(view.sample, ())),
+            is_review=self.workspace is Workspace.REVIEW,
+            side_names=side_names(self.opened, view.model),
+            truth_edits=self._fitting(self.label_edits(view.sample)),
         )
         self.is_computing = True
 
@@ -186,16 +200,15 @@ class ViewState:
         steps = self._undo.get(self.view.sample)
         self.change(edits=steps.pop() if steps else self.view.edits[:-1])
 
-    def set_label_edits(self, by_sample: Mapping[str, tuple[Patch, ...]]) -> None:
-        """The corrections of the labels that are to count."""
-        self._label_edits = by_sample
-        if self._fitting(by_sample.get(self.view.sample, ())) != self.request.truth_edits:
+    def follow_label_edits(self) -> None:
+        if self._fitting(self.label_edits(self.view.sample)) != self.request.truth_edits:
             self.set_view(self.view)
 
     def set_workspace(self, workspace: Workspace) -> None:
         if workspace is not self.workspace:
             self.workspace = workspace
             self.set_style(ring=None)
+            self.set_view(self.view)
             self.workspace_changed.emit()
 
     def set_style(self, **changes: Any) -> None:

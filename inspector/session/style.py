@@ -4,11 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspector.core.layers import Lines, Point
-from inspector.core.view import Region
-
-# In pixels: the least that is shown around a place, and the margin beyond its reach.
-_LEAST_HALF_SIDE = 70.0
-_MARGIN = 45
 
 
 class Ring(NamedTuple):
@@ -32,9 +27,7 @@ class Style:
     # The numbers are of older settings.
     pending: bool = False
     ring: Ring | None = None
-
-
-def region_around(place: Point, reach: float) -> Region:
-    """A place with enough of its surroundings to judge it by."""
-    half = max(_LEAST_HALF_SIDE, 1.15 * reach + _MARGIN)
-    return place[0] - half, place[1] - half, 2 * half, 2 * half
+    # The photo is darker and greyer under layers, so that their colours stand out.
+    dims: bool = True
+    # The points of a line or a polygon that is being drawn.
+    sketch: tuple[Point, ...] = ()

@@ -23,6 +23,7 @@ from inspector.files.inputs import Inputs
 from inspector.geometry.network.tracing import Skeleton, trace
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.thinning import thin
+from inspector.reviewing.places import likeliest_first
 
 FIRST, NEAR, ROAD_WIDTH = 60, 20, 7
 
@@ -84,7 +85,7 @@ def main(data, *seeds):
         found = batch.run(DataSet(Inputs(faulty, tiles / "predictions")), Settings(), check_labels)[
             0
         ]
-        queue = sorted((d for sample in found.values() for d in sample), key=lambda d: -d.strength)
+        queue = likeliest_first((place for own in found.values() for place in own), {})
         hits = Counter(
             kind
             for kind, name, along in faults

@@ -121,13 +121,13 @@ def explain(options):
     found["failures"] = time.perf_counter() - start
 
     def stroke(y):
-        window.session.brush.paint((300, y))
-        window.session.brush.paint((420, y + 30))
-        window.session.brush.lift()
+        window.session.tools.paint((300, y))
+        window.session.tools.paint((420, y + 30))
+        window.session.tools.lift()
 
     window.menus.by_id["brush"].trigger()
     found["brush"] = median(timed(window, lambda y=y: stroke(y)) for y in range(100, 1400, 100))
-    window.session.brush.reset()
+    window.session.tools.reset()
     window.menus.by_id["brush"].trigger()
     # The rest lets the background work start again before each change.
     return found | sliders(window, rest=0.3)
@@ -185,8 +185,8 @@ def nudge(options):
     window.menus.by_id["brush"].trigger()
 
     def dab(x):
-        window.session.brush.paint((x, 50))
-        window.session.brush.lift()
+        window.session.tools.paint((x, 50))
+        window.session.tools.lift()
 
     return median(timed(window, lambda x=x: dab(x)) for x in range(20, 200, 20))
 

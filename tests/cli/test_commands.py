@@ -15,8 +15,8 @@ from PIL import Image
 import inspector
 from inspector.cli import main
 from inspector.core.layers import FOUND, MISSED
-from inspector.reviewing.file import Review, write_review
 from tests.conftest import ROOT
+from tests.reviewing.helpers import first_version
 from tests.scenes import command, two_towns, write_set
 
 
@@ -314,7 +314,7 @@ def test_ctrl_c_leaves_no_file_and_no_process(tmp_path):
 
 def test_neither_a_review_nor_an_unpaired_file_is_written_over(run, folder, qapp):
     review, unpaired = folder / "review.json", folder / "truth/b.png"
-    write_review(review, Review({role: folder / role for role in ("truth", "prediction")}))
+    first_version(review, truth=folder / "truth", prediction=folder / "prediction")
     (folder / "prediction/b.png").unlink()
     before = review.read_bytes(), unpaired.read_bytes()
     assert "never overwritten" in run("score", review, "--output", review)[2]

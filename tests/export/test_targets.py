@@ -8,15 +8,15 @@ import shapely
 
 import inspector
 from inspector.cli import main
-from inspector.reviewing.file import Review, write_review
 from tests.files.helpers import GUESS, TRUTH, box, evaluate, refused, save
+from tests.reviewing.helpers import first_version
 from tests.scenes import network
 
 ARRAYS = {"truth": TRUTH, "prediction": GUESS}
 
 
 def test_any_review_is_refused(tmp_path):
-    write_review(tmp_path / "old.json", Review())
+    first_version(tmp_path / "old.json")
     with refused("is a review"):
         evaluate(**ARRAYS, output=tmp_path / "old.json")
 

@@ -100,3 +100,12 @@ def test_polygons_on_a_map_are_burnt_by_pixel_centre_with_their_holes(tmp_path, 
     pyogrio.raw.write(str(path), shapes, [], [], crs=GRID["crs"], geometry_type="Polygon")
     result = evaluate(truth=path, prediction=save_with_gdal(tmp_path / "p.tif", u8(GUESS), **GRID))
     assert result["iou"] == approx(iou(TRUTH & ~box(8, 10, 10, 14), GUESS))
+
+
+def test_a_list_of_classes_with_no_background_counts_from_1(tmp_path):
+    shapes = save(tmp_path / "a.json", labelme(("cat", [[5, 4], [29, 13]])))
+    for roles in (
+        {"truth": shapes, "prediction": u8(GUESS)},
+        {"truth": u8(GUESS), "prediction": shapes},
+    ):
+        assert evaluate(**roles, classes=["cat", "dog"], focus_class="cat")["iou"] == approx(IOU)

@@ -71,3 +71,12 @@ def test_stray_pixels_take_the_nearest_value_and_are_counted(tmp_path):
     result = evaluate(**write(tmp_path, truths, u8((SOFTS > 0.5) * 255)))
     assert result["iou"] == approx(iou(MASKS, SOFTS > 0.5))
     assert has_notice(result, "s2: The truth has 1 stray pixel")
+
+
+@pytest.mark.parametrize(
+    ("truths", "guesses", "odd", "suffix"),
+    [(MASKS, SOFTS * 255, SOFTS[0], ".npy"), (TRUTHS, GUESSES, GUESSES[0] * 50, ".png")],
+)
+def test_a_file_on_another_scale_loses_its_row(tmp_path, truths, guesses, odd, suffix):
+    result = evaluate(**write(tmp_path, truths, [odd, *guesses[1:]], (".png", suffix)))
+    assert [problem.name for problem in result.problems] == ["s0"]

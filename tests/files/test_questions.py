@@ -150,3 +150,14 @@ def test_a_notice_is_a_warning_and_reaches_every_output(tmp_path):
     for path in outputs:
         assert "clipped" in path.read_text(), path
         assert "0/255 mask" in path.read_text(), path
+
+
+def test_a_probability_of_class_2_against_a_truth_of_1_and_2():
+    roles = {"truth": list(u8(MASKS) + 1), "prediction": list(SOFTS)}
+    assert evaluate(**roles, **first_answer(**roles))["iou"] == approx(IOU)
+
+
+def test_a_weak_model_whose_ids_are_shifted():
+    truths, guesses = zip(*(labelled(seed, error=1.6) for seed in range(6)), strict=True)
+    roles = {"truth": [truth + 1 for truth in truths], "prediction": list(guesses)}
+    assert first_answer(**roles) == {"renumber_prediction": "+1"}

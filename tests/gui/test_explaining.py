@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import inspector
 from inspector.core import layers
 from inspector.files.demo import TOUR
-from inspector.reviewing.file import read_review
+from inspector.reviewing.file import ReviewFile
 from tests.gui import hands
 from tests.gui.hands import colour_at, headline, plain, press, until
 from tests.scenes import two_towns
@@ -56,7 +56,7 @@ def test_the_brush_adds_erases_undoes_and_resets(view):
     assert colour_at(window, 120, 170) == layers.MISSED
     press(window, "Ctrl+Z")
     assert window.scores == added
-    window.parts.brush_bar.reset_button.click()
+    window.parts.tool_bar.reset_button.click()
     assert window.scores == before
     assert not window.scores.edited
     press(window, "Ctrl+Z")
@@ -147,7 +147,7 @@ def test_the_tour_in_presentation_mode(view):
     assert window.isFullScreen()
     assert not window.parts.cards.isVisible()
     assert window.parts.sliders.isVisible()
-    for step in read_review(TOUR).views:
+    for step in ReviewFile(TOUR).review.views:
         assert window.parts.grid.canvases[0].shown.caption.startswith(step.caption)
         assert (window.scores.samples[0].name, window.scores.edited) == (
             step.sample,

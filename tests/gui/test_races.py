@@ -60,11 +60,11 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
     until(lambda: not window.session.queue.busy)
     window.session.navigator.go_to("a")
     window.wait()
-    window.session.brush.paint((60, 60))
+    window.session.tools.paint((60, 60))
     window.session.navigator.go_to("b")
     assert not window.scores.edited
-    window.session.brush.paint((80, 60))
-    window.session.brush.lift()
+    window.session.tools.paint((80, 60))
+    window.session.tools.lift()
     assert list(window.session.store.review.label_edits) == ["a"]
     window.session.navigator.go_to("a")
     assert window.scores.fn == 80

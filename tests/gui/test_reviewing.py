@@ -10,7 +10,9 @@ from PIL import Image
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from inspector.reviewing.file import read_review
+from inspector.gui.dialogs.save_labels import SaveLabelsDialog
+from inspector.reviewing.file import ReviewFile
+from inspector.reviewing.places import status_of
 from tests.conftest import ROOT
 from tests.gui import hands
 from tests.gui.hands import press, until
@@ -36,6 +38,11 @@ def reviewing(window):
     return window
 
 
+def statuses(window):
+    queue = window.session.queue
+    return [status_of(queue.verdicts[place]) for place in queue.places]
+
+
 def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, monkeypatch):
     window = reviewing(view(truth=labels))
     assert window.parts.review.status.text().startswith("6 of 6 places left")
@@ -44,16 +51,9 @@ def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, 
     QTest.keyClicks(window.parts.review.note, "=lum, x\r")
     press(window, "L", "M", "U", "U", "Ctrl+Z")
     window.set(threshold=0.9, radius=7)
-    assert [row[1] for row in hands.cells(window.parts.review.table)] == [
-        "label wrong",
-        "unsure",
-        "",
-        "",
-        "",
-        "",
-    ]
+    assert statuses(window) == ["label wrong", "unsure"] + ["open"] * 4
     assert window.session.queue.current == window.session.queue.places[2]
-    hands.click_cell(window.parts.review.table, 1, 0)
+    hands.click_cell(window.parts.review.list, 1, 0)
     QTest.keyClicks(window.parts.review.note, "later\r")
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "v.csv"), "")
@@ -64,6 +64,8 @@ def test_verdicts_notes_undo_and_export_on_labels_alone(view, labels, tmp_path, 
     assert [(row["sample"], row["verdict"], row["note"]) for row in rows] == [
         ("a", "label wrong", "'=lum, x"),
         ("b", "unsure", "later"),
+        *[("a", "", "")] * 2,
+        *[("b", "", "")] * 2,
     ]
     window.close()
     assert reviewing(view(truth=labels)).parts.review.status.text().startswith("4 of 6")
@@ -80,7 +82,7 @@ def test_corrected_labels_equal_the_originals_outside_the_strokes(
     )
     for folder in (labels, tmp_path):
         monkeypatch.setattr(
-            QFileDialog, "getExistingDirectory", lambda *_, folder=folder: str(folder)
+            SaveLabelsDialog, "exec", lambda own, to=folder: own.path.setText(str(to)) or True
         )
         window.menus.by_id["save_labels"].trigger()
         until(lambda: not window.exports.worker.busy)
@@ -102,7 +104,7 @@ window = inspector.view(truth=sys.argv[1], radius=5, block=False)
 window.session.store.save_as(Path(sys.argv[2]))
 window.menus.by_id["review"].trigger()
 reviewing(window)
-window.session.brush.activate(True)
+window.session.tools.choose("brush")
 hands.click(window, 231, 120)
 for verdict in ("label wrong", "unsure") * 1000:
     window.parts.review.judge(verdict)
@@ -120,10 +122,9 @@ def test_a_killed_review_resumes_in_a_folder_that_has_moved(view, labels, tmp_pa
         process.kill()
     window = view(labels.parent.rename(tmp_path / "moved") / "review.json")
     until(lambda: window.session.queue.places and not window.session.queue.busy)
-    verdicts = [row[1] for row in hands.cells(window.parts.review.table)]
-    assert all(verdicts[:confirmed])
+    assert len(statuses(window)) - statuses(window).count("open") >= confirmed
     assert window.session.view.settings.radius == 5
-    assert len(window.session.store.review.label_edits["a"]) == 1
+    assert len(window.session.store.review.corrections_of("a")) == 1
 
 
 @pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS])
@@ -142,9 +143,9 @@ def test_a_verdict_that_cannot_be_saved_is_not_confirmed(view, labels, monkeypat
         place,
         "5 of 6",
     )
-    assert len(read_review(window.session.store.path).verdicts) == 1
+    assert len(ReviewFile(window.session.store.path).review.verdicts) == 1
     press(window, "U")
-    assert len(read_review(window.session.store.path).verdicts) == 2
+    assert len(ReviewFile(window.session.store.path).review.verdicts) == 2
 
 
 def test_two_windows_keep_each_others_verdicts(view, labels):
@@ -154,7 +155,7 @@ def test_two_windows_keep_each_others_verdicts(view, labels):
     first.parts.review.judge("label wrong")
     second.parts.review.judge("unsure")
     first.parts.views.save()
-    kept = read_review(first.session.store.path)
+    kept = ReviewFile(first.session.store.path).review
     assert ([v.verdict for v in kept.verdicts], len(kept.views)) == (["label wrong", "unsure"], 1)
 
 
@@ -163,5 +164,24 @@ def test_another_tab_does_not_end_the_review(view, labels):
     press(window, "B")
     window.parts.docks.tabs.setCurrentWidget(window.parts.samples)
     hands.click(window, 231, 120)
-    assert (list(window.session.store.review.label_edits), window.session.view.edits) == (["a"], ())
+    assert (window.session.store.review.corrected_samples, window.session.view.edits) == (["a"], ())
     assert window.scores.fn > 0
+
+
+def test_a_line_is_drawn_by_clicks_and_the_photo_stays_bare_and_bright(view, labels):
+    photo = np.full((*two_towns()[0].shape, 3), 200, np.uint8)
+    window = reviewing(view(truth=labels, image={"a": photo, "b": photo}))
+    assert not window.parts.cards.isVisible()
+    window.session.set_style(ring=None, legend=False)
+    assert [hands.colour_at(window, 210, 120, i) for i in (0, 1)] == [(200, 200, 200)] * 2
+    press(window, "I")
+    hands.click(window, 222, 120)
+    hands.click(window, 240, 120)
+    press(window, "Return")
+    [patch] = window.session.request.truth_edits
+    truth = two_towns()[0]
+    assert patch.region.sum(axis=0).max() == pytest.approx(truth[100:140, 215].sum(), abs=1)
+    press(window, "Ctrl+Z")
+    assert window.session.request.truth_edits == ()
+    press(window, "Ctrl+Shift+Z")
+    assert len(window.session.request.truth_edits) == 1

@@ -7,68 +7,88 @@ import pytest
 
 from inspector import InputError
 from inspector.core.layers import Choice
-from inspector.reviewing.file import Review, Verdict, change_review, read_review, write_review
+from inspector.files.dataset import DataSet
+from inspector.files.inputs import Inputs
+from inspector.reviewing.changes import Position
+from inspector.reviewing.file import ReviewFile
+from inspector.reviewing.labels import Labels, patches_of
+from tests.files.helpers import LABELS, save
 
-FIRST_VERSION = Path(__file__).with_name("review-1.json")
+VERSIONS = [Path(__file__).with_name(f"review-{version}.json") for version in (1, 2)]
 
 
-def test_a_file_of_the_first_version_opens_whole(tmp_path):
-    shutil.copy(FIRST_VERSION, path := tmp_path / "review.json")
+@pytest.fixture
+def labels(tmp_path):
+    for name in "ab":
+        save(tmp_path / f"labels/{name}.png", LABELS)
+    return Labels(DataSet(Inputs(tmp_path / "labels")))
+
+
+@pytest.mark.parametrize("stored", VERSIONS)
+def test_a_file_of_each_version_opens_whole(tmp_path, labels, stored):
+    shutil.copy(stored, path := tmp_path / "review.json")
     for _ in range(2):
-        review = read_review(path)
-        assert review.inputs == {
+        file = ReviewFile(path, labels)
+        review = file.review
+        assert file.inputs == {
             "truth": tmp_path / "labels",
             "prediction": tmp_path.parent / "out/*_p.png",
             "classes": "voc",
             "ignore": 3,
         }
-        assert (review.sample, review.settings.threshold, review.settings.pixel_size) == (
-            "b",
-            0.4,
-            (0.3, 0.5),
-        )
-        assert review.verdicts == (
-            Verdict("a", 2, "speck", (6.5, 7.5), "label wrong", "=路", (3.0, 0.5)),
-        )
-        [patch], [view] = review.label_edits["a"], review.views
-        assert (patch.top, patch.left, patch.adds, patch.region.tolist()) == (
-            2,
-            70,
-            False,
-            np.eye(3, dtype=bool).tolist(),
-        )
-        assert patch.class_id == 2
-        assert (view.caption, view.region, view.layers, view.settings.radius) == (
-            "Look",
-            (1, 2, 30, 40),
-            ("apls",),
-            5,
-        )
+        settings = review.settings
+        assert (review.sample, settings.threshold, settings.pixel_size) == ("b", 0.4, (0.3, 0.5))
+        [own] = review.verdicts
+        assert (own.sample, own.label.value, own.kind, own.place) == ("a", 2, "speck", (6.5, 7.5))
+        assert (own.verdict, own.note, own.lonlat) == ("label wrong", "=路", (3.0, 0.5))
+        [patch] = patches_of(review.corrections_of("a"), labels.data.encoding())
+        assert (patch.top, patch.left, patch.adds, patch.class_id) == (2, 70, False, 2)
+        assert np.array_equal(patch.region, np.eye(3))
+        [view] = review.views
+        assert (view.caption, view.region, view.layers) == ("Look", (1, 2, 30, 40), ("apls",))
+        assert view.settings.radius == 5
         assert (view.choices, len(view.edits)) == ({"apls": Choice(1, ((1, 2), (3, 4)))}, 1)
-        write_review(path, review)
+        file.change(lambda: [Position()])
+        assert json.loads(path.read_text())["version"] == 2
 
 
+@pytest.mark.parametrize("stored", VERSIONS)
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda text: text[:200], "not valid JSON"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text[:600], "not valid JSON"),
+        (lambda text: text.replace('"version": ', '"version": 3'), "newer"),
         (lambda text: text.replace("label wrong", "fine"), "damaged"),
         (lambda text: '{"type": "FeatureCollection"}', "not a review"),
     ],
 )
-def test_a_damaged_or_newer_file_is_refused_and_left_as_it_is(tmp_path, spoil, message):
-    (path := tmp_path / "review.json").write_text(text := spoil(FIRST_VERSION.read_text()))
+def test_a_damaged_or_newer_file_is_refused_and_left_as_it_is(
+    tmp_path, labels, stored, spoil, message
+):
+    file = ReviewFile(path := tmp_path / "review.json", labels)
+    path.write_text(text := spoil(stored.read_text()))
     with pytest.raises(InputError, match=message):
-        change_review(path, Review(), lambda review: review)
+        file.change(lambda: [Position()])
     assert path.read_text() == text
 
 
-def test_any_value_in_the_wrong_place_gives_a_review_or_a_clear_error(tmp_path):
+def test_a_change_that_was_broken_off_costs_nothing_else(tmp_path, labels):
+    shutil.copy(VERSIONS[1], path := tmp_path / "review.json")
+    whole = path.read_bytes()[:-4]
+    save(tmp_path / ".review.json.adding", str(len(whole)))
+    path.write_bytes(whole + b',\n{"type": "verd')
+    ReviewFile(path, labels).change(lambda: [Position(sample="a")])
+    review = ReviewFile(path).review
+    assert (len(review.verdicts), review.sample) == (1, "a")
+    assert json.loads(path.read_text())
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_any_value_in_the_wrong_place_gives_a_review_or_a_clear_error(tmp_path, version):
     rng, path, refused = np.random.default_rng(0), tmp_path / "review.json", 0
     odd = [None, True, -1, 10**30, 0.5, "x", [], [[]], {}, {"path": 3}, [1, 2, 3, 4]]
     for _ in range(600):
-        node = stored = json.loads(FIRST_VERSION.read_text())
+        node = stored = json.loads(version.read_text())
         while True:
             key = rng.choice(list(node)) if isinstance(node, dict) else rng.integers(len(node))
             if not (isinstance(node[key], dict | list) and node[key] and rng.random() < 0.85):
@@ -77,7 +97,7 @@ def test_any_value_in_the_wrong_place_gives_a_review_or_a_clear_error(tmp_path):
         node[key] = odd[rng.integers(len(odd))]
         path.write_text(json.dumps(stored))
         try:
-            assert isinstance(read_review(path), Review)
+            ReviewFile(path)
         except InputError as error:
             refused += "review.json" in str(error)
     assert refused > 300

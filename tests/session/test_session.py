@@ -15,8 +15,9 @@ def scores(session):
 
 
 def dab(session, point):
-    session.brush.paint(point)
-    session.brush.lift()
+    session.tools.tool = "brush"
+    session.tools.press(point)
+    session.tools.lift()
 
 
 def test_it_needs_no_qt():

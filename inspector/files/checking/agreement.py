@@ -23,6 +23,8 @@ class Alternative(NamedTuple):
     cause: str
     label: str
     answer: Answer
+    # A gain that is enough by itself, for an alternative that chance seldom favours.
+    telling_gain: float = 2
 
 
 def kappa(cells: Cells) -> float:

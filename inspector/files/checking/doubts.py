@@ -44,9 +44,8 @@ def better_readings(trial: Trial, is_unmatched: bool = False) -> list[Alternativ
     found = []
     for other in trial.alternatives():
         _log.debug("Kappa is %.2f as read, and %.2f %s", trial.kappa, other.kappa, other.cause)
-        is_better = is_far_better(other.kappa, trial.kappa) or (
-            is_unmatched and other.kappa > trial.kappa
-        )
+        is_enough = other.kappa - trial.kappa > (0 if is_unmatched else other.telling_gain)
+        is_better = is_enough or is_far_better(other.kappa, trial.kappa)
         if other.answer and is_better:
             found.append(other)
     best = max((other.kappa for other in found), default=0)
@@ -93,9 +92,7 @@ def ask_about_void(
     class_name = encoding.classes.name(class_id)
     # `ignore` is in the truth's own values.
     renumbering = encoding.by_role["truth"].renumbering
-    stored = class_id - renumbering.shift if renumbering else class_id
-    if renumbering:
-        stored = next((old for old, new in renumbering.pairs if new == class_id), stored)
+    stored = renumbering.reverse(class_id) if renumbering else class_id
     return question(
         f"The truth has {class_name}, which alone is never predicted (as in {name}), so it may be "
         f"void; say so with `ignore={stored}`.",

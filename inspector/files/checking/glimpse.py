@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inspector.core.errors import InputError
+from inspector.core.sample import REST
 from inspector.files.alignment import Resize
 from inspector.files.encoding.decoding import decode
 from inspector.files.encoding.evidence import FileEvidence
@@ -70,7 +71,7 @@ class Glimpse:
     def labels(
         self, role: str, encoding: SetEncoding, options: SideOptions, focus: int
     ) -> Array | None:
-        """Class ids; None for a file that does not fit its set. One plane gives `focus` or 0."""
+        """Class ids; None for a file that does not fit its set. One plane may give `focus`."""
         try:
             side = decode(
                 self.contents[role],
@@ -85,9 +86,9 @@ class Glimpse:
             return side.labels
         pixels = side.mask if side.probability is None else above(side.probability[0], 0.5)
         assert pixels is not None
-        return np.where(
-            pixels.array(), side.ids[0] if side.ids else focus, encoding.classes.background
-        )
+        if side.ids is None:
+            return np.where(pixels.array(), focus, REST)
+        return np.where(pixels.array(), side.ids[0], encoding.classes.background)
 
     def scored(
         self, role: str, truth: Array, encoding: SetEncoding, ignore: tuple[int, ...]

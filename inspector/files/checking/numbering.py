@@ -17,6 +17,7 @@ from inspector.files.side_options import Answer, SideOptions, together
 _LEAST_KEPT = 0.5
 # An id is moved only if it is right this seldom as it is, and mostly right once moved.
 _SELDOM = 0.2
+_GAIN_OF_A_SHIFT = 0.3
 
 
 def numberings(
@@ -47,6 +48,7 @@ def numberings(
             f"with its ids shifted by {shift:+}",
             f"Shift the prediction's ids by {shift:+}",
             options.saying(renumber=f"{shift:+}"),
+            _GAIN_OF_A_SHIFT,
         )
     pairs = best_pairs(cells)
     shifts = {new - old for old, new in pairs.items()}

@@ -23,6 +23,12 @@ def split_batches(sources: dict[str, Any], first_axis: str | None) -> dict[str, 
         for role, source in sources.items():
             if isinstance(source, Path) and source.suffix.lower() in ARRAYS:
                 sources[role] = load_array(source)
+            elif isinstance(source, dict) and all(np.ndim(own) > 2 for own in source.values()):
+                sources[role] = {
+                    f"{name}_{i}": own
+                    for name, batch in source.items()
+                    for i, own in enumerate(batch)
+                }
     count = _sample_count(sources, first_axis)
     return {
         role: {str(i): own for i, own in enumerate(source)}

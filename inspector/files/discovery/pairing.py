@@ -33,7 +33,7 @@ class Entry:
 
     # What its files' names have in common, which depends on the predictions.
     name: str
-    # Its name in the truth alone, by which a review knows it.
+    # By which a review knows it: its truth's place among the labels, however those were named.
     id: str
     sources: dict[str, Any]
     # For each role that a graph of many tiles serves: this tile's (i, j), if its name tells.
@@ -63,6 +63,9 @@ class Pairing:
     paths: set[Path]
     # The data set that the truth's names tell of.
     convention: str | None
+    # Every sample that has a truth, complete or not; and the real folder or file that holds them.
+    labelled: list[Entry]
+    truth_root: Path | None
 
 
 @dataclass(eq=False)
@@ -113,6 +116,7 @@ class _Draft:
 
 def pair(inputs: Inputs) -> Pairing:
     draft, roles = _from_table(inputs) if inputs.pairs else _from_names(inputs)
+    root = _give_ids(draft.entries)
     entries = draft.entries
     problems = draft.spare
     total = len(entries)
@@ -157,7 +161,25 @@ def pair(inputs: Inputs) -> Pairing:
     if len({entry.name for entry in usable}) < len(usable):
         raise InputError(f"Two files of {inputs.pairs or inputs.truth} have the same id.")
     convention = convention_of(usable[0].sources["truth"])
-    return Pairing(usable, problems + incomplete, total, draft.models, draft.paths, convention)
+    labelled = [entry for entry in draft.entries.values() if "truth" in entry.sources]
+    problems += incomplete
+    return Pairing(usable, problems, total, draft.models, draft.paths, convention, labelled, root)
+
+
+def _give_ids(entries: dict[str, Entry]) -> Path | None:
+    """Returns the root that they count from. Samples that share a file keep their names."""
+    truths = {name: e.sources["truth"] for name, e in entries.items() if "truth" in e.sources}
+    files = {name: getattr(source, "path", source) for name, source in truths.items()}
+    if not files or not all(isinstance(file, Path) for file in files.values()):
+        return None
+    if any(files[name] is not truths[name] or "truth" in entries[name].shared for name in truths):
+        return Path(os.path.commonpath([os.path.realpath(file) for file in set(files.values())]))
+    real = {folder: os.path.realpath(folder) for folder in {file.parent for file in files.values()}}
+    root = Path(os.path.commonpath(list(real.values())))
+    within = {folder: Path(own).relative_to(root).parts for folder, own in real.items()}
+    for name, file in files.items():
+        entries[name] = replace(entries[name], id="/".join([*within[file.parent], file.stem]))
+    return root
 
 
 def _is_yolo(source: Any) -> bool:

@@ -160,7 +160,9 @@ def _two_colours(own: set[int], used: dict[str, set[int]]) -> Encoding:
     # A side that is all one colour takes the other's word for which that is.
     pair = next((both for both in used.values() if len(both) == 2 and own <= both), None)
     split = sum(map(brightness, pair)) / 2 if pair else _MID_GREY
-    return Encoding("mask", "two colours, the brighter in front", split=split, by_colour=())
+    tones = tuple(sorted(pair or (), key=brightness))
+    description = "two colours, the brighter in front"
+    return Encoding("mask", description, split=split, by_colour=(), tones=tones)
 
 
 def _all_but_darkest(colours: Counter[int]) -> Encoding:

@@ -27,7 +27,7 @@ def check_nodata(
                 f"`{keyword}`: void or value.",
                 dict(reversed(choices.items())) if is_foreground else choices,
             )
-    if options.is_truth and not options.inputs.as_is:
+    if options.is_truth and not (options.inputs.as_is or options.renumber):
         _check_for_background(seen, options, void)
 
 

@@ -166,6 +166,7 @@ def _finished(encoding: Encoding, bulk: Bulk, options: SideOptions) -> Encoding:
         description=", ".join([first, *(step for step, is_taken in steps.items() if is_taken)]),
         looks=encoding.looks & bulk.looks,
         renumbering=renumbering,
+        is_of_shapes=bool(bulk.evidence.painted_from),
         is_inverted=options.invert and not has_ids,
     )
 

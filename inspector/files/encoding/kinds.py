@@ -42,6 +42,10 @@ class Encoding:
     plane_ids: tuple[int, ...] | None = None
     # The value that a mask's foreground is written with.
     peak: float = field(default=255, compare=False)
+    # The same for a mask of two colours: the darker and the brighter, packed.
+    tones: tuple[int, ...] = field(default=(), compare=False)
+    # The files hold polygons or run lengths.
+    is_of_shapes: bool = field(default=False, compare=False)
 
     @property
     def is_soft(self) -> bool:

@@ -166,7 +166,7 @@ def _form(
         return Form.CONFIDENCES, raster.planes
     if len(planes) == 1:
         return _one_plane(raster, planes[0], options)
-    if _is_one_hot(planes, blank):
+    if is_one_hot(planes, blank):
         return Form.INTEGERS, planes.argmax(axis=0).astype(np.min_scalar_type(len(planes)))
     shown = _without_alpha(raster, planes, options)
     if _is_grey(shown, _GREY_SLACK if raster.lossy else 0):
@@ -196,7 +196,7 @@ def _one_plane(raster: Raster, values: Array, options: SideOptions) -> tuple[For
     return Form.INTEGERS, colours[:, 1].take(values, mode="clip")
 
 
-def _is_one_hot(planes: Array, blank: Array | None) -> bool:
+def is_one_hot(planes: Array, blank: Array | None) -> bool:
     if planes.dtype != np.uint8 or planes[-1].max() > 1 or planes.max() != 1:
         return False
     is_one = planes.sum(axis=0, dtype=np.uint16) == 1

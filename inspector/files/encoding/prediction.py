@@ -43,7 +43,8 @@ def prediction_bulk(seen: ByLook, options: SideOptions, has_two_classes: bool) -
         soft += [Look.LEVELS, Look.HIGH_IDS, Look.GREYS]
     else:
         hard = {
-            "ids": Family.of([*_FLAT, *_MASKS]),
+            "ids": Family.of([Look.IDS, Look.HIGH_IDS, Look.PALETTE, *_MASKS]),
+            "greys": Family.of([Look.GREYS], [*_FLAT, *_MASKS]),
             "many ids": Family.of([Look.LEVELS], [*_FLAT, *_MASKS]),
         }
     families = hard | {
@@ -65,7 +66,9 @@ def prediction_encoding(
     planes = _planes(bulk, truth_ids)
     kind = options.kind or ("probability" if options.scale or options.colour_map else bulk.family)
     if bulk.dispute:
-        usual = {"ids": "labels", "many ids": "labels", "unclear": "logits"}.get(kind, kind)
+        usual = {"ids": "labels", "greys": "labels", "many ids": "labels", "unclear": "logits"}.get(
+            kind, kind
+        )
         kinds_in_order = dict.fromkeys([usual, "probability", "logits", "mask"])
         raise ask_for_kind(options, bulk.dispute, *(k for k in kinds_in_order if k in kinds.NAMES))
     if kind == "logits":

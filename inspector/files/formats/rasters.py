@@ -33,7 +33,7 @@ from inspector.geometry import Array
 PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp"}
 PICTURES |= {".jfif", ".pbm", ".pgm", ".ppm", ".pnm"}
 # GDAL reads only some forms of these: neither text PNM nor a BMP with alpha.
-_FOR_PILLOW = {".bmp", ".pbm", ".pgm", ".ppm", ".pnm"}
+FOR_PILLOW = {".bmp", ".pbm", ".pgm", ".ppm", ".pnm"}
 _QUARTER_TURNS = (5, 6, 7, 8)
 _BIG_TIFF = 43
 ARRAYS = {".npy", ".npz"}
@@ -97,7 +97,7 @@ def read_raster(source: Any, role: str, size: tuple[int, int] | None = None) -> 
             raise InputError(f"{name} is not read, as that is unsafe or ambiguous; use: {line}")
     if source.suffix.lower() in ARRAYS:
         return Raster(name, planes_of(name, load_array(source), size))
-    if source.suffix.lower() in _FOR_PILLOW:
+    if source.suffix.lower() in FOR_PILLOW:
         return _with_pillow(source)
     with open_picture(source) as picture:
         return _of_picture(source, picture, size)
@@ -118,7 +118,7 @@ def _with_pillow(path: Path) -> Raster:
 
 def read_grid(source: Any) -> tuple[tuple[int, int], Georeference | None]:
     """A photo's size and georeference, where possible without decoding it."""
-    if not isinstance(source, Path) or source.suffix.lower() in ARRAYS | _FOR_PILLOW:
+    if not isinstance(source, Path) or source.suffix.lower() in ARRAYS | FOR_PILLOW:
         raster = read_raster(source, "image")
         return upright(raster.planes, raster.orientation).shape[1:], raster.georeference
     with open_picture(source) as picture:

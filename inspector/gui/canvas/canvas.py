@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from inspector.core.layers import Point
@@ -139,21 +139,24 @@ class Canvas(pg.GraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_left = event.button() == Qt.MouseButton.LeftButton
         self._pressed = event.position() if is_left else None
-        self._is_painting = is_left and bool(self.brush_radius)
+        self._is_painting = is_left and self._session.tools.is_ready
         if self._is_painting:
-            self._session.brush.paint(self.to_sample(event.position()))
+            self._session.tools.press(self.to_sample(event.position()))
         else:
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+        if self._session.style.sketch:
+            self._session.tools.finish_sketch()
+        else:
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         previous = self._cursor
         self._cursor = event.position()
         point = self.to_sample(event.position())
         if self._is_painting:
-            self._session.brush.paint(point)
+            self._session.tools.drag(point)
         elif event.buttons() & Qt.MouseButton.RightButton and previous is not None:
             # The left button may be busy painting, so the right one pans too.
             x, y = self.to_sample(previous)
@@ -168,7 +171,7 @@ class Canvas(pg.GraphicsView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._is_painting:
             self._is_painting = False
-            self._session.brush.lift()
+            self._session.tools.lift()
             return
         super().mouseReleaseEvent(event)
         if self._pressed is None or self.shown is None:
@@ -184,7 +187,9 @@ class Canvas(pg.GraphicsView):
         if self.brush_radius:
             self.viewport().update()
 
-    def keyPressEvent(self, event: QEvent) -> None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._session.tools.finish_sketch()
         event.ignore()
 
     def keyReleaseEvent(self, event: QEvent) -> None:

@@ -41,7 +41,7 @@ class CanvasGrid(QWidget):
         session.style_changed.connect(self._show_scenes)
         session.region_changed.connect(self._follow_region)
         session.request_changed.connect(self._follow_brush)
-        session.brush.changed.connect(self._follow_brush)
+        session.tools.changed.connect(self._follow_brush)
 
     def _find_lesson(self) -> None:
         self._lesson = ""
@@ -54,7 +54,7 @@ class CanvasGrid(QWidget):
         is_pending = session.is_overdue and session.results.is_stale(session.request)
         style = replace(session.style, pending=is_pending)
         shown = scenes(session.opened, session.request, session.results, style)
-        if len(shown) == 1 and not shown[0].caption:
+        if len(shown) == 1 and not (shown[0].caption or session.request.is_review):
             shown[0] = replace(shown[0], caption=self._lesson)
         if len(shown) != self._in_use:
             self._arrange(len(shown))
@@ -82,11 +82,11 @@ class CanvasGrid(QWidget):
             canvas.follow()
 
     def _follow_brush(self) -> None:
-        brush = self._session.brush
-        radius = brush.width / 2 if brush.can_paint else 0
+        tools = self._session.tools
+        radius = tools.width / 2 if tools.is_ready and tools.tool == "brush" else 0
         for canvas in self.canvases:
             canvas.brush_radius = radius
-        self.setCursor(Qt.CursorShape.CrossCursor if radius else Qt.CursorShape.ArrowCursor)
+        self.setCursor(Qt.CursorShape.CrossCursor if tools.is_ready else Qt.CursorShape.ArrowCursor)
 
     @property
     def is_rendered(self) -> bool:

@@ -191,7 +191,7 @@ class OpenDialog(QDialog):
         except InputError as error:
             self.question.ask(error)
             return
-        attempt = Attempt(inputs, self.settings, self._answer)
+        attempt = Attempt(self._answer, inputs, self.settings)
         self._worker.submit(
             partial(_preview, inputs, self.settings), self._show, partial(self._ask, attempt)
         )

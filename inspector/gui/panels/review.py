@@ -4,17 +4,34 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
-from inspector.diagnosis.label_checks import SuspectPlace
-from inspector.gui.widgets.basic import FAINT, Line, button, column, label, row, thin_progress_bar
-from inspector.gui.widgets.tables import Rows, Table
-from inspector.reviewing.file import VERDICTS
+from inspector.core.metric import format_value
+from inspector.diagnosis.suspects import KINDS, SuspectPlace
+from inspector.export.crops import region_around
+from inspector.gui.widgets.basic import (
+    FAINT,
+    Line,
+    button,
+    column,
+    combo,
+    label,
+    row,
+    thin_progress_bar,
+)
+from inspector.gui.widgets.picture_list import Card, PictureList
+from inspector.reviewing.changes import VERDICTS
+from inspector.reviewing.places import DISAGREEMENT, OPEN, status_of
+from inspector.scores.layers import outline_layer
+from inspector.scores.measuring import Scores
+from inspector.scores.registry import METRICS
+from inspector.session.label_queue import TRAITS
 from inspector.session.session import Session
+from inspector.session.thumbnails import Thumbnail
 
-KEYS = dict(zip(VERDICTS, "LMU", strict=True))
+KEYS = dict(zip(VERDICTS, "LMUO", strict=True))
+_STATUSES = (OPEN, *VERDICTS, DISAGREEMENT)
+_THUMBNAIL = 64  # px
 
 
 class ReviewPanel(QWidget):
@@ -24,84 +41,170 @@ class ReviewPanel(QWidget):
         queue = self._queue = session.queue
         # The place whose note is in the box, and that note as it is stored.
         self._noted: tuple[SuspectPlace | None, str] = None, ""
-        self.table = Table(Rows(self._cell, self._colour), queue.go, narrow=92)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.list = PictureList(self._card, queue.go, _THUMBNAIL)
         self.status = label(wrap=True)
+        self.counts = label(faint=True, wrap=True)
         self.details = label(wrap=True)
-        self.details.setMinimumHeight(2 * self.fontMetrics().height())
+        self.scores = label(wrap=True)
         self.saved_to = Line()
         self.saved_to.setForegroundRole(FAINT)
         self.progress = thin_progress_bar()
         self.note = QLineEdit(placeholderText="Note (optional), then Enter")
         self.note.editingFinished.connect(lambda: queue.keep_note(self.note.text()))
-        self.note.returnPressed.connect(self.table.setFocus)
+        self.note.returnPressed.connect(self.list.setFocus)
+        self.reviewer = QLineEdit(session.store.reviewer, placeholderText="Your name")
+        self.reviewer.setToolTip("Your name, which goes with your verdicts")
+        self.reviewer.editingFinished.connect(
+            lambda: session.store.set_reviewer(self.reviewer.text())
+        )
+        self.reviewer.returnPressed.connect(self.list.setFocus)
+        self.shift_button = button("Move the label to fit", self._shift)
         self.buttons = {
             verdict: button(f"{verdict.capitalize()} ({key})", partial(self.judge, verdict))
             for verdict, key in KEYS.items()
         }
-        first, second, third = self.buttons.values()
-        self.more = row()
+        verdicts = QGridLayout()
+        for i, each in enumerate(self.buttons.values()):
+            verdicts.addWidget(each, *divmod(i, 2))
+        self.more = row((self.reviewer, 1))
         self.setLayout(
             column(
                 self.status,
+                self.counts,
                 self.progress,
-                (self.table, 1),
+                self._filter_rows(),
+                (self.list, 1),
                 self.details,
+                self.shift_button,
                 self.note,
-                row(first, second),
-                row(third, button("Undo", session.store.undo, "Ctrl+Z")),
+                verdicts,
+                self.scores,
                 self.more,
                 self.saved_to,
                 margin=6,
+                spacing=5,
             )
         )
         queue.changed.connect(self._show)
+        session.data_changed.connect(self._list_classes)
+        session.thumbnails.changed.connect(self.list.viewport().update)
+        session.corrected_scores.changed.connect(self._show_scores)
+
+    def _filter_rows(self) -> QWidget:
+        queue = self._queue
+        self.search = QLineEdit(placeholderText="Any sample", clearButtonEnabled=True)
+        self.search.textChanged.connect(partial(queue.set_filter, "sample"))
+        orders = ["Likeliest first", *(f"By {trait}" for trait in TRAITS)]
+        self.order = combo(orders, lambda i: queue.sort_by(TRAITS[i - 1] if i else None))
+        self.filters: dict[str, QComboBox] = {
+            trait: combo([f"Any {trait}", *values], partial(self._filter, trait))
+            for trait, values in (("kind", KINDS), ("class", ()), ("verdict", _STATUSES))
+        }
+        rows = QWidget()
+        rows.setLayout(
+            column(row((self.search, 1), (self.order, 1)), row(*self.filters.values()), spacing=4)
+        )
+        return rows
+
+    def _filter(self, trait: str, index: int) -> None:
+        self._queue.set_filter(trait, self.filters[trait].itemText(index) if index else "")
+
+    def _list_classes(self) -> None:
+        classes = self._session.opened.encoding.classes
+        box = self.filters["class"]
+        box.clear()
+        box.addItems(["Any class", *map(classes.name, classes.ids)])
+        box.setVisible(len(classes.ids) > 2)
+        self._queue.set_filter("class", "")
+        self.search.clear()
 
     def judge(self, verdict: str) -> None:
         self._queue.judge(verdict, self.note.text())
 
-    def _cell(self, place: SuspectPlace, index: int) -> str:
-        if index == 0:
-            return f"{place.kind} in {place.sample}"
-        verdict = self._queue.verdicts.get(place)
-        return verdict.verdict if verdict else ""
+    def _shift(self) -> None:
+        place = self._queue.current
+        if place and place.shift and place.sample == self._session.view.sample:
+            self._session.tools.shift(*place.shift)
+        elif place:
+            self._queue.go(place)
 
-    def _colour(self, place: SuspectPlace, index: int) -> QColor | None:
-        return self.palette().color(FAINT) if place in self._queue.verdicts and not index else None
+    def _card(self, place: SuspectPlace) -> Card:
+        status = status_of(self._queue.verdicts.get(place, ()))
+        region = None if place.shift else region_around(place.place, place.reach)
+        side = round(2 * _THUMBNAIL * self.devicePixelRatioF())
+        settings = self._queue.inputs()[1]
+        wanted = Thumbnail(place.sample, region, side, outline_layer, (("", ""),), settings)
+        title = place.kind.capitalize() if status == OPEN else f"✓ {status.capitalize()}"
+        if status == DISAGREEMENT:
+            title = "Reviewers disagree"
+        return Card(
+            title, place.size, place.text, place.sample, self._session.thumbnails.get(wanted)
+        )
 
     def _show(self) -> None:
         queue = self._queue
         store = self._session.store
         place = queue.current
-        self.table.rows.show(queue.places, ["Place", "Verdict"])
+        self.list.show_items(queue.places)
+        self.list.mark(queue.position)
         self.progress.setVisible(queue.busy)
         self.progress.setRange(0, len(self._session.opened.data.entries))
-        self.progress.setValue(len(queue.by_sample))
+        self.progress.setValue(len(queue.found))
         self.status.setText(self._status())
+        judged = (f"{queue.counts[own]:,} {own}" for own in _STATUSES[1:] if queue.counts[own])
+        _set(self.counts, " · ".join(judged))
         is_saved = store.path.exists()
         self.saved_to.setText(
             f"Saved in {store.path}" if is_saved else "Each verdict is saved at once."
         )
-        is_done = queue.places and len(queue.verdicts) == len(queue.places)
-        self.details.setText(
-            "Every place has its verdict." if is_done else place.text if place else ""
+        lines = [
+            f"{own.reviewer or 'Someone'}: {own.verdict or 'flagged'}"
+            + (f" ({own.note})" if own.note else "")
+            for own in (queue.verdicts.get(place, ()) if place else ())
+        ]
+        _set(self.details, "\n".join(lines))
+        is_shifted = (
+            any(
+                own.tool == "shift"
+                for own in store.review.corrections_of(store.labels.id_of(place.sample))
+            )
+            if place
+            else False
         )
-        noted = place, queue.verdicts[place].note if place in queue.verdicts else ""
-        position = queue.places.index(place) if place in queue.places else None
-        self.table.mark(position, reveal=noted != self._noted)
-        if noted != self._noted:
+        self.shift_button.setVisible(bool(place and place.shift) and not is_shifted)
+        own = queue.own_verdicts(place)
+        if (noted := (place, own[-1].note if own else "")) != self._noted:
             self._noted = noted
             self.note.setText(noted[1])
         for verdict, each in self.buttons.items():
             each.setEnabled(queue.can_say(verdict))
+        self._show_scores()
+
+    def _show_scores(self) -> None:
+        before, after = self._session.corrected_scores.scores or (Scores(), Scores())
+        is_many = len(self._session.opened.encoding.classes.ids) > 2
+        changes = [
+            f"{METRICS[name].label} {format_value(before[name])} → {format_value(after[name])}"
+            for name in (("miou",) if is_many else ("iou", "apls"))
+            if name in before
+        ]
+        _set(self.scores, f"The set, with the corrections: {', '.join(changes)}" if changes else "")
 
     def _status(self) -> str:
         queue = self._queue
-        if queue.places:
-            left = len(queue.places) - len(queue.verdicts)
-            text = f"{left:,} of {len(queue.places):,} places left, likeliest first."
-        else:
+        if not queue.verdicts:
             text = "Checking the labels…" if queue.busy else "No label looks wrong."
+        elif queue.counts[OPEN]:
+            text = f"{queue.counts[OPEN]:,} of {len(queue.verdicts):,} places left."
+        else:
+            text = "Every place has its verdict."
+        if queue.filters:
+            text += f" {len(queue.places):,} pass the filters."
         if queue.unreadable:
             text += f" {len(queue.unreadable)} samples could not be read."
         return text
+
+
+def _set(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))

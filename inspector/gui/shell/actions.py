@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QToolBar, QWidget
 
 from inspector.core.errors import InputError
 from inspector.core.version import __version__
+from inspector.gui.canvas.tool_bar import TOOL_KEYS
 from inspector.gui.dialogs.keys import show_keys
 from inspector.gui.panels.review import KEYS
 from inspector.gui.shell.exports import Exports
@@ -82,6 +83,7 @@ class Actions:
         self._add_buttons_to_panels()
         session.data_changed.connect(self._fill_toolbar)
         session.request_changed.connect(self.refresh)
+        session.tools.changed.connect(self.refresh)
         parts.docks.changed.connect(self.refresh)
 
     def _add(
@@ -137,7 +139,7 @@ class Actions:
                     self._toolbar.addAction(self.by_id[action_id])
 
     def _has_prediction(self) -> bool:
-        return self._session.request.prediction is not None
+        return self._session.request.prediction is not None and not self._parts.is_reviewing
 
     def _has_models(self) -> bool:
         return self._session.request.has_several_models
@@ -262,6 +264,17 @@ class Actions:
                 want = partial(session.want_score, key)
                 self._add(f"score_{key}", score.title, want, on=partial(self._has_card, key))
 
+    def _add_tool(self, tool: str, text: str, when: Condition | None = None) -> None:
+        tools = self._session.tools
+        self._add(
+            tool.replace("'s ", "_"),
+            text,
+            lambda on: tools.choose(tool if on else None),
+            TOOL_KEYS[tool],
+            lambda: tools.tool == tool,
+            when,
+        )
+
     def _has_card(self, key: str) -> bool:
         return key in self._session.request.cards
 
@@ -269,7 +282,7 @@ class Actions:
         add = self._add
         session = self._session
         parts = self._parts
-        brush = session.brush
+        tools = session.tools
         curves = session.curves
         is_in_front = partial(parts.docks.is_in_front, parts.failures)
         add("failures", "Failures, costliest first", parts.show_failures, on=is_in_front)
@@ -292,10 +305,10 @@ class Actions:
             when=lambda: curves.is_possible,
         )
         self._menu.addSeparator()
-        add("brush", "Brush: what if", brush.activate, "B", on=lambda: brush.is_active)
-        add("swap_brush", "Swap adding and erasing", lambda: brush.set_mode(not brush.adds), "X")
-        add("undo", "Undo", brush.undo, "Ctrl+Z")
-        add("reset_edits", "Reset the edits", brush.reset, when=lambda: bool(session.view.edits))
+        self._add_tool("brush", "Brush")
+        add("swap_brush", "Swap adding and erasing", lambda: tools.set_mode(not tools.adds), "X")
+        add("undo", "Undo", tools.undo, "Ctrl+Z")
+        add("reset_edits", "Reset the edits", tools.reset, when=lambda: bool(session.view.edits))
         self._menu.addSeparator()
         add("add_model", "Compare with another model…", self._opening.ask_for_a_model)
         add(
@@ -332,6 +345,19 @@ class Actions:
             judge = partial(parts.review.judge, verdict)
             add(verdict.replace(" ", "_"), verdict.capitalize(), judge, key, when=is_in_front)
         self._menu.addSeparator()
+        session = self._session
+        for tool in (tool for tool in TOOL_KEYS if tool != "brush"):
+            self._add_tool(tool, tool.capitalize(), partial(session.tools.can_use, tool))
+        redo = partial(session.corrections.undo, redo=True)
+        add("redo", "Redo", redo, "Ctrl+Shift+Z Ctrl+Y", when=lambda: parts.is_reviewing)
+        add(
+            "revert",
+            "Revert this sample",
+            session.corrections.revert,
+            when=lambda: bool(session.request.truth_edits),
+        )
+        self._menu.addSeparator()
+        add("merge_review", "Merge another review…", self._opening.ask_to_merge)
         add("export_verdicts", "Export verdicts…", self._exports.verdicts)
         add("save_labels", "Save corrected labels…", self._exports.labels)
 

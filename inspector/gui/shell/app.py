@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
 from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -22,6 +23,7 @@ from inspector.gui.shell.preferences import Preferences
 from inspector.gui.shell.window import Window
 from inspector.gui.widgets.theme import THEMES, apply_theme
 from inspector.rendering.application import IS_OURS, start_application
+from inspector.reviewing.finding import LabelsMoved
 
 # Windows that nobody else holds on to stay open all the same.
 _windows: list[Window] = []
@@ -50,6 +52,22 @@ def ask(inputs: Inputs, settings: Settings) -> tuple[Inputs, Settings] | None:
         return None  # Nobody could answer.
     dialog = OpenDialog(None, inputs.given(), settings)
     return (dialog.inputs, dialog.settings) if dialog.exec() and dialog.inputs else None
+
+
+def ask_for_labels(question: LabelsMoved) -> dict[str, Any] | None:
+    """The open dialog by itself, for a review whose labels have moved. Gives all the inputs."""
+    _start()
+    if QApplication.platformName() == "offscreen":
+        return None
+    dialog = OpenDialog(
+        None, question.inputs | next(iter(question.choices.values()), {}), Settings()
+    )
+    dialog.setWindowTitle(
+        "The review's labels have moved. Are these they?"
+        if question.choices
+        else "The review's labels have moved. Where are they?"
+    )
+    return dialog.inputs.given() if dialog.exec() and dialog.inputs else None
 
 
 def show(opened: OpenedSample, view: View, review: Path | None) -> Window:

@@ -21,6 +21,7 @@ class Docks(QObject):
         self._window = window
         self._panels = list(titles)
         self._is_away = False
+        self._has_scores = True
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=False, usesScrollButtons=False)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for panel, title in titles.items():
@@ -63,8 +64,12 @@ class Docks(QObject):
         width = max(now, self.tabs.fontMetrics().horizontalAdvance("0") * _WIDE_TABLE_DIGITS)
         self._window.resizeDocks([self._left], [width], Qt.Orientation.Horizontal)
 
+    def show_scores(self, on: bool) -> None:
+        self._has_scores = on
+        self.put_away(self._is_away)
+
     def put_away(self, away: bool) -> None:
         self._is_away = away
         self._left.setVisible(not away and any(map(self.is_open, self._panels)))
-        self._right.setVisible(not away)
+        self._right.setVisible(self._has_scores and not away)
         self.changed.emit()

@@ -16,11 +16,21 @@ from inspector.core.words import plural
 from inspector.export import documents, places
 from inspector.export.command_line import view_command
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
+from inspector.export.review_report import REVIEW_FORMATS
 from inspector.export.targets import check_target
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.dialogs.figure import FigureDialog
+from inspector.gui.dialogs.save_labels import SaveLabelsDialog
 from inspector.rendering.figures import figure_of, write_figure
-from inspector.reviewing.corrections import save_corrected
+from inspector.reviewing.changes import Saved
+from inspector.reviewing.corrections import (
+    become_masks,
+    corrections_in,
+    may_replace,
+    note_of,
+    save_corrected,
+)
+from inspector.session.questions import Attempt
 from inspector.session.request import Request
 from inspector.session.services import Worker
 from inspector.session.session import Session
@@ -51,14 +61,19 @@ class Exports:
         check_target(path, suffixes, self._session.opened.data)
         return path
 
-    def _run(self, work: Callable[[Checkpoint], Any], done: Callable[[Any], object]) -> None:
+    def _run(
+        self,
+        work: Callable[[Checkpoint], Any],
+        done: Callable[[Any], object],
+        attempt: Attempt | None = None,
+    ) -> None:
         if self.worker.busy:
             raise InputError("The last export is still being written.")
         self._say("Exporting…")
         self.worker.submit(
             lambda check: [work(check)],
             lambda result: self._say(str(done(result))),
-            self._session.fail,
+            lambda error: self._session.failed.emit(error, attempt),
         )
 
     def _write(
@@ -140,29 +155,45 @@ class Exports:
         self._write("failures", places.FEATURE_FORMATS, write)
 
     def verdicts(self) -> None:
-        found = places.verdict_features(self._session.store.review.verdicts)
-        if not found:
+        queue = self._session.queue
+        if queue.busy:
+            raise InputError("The labels are still being checked; export when that is done.")
+        if not (queue.verdicts or self._session.store.review.samples):
             raise InputError("There are no verdicts yet; open Review to give some.")
-        encoding = self._session.opened.encoding
-        settings = self._session.view.settings
-        self._write(
-            "verdicts",
-            places.FEATURE_FORMATS[::-1],
-            lambda path, _: places.write_features(path, found, settings, encoding),
-        )
+        self._write("verdicts", REVIEW_FORMATS, queue.report().write)
 
     def labels(self) -> None:
-        data = self._session.opened.data
-        settings = self._session.view.settings
-        edits = self._session.store.review.label_edits
-        if not any(edits.values()):
-            raise InputError("No label is edited yet; open Review and use the brush.")
-        title = "A folder for the corrected labels"
-        if folder := QFileDialog.getExistingDirectory(self._grid, title, str(self._folder)):
-            self._run(
-                lambda _: save_corrected(data, edits, settings, Path(folder)),
-                lambda paths: f"Saved {plural(len(paths), 'corrected label file')} in {folder}",
-            )
+        store = self._session.store
+        corrections = corrections_in(store.review, store.labels)
+        if not corrections:
+            raise InputError("No label is corrected yet; open Review and draw.")
+        encoding = self._session.opened.encoding
+        dialog = SaveLabelsDialog(
+            self._grid, store.labels, len(corrections), become_masks(encoding)
+        )
+        is_accepted = dialog.exec()
+        dialog.deleteLater()
+        if is_accepted:
+            self.save_labels(dialog.folder, dialog.whole_set.isChecked())
+
+    def save_labels(self, folder: Path, whole_set: bool, replace: bool = False) -> None:
+        store = self._session.store
+        corrections = corrections_in(store.review, store.labels)
+        save = partial(
+            save_corrected,
+            store.labels,
+            corrections,
+            folder,
+            whole_set,
+            may_replace(store.review, replace),
+        )
+
+        def done(note: Saved) -> str:
+            store.change(lambda: [note])
+            return f"Saved {plural(len(note.digests), 'label file')} in {folder}"
+
+        attempt = Attempt(lambda answer: self.save_labels(folder, whole_set, **answer))
+        self._run(lambda check: note_of(save(check)), done, attempt)
 
     def review_as(self) -> None:
         if path := self._ask_path("review", [".json"]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.core.errors import AmbiguousInput
 from inspector.core.options import title
-from inspector.core.settings import Settings
 from inspector.files.discovery.roles import find_roles, role_of, roles_in_words
 from inspector.files.inputs import Inputs
 from inspector.gui.dialogs.open_data import OpenDialog
+from inspector.reviewing.file import holds_a_review
+from inspector.reviewing.finding import LabelsMoved, to_merge
 from inspector.session.questions import Attempt
 from inspector.session.session import Session
 from inspector.session.startup import is_review
@@ -27,7 +29,7 @@ class Opening:
 
     def open(self, options: dict[str, Any]) -> None:
         if "review" in options:
-            self._session.open_review(Path(options["review"]))
+            self.open_review(Path(options["review"]))
         else:
             self._session.open(Inputs(**options))
 
@@ -40,7 +42,9 @@ class Opening:
             self.dialog.deleteLater()
             self.dialog = None
 
-    def ask(self, given: dict[str, Any] | None = None) -> OpenDialog:
+    def ask(
+        self, given: dict[str, Any] | None = None, then: Callable[[], None] = lambda: None
+    ) -> OpenDialog:
         self.close_dialog()
         dialog = self.dialog = OpenDialog(
             self._window,
@@ -53,7 +57,7 @@ class Opening:
             chosen: dict[str, Any] = {"line_width": dialog.settings.line_width}
             if (focus := dialog.settings.focus_class) is not None:
                 chosen["focus_class"] = focus
-            self._session.open(dialog.inputs, **chosen)
+            self._session.open(dialog.inputs, then, **chosen)
 
         dialog.accepted.connect(accept)
         dialog.open()
@@ -66,7 +70,21 @@ class Opening:
 
     def ask_review(self) -> None:
         if path := QFileDialog.getOpenFileName(self._window, filter="Review (*.json)")[0]:
-            self._session.open_review(Path(path))
+            self.open_review(Path(path))
+
+    def open_review(self, path: Path) -> None:
+        try:
+            self._session.open_review(path)
+        except LabelsMoved as question:
+            dialog = self.ask(question.inputs, partial(self._session.resume, path))
+            dialog.setWindowTitle("The review's labels have moved. Where are they?")
+
+    def ask_to_merge(self) -> None:
+        store = self._session.store
+        if path := QFileDialog.getOpenFileName(self._window, filter="Review (*.json)")[0]:
+            other = to_merge(Path(path), store.labels).review
+            if store.change(lambda: other.work_missing_from(store.review)):
+                self._session.remarked.emit(f"The work of {Path(path).name} is now in this review.")
 
     def ask_for_a_model(self) -> None:
         self.ask(self._session.opened.data.inputs.given()).add_model().path.setFocus()
@@ -80,7 +98,7 @@ class Opening:
             def retry(answer: dict[str, Any]) -> None:
                 self._open_folder(folder, given | answer)
 
-            self._session.failed.emit(question, Attempt(Inputs(**given), Settings(), retry))
+            self._session.failed.emit(question, Attempt(retry, Inputs(**given)))
             return True
         taken = roles_in_words(found, folder)
         found |= given
@@ -97,8 +115,8 @@ class Opening:
 
     def drop(self, paths: list[Path]) -> None:
         """Opens at once if the names tell every role; otherwise asks."""
-        if len(paths) == 1 and is_review(paths[0]) and role_of(Path(paths[0].name)) is None:
-            self._session.open_review(paths[0])
+        if len(paths) == 1 and is_review(paths[0]) and holds_a_review(paths[0]):
+            self.open_review(paths[0])
             return
         if len(paths) == 1 and paths[0].is_dir() and self._open_folder(paths[0], {}):
             return

@@ -5,8 +5,8 @@ from __future__ import annotations
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMainWindow, QToolBar, QWidget
 
-from inspector.gui.canvas.brush_bar import BrushBar
 from inspector.gui.canvas.grid import CanvasGrid
+from inspector.gui.canvas.tool_bar import ToolBar
 from inspector.gui.panels.banner import Banner
 from inspector.gui.panels.cards import Cards
 from inspector.gui.panels.failures import FailuresPanel
@@ -38,7 +38,7 @@ class Parts:
         self.is_presenting = False
         self.banner = Banner(session, session.previews)
         self.grid = CanvasGrid(session, pool)
-        self.brush_bar = BrushBar(session, self.grid.setFocus)
+        self.tool_bar = ToolBar(session, self.grid.setFocus)
         self.sliders = Sliders(session, self.grid.setFocus)
         self.status = Status(session)
         self.model_picker = ModelPicker(session)
@@ -51,7 +51,7 @@ class Parts:
 
         middle = QWidget()
         middle.setLayout(
-            column(self.banner, self.brush_bar, (self.grid, 1), self.sliders, spacing=0)
+            column(self.banner, self.tool_bar, (self.grid, 1), self.sliders, spacing=0)
         )
         window.setCentralWidget(middle)
         window.setStatusBar(self.status)
@@ -83,6 +83,10 @@ class Parts:
 
     def _follow_workspace(self) -> None:
         self.docks.switch(self.review, self.is_reviewing)
+        self.docks.show_scores(not self.is_reviewing)
+        self.sliders.setVisible(not self.is_reviewing)
+        if self.is_reviewing:
+            self.docks.widen()
 
     def _show_review(self) -> None:
         if self._session.views.all:
@@ -119,6 +123,7 @@ class Parts:
             return
         window = self._window
         if on:
+            self._session.set_workspace(Workspace.INSPECT)
             self.save_layout()
             self.banner.hide()
         self.is_presenting = on
@@ -140,10 +145,14 @@ class Parts:
             self.present(False)
         elif session.views.tour:
             session.views.end_tour()
+        elif session.style.sketch:
+            session.tools.drop_sketch()
+        elif session.tools.tool and self.is_reviewing:
+            session.tools.choose(None)
         elif session.has_picks:
             session.clear_picks()
         else:
-            session.brush.activate(False)
+            session.tools.choose(None)
             self.banner.hide()
 
     def restore_layout(self) -> None:

@@ -27,6 +27,8 @@ from inspector.gui.workers.live import LiveResults
 from inspector.session.session import Session
 
 _SAVE_POSITION_MS = 800
+# How often the review file is looked at, for the work of other windows.
+_REFRESH_MS = 400
 # A card that has grown asks for room, then its panel does, and then the window.
 _LAYOUT_ROUNDS = 3
 
@@ -65,6 +67,9 @@ class Window(QMainWindow):
 
         save_soon = single_shot(self, _SAVE_POSITION_MS, session.store.save_position)
         session.request_changed.connect(save_soon.start)
+        refresher = QTimer(self, interval=_REFRESH_MS)
+        refresher.timeout.connect(lambda: session.store.refresh())
+        refresher.start()
         session.sample_changed.connect(self._show_title)
         session.settled.connect(self._owe_settled)
         self.parts.grid.rendered.connect(self._announce_settled)

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from inspector.core.errors import InputError
 from inspector.core.options import as_titles
 from inspector.geometry import Array
 from inspector.gui.widgets.basic import column, label, row
+from inspector.gui.widgets.picture_list import image_of
 from inspector.session.questions import PREVIEW_SIDE, Retry
 
 _ONE_LINE = 90  # letters
@@ -60,9 +61,7 @@ class Question(QWidget):
     def show_preview(self, preview: tuple[str, Array]) -> None:
         title, pixels = preview
         if choice := self.choices.get(title):
-            height, width, _ = pixels.shape
-            image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-            choice.setIcon(QIcon(QPixmap.fromImage(image.copy())))
-            choice.setIconSize(QSize(PREVIEW_SIDE, height))
+            choice.setIcon(QIcon(QPixmap.fromImage(image_of(pixels))))
+            choice.setIconSize(QSize(PREVIEW_SIDE, len(pixels)))
             choice.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             self._key.show()

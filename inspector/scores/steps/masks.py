@@ -46,6 +46,10 @@ def pixel_size(case: Case) -> tuple[float, float]:
     return case.settings.pixel_size or case.sample.pixel_size or (1.0, 1.0)
 
 
+def has_pixel_size(case: Case) -> bool:
+    return bool(case.settings.pixel_size or case.sample.pixel_size)
+
+
 def drawable_shape(case: Case) -> tuple[int, int]:
     """Two graphs can span more than any raster; their routes can still be compared."""
     height, width = case.sample.shape

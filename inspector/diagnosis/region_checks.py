@@ -1,0 +1,108 @@
+"""Checks of labels by area: specks, holes, and regions of the wrong class."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from inspector.core.evaluator import Case
+from inspector.diagnosis.suspects import (
+    MOST_OF_A_KIND,
+    SLACK,
+    SuspectPlace,
+    confidence,
+    saturating,
+    suspect_place,
+)
+from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.scores.pixels import confusion
+from inspector.scores.steps import masks
+from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
+
+# In pixels of area.
+_SPECK = 25
+_PINHOLE = 12
+_SMALLEST_REGION = 4 * _SPECK
+
+
+def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
+    image = np.ascontiguousarray(pixels).view(np.uint8)
+    _, index, stats, centres = cv2.connectedComponentsWithStats(image, connectivity=connectivity)
+    return index, stats[1:], centres[1:] + 0.5
+
+
+def specks(case: Case) -> Iterator[SuspectPlace]:
+    truth = mask(case, TRUTH)
+    height, width = truth.shape
+    background = masks.without_void(case, ~truth)
+    for kind, pixels, most, strength in (
+        ("speck", truth, _SPECK, 0.35),
+        ("pinhole", background, _PINHOLE, 0.2),
+    ):
+        stats, centres = _components(pixels.array(), 8 if kind == "speck" else 4)[1:]
+        left, top, across, down, area = stats.T
+        # At the tile's edge, a small piece is the corner of something larger.
+        is_whole = (left > 0) & (top > 0) & (left + across < width) & (top + down < height)
+        for i in np.flatnonzero(is_whole & (area <= most))[:MOST_OF_A_KIND]:
+            x, y = centres[i].tolist()
+            text = f"A {kind} of {area[i]} px in the label."
+            yield suspect_place(case, kind, (x, y), 5, strength, text, f"{area[i]} px")
+
+
+def regions(case: Case) -> Iterator[SuspectPlace]:
+    """For classes that are no networks: confident disagreement that is more than a sliver."""
+    for role, kind in ((PREDICTION, "unlabelled"), (TRUTH, "unsupported")):
+        far = mask(case, role) - mask(case, role.other).dilated(SLACK)
+        index, stats, centres = _components(far.array(), 8)
+        for i in np.argsort(-stats[:, 4], kind="stable")[:MOST_OF_A_KIND]:
+            left, top, across, down, area = stats[i].tolist()
+            rows, columns = np.nonzero(index[top : top + down, left : left + across] == i + 1)
+            mean = float(confidence(case, rows + top, columns + left).mean())
+            sureness = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
+            if area > _SMALLEST_REGION and area > 3 * max(across, down) and sureness > 0.5:
+                verb = "is sure of" if role is PREDICTION else "sees nothing in"
+                text = f"The model {verb} {area:,} px, against the label."
+                x, y = centres[i].tolist()
+                strength = saturating(math.sqrt(area) * sureness, 30)
+                yield suspect_place(
+                    case, kind, (x, y), max(across, down) / 2, strength, text, f"{area:,} px"
+                )
+
+
+def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
+    """Among many classes. A whole object of another class is likelier the label's fault."""
+    truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
+    classes = case.sample.classes
+    table = confusion(case)
+    square = np.ones((2 * SLACK + 1,) * 2, np.uint8)
+    for (real, guessed), count in table.cells.items():
+        if real == guessed or count < _SMALLEST_REGION or guessed in table.void:
+            continue
+        case.checkpoint()
+        is_real = masks.without_void(case, Bitmap.where(truth == real)).array()
+        index, stats, _ = _components(is_real & (predicted == guessed), 8)
+        large = np.flatnonzero(stats[:, 4] >= _SMALLEST_REGION)
+        objects, object_stats, _ = _components(is_real, 8)
+        for i in large[np.argsort(-stats[large, 4], kind="stable")][:MOST_OF_A_KIND]:
+            left, top, across, down, area = stats[i].tolist()
+            box = slice(top, top + down), slice(left, left + across)
+            region = np.pad(index[box] == i + 1, 1).view(np.uint8)
+            if not cv2.erode(region, square).any():
+                continue
+            row, column = np.unravel_index(
+                cv2.distanceTransform(region, cv2.DIST_L2, 3).argmax(), region.shape
+            )
+            y, x = top + int(row) - 1, left + int(column) - 1
+            share = area / object_stats[objects[y, x] - 1, 4]
+            strength = saturating(math.sqrt(area), 20) * (0.3 + 0.7 * share)
+            text = f"Labelled {classes.name(real)}, the model says {classes.name(guessed)}."
+            place = x + 0.5, y + 0.5
+            reach = max(x - left, left + across - x, y - top, top + down - y)
+            size = f"{area:,} px"
+            yield SuspectPlace(
+                case.sample.name, real, "other class", place, reach, strength, text, size
+            )

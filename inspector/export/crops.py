@@ -1,0 +1,88 @@
+"""Small pictures of a place, drawn without Qt."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from inspector.core.layers import Area, Lines, Mark, Point
+from inspector.core.view import Region
+from inspector.files.formats.photos import Photo
+from inspector.geometry import Array
+
+_NO_PHOTO = (34, 37, 43)
+# OpenCV draws at a sixteenth of a pixel with so many further bits.
+_SUBPIXEL_BITS = 4
+# In pixels: the least that is shown around a place, and the margin beyond its reach.
+_LEAST_HALF_SIDE = 70.0
+_MARGIN = 45
+
+
+def region_around(place: Point, reach: float) -> Region:
+    """A place with enough of its surroundings to judge it by."""
+    half = max(_LEAST_HALF_SIDE, 1.15 * reach + _MARGIN)
+    return place[0] - half, place[1] - half, 2 * half, 2 * half
+
+
+def within(region: Region, shape: tuple[int, int]) -> Region:
+    """A square region, moved and shrunk so as to show as little as it can beyond the sample."""
+    side = min(region[2], max(shape))
+    left, top = (
+        (length - side) / 2
+        if side > length
+        else min(max(0, start + (region[2] - side) / 2), length - side)
+        for start, length in zip(region[:2], shape[::-1], strict=True)
+    )
+    return left, top, side, side
+
+
+def crop(
+    photo: Photo | None,
+    shape: tuple[int, int],
+    region: Region,
+    side: int,
+    marks: Sequence[Mark] = (),
+) -> Array:
+    """RGB, `side` pixels square. Of the marks, lines and areas are drawn."""
+    left, top, width, _ = region
+    scale = side / width
+    columns, rows = (start + (np.arange(side) + 0.5) / scale for start in (left, top))
+    is_inside = np.outer((rows >= 0) & (rows < shape[0]), (columns >= 0) & (columns < shape[1]))
+    picture = np.full((side, side, 3), _NO_PHOTO, np.uint8)
+    if photo is not None:
+        while photo.planes[0].shape[1] >= 2 * max(1, scale * shape[1]):
+            photo = photo.halved
+        down, across = np.divide(photo.planes[0].shape, shape)
+        matrix = np.array(
+            [
+                [across / scale, 0, columns[0] * across - 0.5],
+                [0, down / scale, rows[0] * down - 0.5],
+            ]
+        )
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        planes = [
+            cv2.warpAffine(plane, matrix, (side, side), flags=flags) for plane in photo.planes
+        ]
+        picture[is_inside] = np.dstack(planes)[is_inside]
+    for mark in marks:
+        if isinstance(mark, Area):
+            at = np.broadcast_arrays(
+                rows.clip(0, shape[0] - 1).astype(int)[:, None],
+                columns.clip(0, shape[1] - 1).astype(int),
+            )
+            covered = mark.mask.at(at[0].ravel(), at[1].ravel()).reshape(side, side) & is_inside
+            picture[covered] = 0.25 * picture[covered] + 0.75 * np.array(mark.colour)
+        elif isinstance(mark, Lines):
+            ends = (mark.segments.reshape(-1, 2, 2) - (left, top)) * scale - 0.5
+            ends = ends[((ends.max(axis=1) >= 0) & (ends.min(axis=1) < side)).all(axis=1)]
+            fine = list(np.rint(ends * 2**_SUBPIXEL_BITS).astype(np.int32))
+            cv2.polylines(picture, fine, False, mark.colour, 1, cv2.LINE_AA, _SUBPIXEL_BITS)
+    return picture
+
+
+def data_url(picture: Array) -> str:
+    jpeg = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()

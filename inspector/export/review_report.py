@@ -1,0 +1,217 @@
+"""A review for others: a row for each verdict and open place, or a page with pictures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inspector.core import layers
+from inspector.core.errors import InputError
+from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.layers import Area, Point
+from inspector.core.sample import Patch
+from inspector.core.settings import Settings
+from inspector.diagnosis.label_checks import check_labels
+from inspector.diagnosis.suspects import SuspectPlace
+from inspector.export import crops
+from inspector.export.pages import write_page
+from inspector.export.places import Feature, lonlat_of, on_map, position_cells, write_features
+from inspector.files.encoding.inference import SetEncoding
+from inspector.files.opened_sample import open_sample
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.reviewing.changes import Verdict
+from inspector.reviewing.corrections import Corrections, corrected
+from inspector.reviewing.labels import Labels, patches_of
+from inspector.reviewing.places import DISAGREEMENT, OPEN, likeliest_first, status_of, with_verdicts
+from inspector.scores.layers import outline_layer
+from inspector.scores.steps import masks
+
+REVIEW_FORMATS = (".csv", ".geojson", ".html")
+
+_COLUMNS = ("sample", "class", "kind", "verdict", "note", "x", "y")
+_CORRECTED = "corrected"
+_HEADINGS = {
+    "label wrong": "The label is wrong",
+    _CORRECTED: "Further corrections",
+    DISAGREEMENT: "Reviewers disagree",
+    "unsure": "Unsure",
+    "model wrong": "The label is right, the model wrong",
+    "nothing wrong": "Nothing wrong",
+    OPEN: "Not yet judged",
+}
+_MOST_OPEN_ON_A_PAGE = 30
+_PICTURE_SIDE = 320  # px
+
+
+def located_places(case: Case) -> dict[SuspectPlace, Point | None]:
+    """Each suspect place of a sample, with its lon/lat."""
+    return {own: lonlat_of(own.place, case.sample.georeference) for own in check_labels(case)}
+
+
+def queue_settings(settings: Settings, encoding: SetEncoding) -> Settings:
+    """Among many classes, one queue serves whichever is in focus."""
+    is_of_one_class = any(
+        own.foreground_id is None and own.planes == 1 and own.kind != "labels"
+        for own in encoding.by_role.values()
+    )
+    focus = settings.focus_class if is_of_one_class or len(encoding.classes.ids) <= 2 else None
+    return Settings(
+        focus_class=focus, pixel_size=settings.pixel_size, line_width=settings.line_width
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewReport:
+    labels: Labels
+    settings: Settings
+    # By sample's name; and by its id.
+    found: Mapping[str, Mapping[SuspectPlace, Point | None]]
+    verdicts: Mapping[str, Sequence[Verdict]]
+    corrections: Corrections
+    notices: Sequence[str] = ()
+
+    def places(self) -> dict[SuspectPlace, list[Verdict]]:
+        """Those that have verdicts, in the set's order; then the open ones, likeliest first."""
+        encoding = self.labels.data.encoding()
+        names = {sample: self.labels.name_of(sample) or sample for sample in self.verdicts}
+        names |= {self.labels.id_of(name): name for name in self.found}
+        places: dict[SuspectPlace, list[Verdict]] = {}
+        for sample in sorted(names):
+            found = self.found.get(names[sample], {})
+            places |= with_verdicts(names[sample], found, self.verdicts.get(sample, ()), encoding)
+        still_open = likeliest_first((place for place in places if not places[place]), places)
+        return {place: own for place, own in places.items() if own} | {
+            place: [] for place in still_open
+        }
+
+    def _file(self, sample: str) -> str:
+        entry = self.labels.entries.get(sample)
+        source = entry.sources["truth"] if entry and "truth" not in entry.shared else None
+        return sample + source.suffix if isinstance(source, Path) else sample
+
+    def features(self) -> list[Feature]:
+        classes = self.labels.data.encoding().classes
+        features = []
+        for place, verdicts in self.places().items():
+            sample = self.labels.id_of(place.sample)
+            for verdict in verdicts or [None]:  # type: ignore[list-item]
+                at = verdict.place if verdict else place.place
+                lonlat = verdict.lonlat if verdict else self.found[place.sample][place]
+                cells = {"sample": sample, "class": place.class_id, "kind": place.kind}
+                cells |= {key: getattr(verdict, key, "") for key in ("verdict", "note")}
+                cells |= position_cells(at, lonlat)
+                cells |= {key: getattr(verdict, key, "") for key in ("reviewer", "time")}
+                cells |= {
+                    "disagreement": status_of(verdicts) == DISAGREEMENT,
+                    "class_name": classes.name(place.class_id),
+                    "size": place.size,
+                    "description": place.text,
+                    "file": self._file(sample),
+                }
+                point = lonlat or on_map(np.array([at]), None)[0]
+                features.append(Feature(cells, {"type": "Point", "coordinates": point}))
+        return features
+
+    def write(self, path: Path, checkpoint: Checkpoint = keep_going) -> None:
+        if path.suffix.lower() != ".html":
+            write_features(
+                path, self.features(), self.settings, self.labels.data.encoding(), _COLUMNS
+            )
+            return
+        places = self.places()
+        left_out = [place for place in places if not places[place]][_MOST_OPEN_ON_A_PAGE:]
+        for place in left_out:
+            del places[place]
+        places |= {place: [] for place in self._further_corrections(places)}
+        groups: dict[str, list[dict[str, Any]]] = {heading: [] for heading in _HEADINGS.values()}
+        by_sample = groupby(
+            sorted(places, key=lambda place: place.sample), lambda place: place.sample
+        )
+        for name, own in by_sample:
+            for place, pictures in self._pictures(
+                self.labels.id_of(name), list(own), checkpoint
+            ).items():
+                status = _CORRECTED if place.kind == _CORRECTED else status_of(places[place])
+                x, y = map(round, place.place)
+                file = self._file(self.labels.id_of(name))
+                shown = {"file": file, "x": x, "y": y, "text": place.text, "pictures": pictures}
+                groups[_HEADINGS[status]].append(shown | {"verdicts": places[place]})
+        more = [f"{len(left_out):,} further places are not yet judged."] if left_out else []
+        title = f"Review of {self.labels.root.name if self.labels.root else 'the labels'}"
+        groups = {heading: own for heading, own in groups.items() if own}
+        write_page(path, "review.html", title=title, groups=groups, notices=[*self.notices, *more])
+
+    def _patches(self, sample: str) -> tuple[Patch, ...]:
+        return patches_of(self.corrections.get(sample, []), self.labels.data.encoding())
+
+    def _further_corrections(
+        self, places: Mapping[SuspectPlace, Sequence[Verdict]]
+    ) -> Iterator[SuspectPlace]:
+        """Those that lie at no place whose label was judged wrong."""
+        for sample in self.corrections:
+            name = self.labels.name_of(sample) or sample
+            shown = [
+                p for p in places if p.sample == name and status_of(places[p]) == "label wrong"
+            ]
+            for patch in self._patches(sample):
+                centre, reach = patch.circle
+                if not any(
+                    math.dist(centre, own.place) + reach
+                    <= crops.region_around(own.place, own.reach)[2] / 2
+                    for own in shown
+                ):
+                    shown.append(
+                        SuspectPlace(
+                            name,
+                            patch.class_id,
+                            _CORRECTED,
+                            centre,
+                            reach,
+                            1,
+                            "The label was redrawn here.",
+                        )
+                    )
+                    yield shown[-1]
+
+    def _pictures(
+        self, sample: str, places: list[SuspectPlace], checkpoint: Checkpoint
+    ) -> dict[SuspectPlace, dict[str, str]]:
+        """By caption. A sample that cannot be opened has none."""
+        with suppress(InputError, KeyError):
+            opened = open_sample(
+                self.labels.data, self.labels.entries[sample], self.settings, checkpoint
+            )
+            before = Case(opened.sample, self.settings).variant(prediction=None)
+            after = corrected(before, self._patches(sample))
+            marks = {"Photo": ()} if opened.photo else {}
+            layered = marks | {"Label": outline_layer(before, ("", "")).marks}
+            if after is not before:
+                old, new = (masks.labels(case, masks.TRUTH) for case in (before, after))
+                is_erased = new == opened.sample.classes.background
+                layered["Correction"] = (
+                    Area("", layers.FOUND, Bitmap.where((old != new) & ~is_erased)),
+                    Area("", layers.MISSED, Bitmap.where((old != new) & is_erased)),
+                    *outline_layer(after, ("", "")).marks,
+                )
+            shape = opened.sample.shape
+            regions = {
+                own: crops.within(crops.region_around(own.place, own.reach), shape)
+                for own in places
+            }
+            return {
+                place: {
+                    caption: crops.data_url(
+                        crops.crop(opened.photo, shape, region, _PICTURE_SIDE, own)
+                    )
+                    for caption, own in layered.items()
+                }
+                for place, region in regions.items()
+            }
+        return {place: {} for place in places}

@@ -1,0 +1,124 @@
+"""What a log of changes adds up to. Adding one takes the same time however long the log is."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Container
+from typing import Any, TypeVar
+
+from inspector.core.settings import Settings
+from inspector.core.view import View
+from inspector.reviewing.changes import (
+    AnyChange,
+    Correction,
+    Moved,
+    Position,
+    Saved,
+    Undo,
+    Verdict,
+    Views,
+    Work,
+)
+from inspector.reviewing.stored_views import load_view
+
+W = TypeVar("W", bound=Work)
+
+
+class Review:
+    def __init__(self) -> None:
+        self.log: dict[str, AnyChange] = {}
+        # Keywords of `Inputs`, as they are stored.
+        self.stored_inputs: dict[str, Any] = {}
+        self.settings = Settings()
+        self.sample = ""
+        self.views: tuple[View, ...] = ()
+        self.saved_digests: set[str] = set()
+        self.moved_to = ""
+        self._by_sample: dict[str, list[Work]] = defaultdict(list)
+        self._undone: set[str] = set()
+        # By id, how many pieces of work that count have replaced it.
+        self._replaced: Counter[str] = Counter()
+        # By reviewer: what can be undone and what redone, the next one last.
+        self._to_undo: dict[str, dict[str, Work]] = defaultdict(dict)
+        self._to_redo: dict[str, dict[str, Work]] = defaultdict(dict)
+
+    def add(self, change: AnyChange) -> str | None:
+        """Returns the sample that it touches."""
+        if change.id in self.log:
+            return None
+        self.log[change.id] = change
+        self.moved_to = change.path if isinstance(change, Moved) else ""
+        if isinstance(change, Work):
+            self._by_sample[change.sample].append(change)
+            self._replaced.update(change.replaces)
+            self._to_undo[change.reviewer][change.id] = change
+            self._to_redo[change.reviewer].clear()
+            return change.sample
+        if isinstance(change, Undo) and isinstance(work := self.log.get(change.target), Work):
+            self._set_undone(work, not change.is_redo)
+            return work.sample
+        if isinstance(change, Position):
+            self.stored_inputs = self.stored_inputs if change.inputs is None else change.inputs
+            self.settings = Settings(**change.settings) if change.settings else self.settings
+            self.sample = self.sample if change.sample is None else change.sample
+        elif isinstance(change, Views):
+            self.views = tuple(map(load_view, change.views))
+        elif isinstance(change, Saved):
+            self.saved_digests.update(change.digests)
+        return None
+
+    def _set_undone(self, work: Work, is_undone: bool) -> None:
+        if is_undone == (work.id in self._undone):
+            return
+        self._undone ^= {work.id}
+        self._replaced.update(dict.fromkeys(work.replaces, -1 if is_undone else 1))
+        stacks = self._to_undo[work.reviewer], self._to_redo[work.reviewer]
+        source, target = stacks if is_undone else stacks[::-1]
+        source.pop(work.id, None)
+        target[work.id] = work
+
+    def next_to_undo(self, reviewer: str, redo: bool, others: Container[str]) -> Work | None:
+        """Of this reviewer's own work, less `others`."""
+        stack = (self._to_redo if redo else self._to_undo)[reviewer]
+        return next((work for work in reversed(stack.values()) if work.id not in others), None)
+
+    @property
+    def samples(self) -> list[str]:
+        """Those that anything was ever done to."""
+        return list(self._by_sample)
+
+    def _counting(self, sample: str, kind: type[W]) -> list[W]:
+        own = (work for work in self._by_sample.get(sample, ()) if isinstance(work, kind))
+        counting = (w for w in own if w.id not in self._undone and not self._replaced[w.id])
+        return sorted(counting, key=lambda work: work.time)
+
+    def verdicts_of(self, sample: str) -> list[Verdict]:
+        return self._counting(sample, Verdict)
+
+    def corrections_of(self, sample: str) -> list[Correction]:
+        return [own for own in self._counting(sample, Correction) if own.strokes]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for sample in self._by_sample for verdict in self.verdicts_of(sample)]
+
+    @property
+    def corrected_samples(self) -> list[str]:
+        return list(filter(self.corrections_of, self._by_sample))
+
+    def work_missing_from(self, other: Review) -> list[AnyChange]:
+        """What `other` needs, to hold all of this review's work and views too."""
+        missing: list[AnyChange] = [
+            change
+            for change in self.log.values()
+            if isinstance(change, Work | Undo | Saved) and change.id not in other.log
+        ]
+        ours, theirs = self.stored_views, other.stored_views
+        if new := [view for view in ours if view not in theirs]:
+            missing.append(Views(views=theirs + new))
+        return missing
+
+    @property
+    def stored_views(self) -> list[dict[str, Any]]:
+        lists = (own.views for own in reversed(self.log.values()) if isinstance(own, Views))
+        return next(lists, [])
