@@ -61,7 +61,9 @@ def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
     has_many = len(case.sample.classes.ids) > 2 and prediction and prediction.labels is not None
     if has_many:
         yield region_checks.wrong_classes
-    is_of_lines = (mask(case, TRUTH).count or prediction) and is_network(case)
+    # A region with ragged edges can pass for lines, which among many classes it seldom is.
+    may_be_lines = not has_many or "road" in case.sample.classes.name(masks.focus(case)).lower()
+    is_of_lines = may_be_lines and (mask(case, TRUTH).count or prediction) and is_network(case)
     if is_of_lines:
         yield line_checks.short_stops
     if prediction and is_of_lines:

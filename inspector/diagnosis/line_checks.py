@@ -29,6 +29,10 @@ from inspector.scores.steps.networks import centreline, pixel_graph, routes, ske
 _SHORTEST_STRETCH = 12
 _LONGEST_GAP = 120
 _EDGE = 8
+_SURROUNDINGS = 20
+
+# A probability that halves the doubt about a label.
+_FAINT_TRACE = 0.006
 
 # The directions, in radians from a road's own, in which its end looks for more label.
 _FAN = (0, -0.25, 0.25, -0.5, 0.5)
@@ -60,7 +64,7 @@ def unlabelled(case: Case) -> Iterator[SuspectPlace]:
         evidence = sureness.sum() * (3 if len(run.contacts) > 1 else 1)
         if evidence > 5:
             text = "The model is sure of {} that the label lacks."
-            yield _along(case, run, "unlabelled", saturating(evidence, 35), text)
+            yield _along(case, run, "unlabelled", saturating(evidence, 22), text)
 
 
 def unsupported(case: Case) -> Iterator[SuspectPlace]:
@@ -68,13 +72,14 @@ def unsupported(case: Case) -> Iterator[SuspectPlace]:
     found = covered(case, TRUTH, PREDICTION)
     for run in _stretches(case, TRUTH):
         # Even under trees, a real road mostly leaves a faint trace in the probabilities.
-        sureness = 1 / (1 + (np.median(confidence(case, run.rows, run.columns)) / 0.03) ** 2)
+        trace = np.percentile(confidence(case, run.rows, run.columns), (25, 50)).mean()
+        sureness = 1 / (1 + trace / _FAINT_TRACE)
         # Where the model misses the roads all around, it is the model that fails.
-        box = box_around(run.rows, run.columns, 60, line.shape)
+        box = box_around(run.rows, run.columns, _SURROUNDINGS, line.shape)
         trust = (found.array(box).sum() + 20) / (line.array(box).sum() - len(run.rows) + 20)
-        if (evidence := min(len(run.rows), 100) * sureness * trust**0.5) > 4:
+        if (evidence := min(len(run.rows), 100) * sureness * trust**0.5) > 3:
             text = "The model sees nothing along {} of label."
-            yield _along(case, run, "unsupported", saturating(evidence, 18), text)
+            yield _along(case, run, "unsupported", saturating(evidence, 6), text)
 
 
 def _dead_ends(case: Case) -> tuple[Array, Array]:
@@ -106,9 +111,10 @@ def short_stops(case: Case) -> Iterator[SuspectPlace]:
         # Two dead ends that face each other are telling from further off.
         away = tips - tip
         bearing, distance = np.arctan2(away[:, 1], away[:, 0]), np.hypot(*away.T)
-        facing = (np.cos(bearing - heading) > 0.85) & (np.cos(bearing - headings) < -0.85)
-        for other in tips[facing & (distance > 0) & (distance < _LONGEST_GAP)]:
-            candidates.append(_short_stop(case, tip, other, 0.7))
+        cosines = np.minimum(np.cos(bearing - heading), -np.cos(bearing - headings))
+        facing = np.sqrt(np.interp(cosines, (0.5, 0.9), (0, 1))) * 0.5 ** (distance / 400)
+        for i in np.flatnonzero((facing > 0) & (distance > 0) & (distance < _LONGEST_GAP)):
+            candidates.append(_short_stop(case, tip, tips[i], 0.95 * float(facing[i])))
         best = max(candidates, key=lambda suspect: suspect.strength, default=None)
         if best and best.strength > 0.45:
             yield best

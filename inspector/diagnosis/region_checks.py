@@ -28,6 +28,9 @@ _SPECK = 25
 _PINHOLE = 12
 _SMALLEST_REGION = 4 * _SPECK
 
+# A model that merely misses an object says background, which is weaker evidence than a class.
+_OF_THE_BACKGROUND = 0.7
+
 
 def _components(pixels: Array, connectivity: int) -> tuple[Array, Array, Array]:
     image = np.ascontiguousarray(pixels).view(np.uint8)
@@ -78,7 +81,6 @@ def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
     truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
     classes = case.sample.classes
     table = confusion(case)
-    square = np.ones((2 * SLACK + 1,) * 2, np.uint8)
     for (real, guessed), count in table.cells.items():
         if real == guessed or count < _SMALLEST_REGION or guessed in table.void:
             continue
@@ -91,14 +93,15 @@ def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
             left, top, across, down, area = stats[i].tolist()
             box = slice(top, top + down), slice(left, left + across)
             region = np.pad(index[box] == i + 1, 1).view(np.uint8)
-            if not cv2.erode(region, square).any():
-                continue
-            row, column = np.unravel_index(
-                cv2.distanceTransform(region, cv2.DIST_L2, 3).argmax(), region.shape
-            )
+            depth = cv2.distanceTransform(region, cv2.DIST_L2, 3)
+            row, column = np.unravel_index(depth.argmax(), region.shape)
             y, x = top + int(row) - 1, left + int(column) - 1
             share = area / object_stats[objects[y, x] - 1, 4]
-            strength = saturating(math.sqrt(area), 20) * (0.3 + 0.7 * share)
+            if depth.max() <= SLACK and share < 0.5:
+                continue
+            strength = saturating(math.sqrt(area), 6) * (0.3 + 0.7 * share**2)
+            if classes.background in (real, guessed):
+                strength *= _OF_THE_BACKGROUND
             text = f"Labelled {classes.name(real)}, the model says {classes.name(guessed)}."
             place = x + 0.5, y + 0.5
             reach = max(x - left, left + across - x, y - top, top + down - y)

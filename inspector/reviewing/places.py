@@ -13,10 +13,10 @@ from inspector.reviewing.changes import Verdict
 
 # In pixels. A verdict still holds for a place that another prediction has moved a little.
 _SAME_PLACE = 8
-# A kind's places count half once so many of it have come before them.
-_HALVING_RANK = 60
+# A place counts less by this power of its rank within its kind.
+_TURN_TAKING = 0.08
 # A kind starts as if it had had so many verdicts, half of them "label wrong".
-_VERDICTS_TO_START_WITH = 4
+_VERDICTS_TO_START_WITH = 16
 
 OPEN = "open"
 DISAGREEMENT = "disagreement"
@@ -60,6 +60,6 @@ def likeliest_first(places: Iterable[SuspectPlace], judged: Judged) -> list[Susp
     ranks: Counter[str] = Counter()
     merits = {}
     for place in sorted(places, key=lambda place: -place.strength):
-        merits[place] = trust(place.kind) * place.strength / (1 + ranks[place.kind] / _HALVING_RANK)
+        merits[place] = trust(place.kind) * place.strength / (1 + ranks[place.kind]) ** _TURN_TAKING
         ranks[place.kind] += 1
     return sorted(merits, key=lambda place: -merits[place])

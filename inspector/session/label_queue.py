@@ -34,6 +34,8 @@ from inspector.session.style import Ring
 # In a large set, the first place is shown once so many samples are checked.
 _ENOUGH_TO_START = 20
 _FLAG_REACH = 10  # px
+# So many places after the current one keep their order, so that none moves under the mouse.
+_ROWS_IN_VIEW = 8
 # What the queue can be filtered and sorted by.
 TRAITS = ("sample", "kind", "class", "verdict")
 
@@ -186,7 +188,7 @@ class LabelQueue(Job):
 
     def _learn(self) -> None:
         """Orders the places still ahead by the verdicts so far, without holding up the window."""
-        start = (self.position or 0) + 1
+        start = (self.position or 0) + _ROWS_IN_VIEW
         places = self.places
 
         def apply(ahead: list[SuspectPlace]) -> None:

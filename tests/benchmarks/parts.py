@@ -11,6 +11,7 @@ from PIL import Image
 from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
+from inspector.files.discovery.roles import find_roles
 from inspector.files.inputs import Inputs
 from inspector.scores.measuring import measure
 from tests.benchmarks.timing import FOLDERS, TILES, in_window, launched, median_time, python
@@ -147,6 +148,22 @@ def sets(bench, scratch):
         bench.report(f"peak memory with {count} of them scored", memory, None, 1, "MB")
 
 
+def reviewing(bench, scratch):
+    def opening(**more):
+        return median_time(lambda: DataSet(Inputs(**roles, **more)).encoding(), 7)
+
+    for name in ("roads-massachusetts-unet", "voc-rural-deeplab"):
+        roles = find_roles(bench.data / name)
+        bench.report(
+            f"checking the reading of {name}", max(1e-4, opening() - opening(as_is=True)), 0.3
+        )
+    sources = {
+        role: sorted((bench.data / TILES / folder).iterdir()) for role, folder in FOLDERS.items()
+    }
+    tiles = {role: copies(scratch / role, files, 60) for role, files in sources.items()}
+    bench.report("a verdict after 5,000 others", in_window("verdict", tiles), 15, 0.001, "ms")
+
+
 def mosaic(bench, scratch, side):
     """The six tiles, mirrored at each seam of a row so that roads run on."""
     found = {}
@@ -220,5 +237,8 @@ def odd(bench, scratch):
         )
 
 
-ALL = {part.__name__: part for part in (live, launch, explain, graphs, sets, city, odd, metropolis)}
+ALL = {
+    part.__name__: part
+    for part in (live, launch, explain, graphs, sets, reviewing, city, odd, metropolis)
+}
 SMOKE = ("live", "explain")

@@ -5,6 +5,8 @@ python -m tests.benchmarks.planted_faults DATA SEED [SEED ...]
 Into the six Massachusetts labels go ten roads erased (a stretch of 40 to 100 px), ten invented
 (60 to 140 px, branching off a real road) and ten junctions cut (8 to 14 px of one arm). Places are
 drawn from the labels alone, whether or not the model sees the road there.
+
+Into the labels of voc-rural-deeplab go ten swaps: an object of 400 px or more gets another class.
 """
 
 import sys
@@ -19,7 +21,9 @@ from inspector.core.settings import Settings
 from inspector.diagnosis.label_checks import check_labels
 from inspector.evaluation import batch
 from inspector.files.dataset import DataSet
+from inspector.files.discovery.roles import find_roles
 from inspector.files.inputs import Inputs
+from inspector.files.sources import model_of
 from inspector.geometry.network.tracing import Skeleton, trace
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.thinning import thin
@@ -73,6 +77,37 @@ def plant(labels, rng):
     return faulty, faults
 
 
+def swaps_found(data, seed):
+    """Of ten, among the queue's first twenty places."""
+    rng = np.random.default_rng(seed)
+    found = find_roles(Path(data) / "voc-rural-deeplab")
+    entries = DataSet(Inputs(**found)).entries
+    labels = {e.name: np.array(Image.open(e.sources["truth"])) for e in entries}
+    classes = sorted(set(np.unique(list(map(np.max, labels.values()))).tolist()) - {0, 255})
+    objects = [
+        (name, i, piece)
+        for name, ids in labels.items()
+        for i in set(np.unique(ids).tolist()) - {0, 255}
+        for count, index in [cv2.connectedComponents(np.uint8(ids == i))]
+        for piece in (index == n for n in range(1, count))
+        if piece.sum() >= 400
+    ]
+    swapped = [objects[i] for i in rng.choice(len(objects), 10, replace=False)]
+    for name, old, piece in swapped:
+        labels[name][piece] = rng.choice([i for i in range(1, max(classes) + 1) if i != old])
+    predictions = {
+        e.name: next(own for role, own in e.sources.items() if model_of(role)) for e in entries
+    }
+    places = batch.run(DataSet(Inputs(labels, predictions, as_is=True)), Settings(), check_labels)[
+        0
+    ]
+    queue = likeliest_first((place for own in places.values() for place in own), {})[:20]
+    return sum(
+        any(p.sample == name and piece[int(p.place[1]), int(p.place[0])] for p in queue)
+        for name, _, piece in swapped
+    )
+
+
 def main(data, *seeds):
     tiles = Path(data) / "roads-massachusetts-unet/samples"
     labels = {
@@ -100,6 +135,7 @@ def main(data, *seeds):
             dict(sorted(hits.items())),
         )
     print(f"mean {np.mean(totals):.1f}, least {min(totals)}, most {max(totals)}")
+    print(f"class swaps: {np.mean([swaps_found(data, int(seed)) for seed in seeds]):.1f} of 10")
 
 
 if __name__ == "__main__":

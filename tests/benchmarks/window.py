@@ -121,8 +121,8 @@ def explain(options):
     found["failures"] = time.perf_counter() - start
 
     def stroke(y):
-        window.session.tools.paint((300, y))
-        window.session.tools.paint((420, y + 30))
+        window.session.tools.press((300, y))
+        window.session.tools.drag((420, y + 30))
         window.session.tools.lift()
 
     window.menus.by_id["brush"].trigger()
@@ -185,16 +185,44 @@ def nudge(options):
     window.menus.by_id["brush"].trigger()
 
     def dab(x):
-        window.session.tools.paint((x, 50))
+        window.session.tools.press((x, 50))
         window.session.tools.lift()
 
     return median(timed(window, lambda x=x: dab(x)) for x in range(20, 200, 20))
+
+
+def verdict(options):
+    """Until it is on the disk and the next place is current, with 5,000 before it."""
+    from inspector.files.encoding.encode import WrittenClass
+    from inspector.reviewing.changes import Verdict
+
+    window = opened(options)
+    session = window.session
+    samples = [entry.id for entry in session.opened.data.entries]
+    said = {"label": WrittenClass(255), "kind": "flagged", "verdict": "unsure"}
+    old = [
+        Verdict(sample=samples[i % len(samples)], place=(9 * (i // 160), 9 * (i % 160)), **said)
+        for i in range(5000)
+    ]
+    session.store.change(lambda: old)
+    window.menus.by_id["review"].trigger()
+    until(lambda: session.queue.current and not session.queue.busy)
+    times = []
+    for _ in range(21):
+        window.wait()
+        pause(0.1)
+        start = time.perf_counter()
+        window.parts.review.judge("label wrong")
+        times.append(time.perf_counter() - start)
+    return median(times)
 
 
 if __name__ == "__main__":
     process.prepare()
     process.prepare_for_a_window()
     name, options = sys.argv[1:]
-    measurement = {f.__name__: f for f in (live, launch, explain, long_set, city, nudge)}[name]
+    measurement = {f.__name__: f for f in (live, launch, explain, long_set, city, nudge, verdict)}[
+        name
+    ]
     print(json.dumps(measurement(json.loads(options))), flush=True)
     os._exit(0)

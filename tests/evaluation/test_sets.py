@@ -80,3 +80,11 @@ def test_an_unknown_class_score_or_option_is_refused():
         inspector.evaluate(truth=TRUTHS, prediction=SOFTS, scores="alps")
     with pytest.raises(TypeError, match="treshold"):
         inspector.evaluate(truth=TRUTHS, prediction=SOFTS, treshold=0.4)
+
+
+def test_of_equally_good_thresholds_the_best_is_the_nearest_to_a_half():
+    truth, soft = np.array([[0, 1, 1]]), np.array([[0.05, 0.75, 0.8]])
+    assert inspector.sweep(truth=truth, prediction=soft, step=0.1, scores="iou").best["iou"] == (
+        0.5,
+        1,
+    )

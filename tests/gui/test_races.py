@@ -60,12 +60,12 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
     until(lambda: not window.session.queue.busy)
     window.session.navigator.go_to("a")
     window.wait()
-    window.session.tools.paint((60, 60))
+    window.session.tools.press((60, 60))
     window.session.navigator.go_to("b")
     assert not window.scores.edited
-    window.session.tools.paint((80, 60))
+    window.session.tools.drag((80, 60))
     window.session.tools.lift()
-    assert list(window.session.store.review.label_edits) == ["a"]
+    assert window.session.store.review.corrected_samples == ["a"]
     window.session.navigator.go_to("a")
     assert window.scores.fn == 80
     window.set(focus_class=2)

@@ -20,7 +20,7 @@ from tests.scenes import write_set
 STEPS = int(os.environ.get("STRESS_STEPS", 300))
 KEYS = (
     "1 2 3 4 5 6 7 0 Q F + - G D A , . [ ] E N N Shift+N Shift+M R C B X Ctrl+Z T S W Ctrl+R L M U "
-    "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0"
+    "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0 O I Y K H J Return Ctrl+Shift+Z"
 )
 
 
@@ -80,9 +80,10 @@ def test_random_use(view, tmp_path, seed):
         window.opening.open(pick([good, good, *bad]))
 
     def row():
+        parts = window.parts
         table = pick(
-            [window.parts.samples, window.parts.failures, window.parts.review, window.parts.views]
-        ).table
+            [parts.samples.table, parts.failures.table, parts.review.list, parts.views.table]
+        )
         QTest.mouseClick(table.viewport(), hands.LEFT, pos=somewhere(table.viewport()))
 
     def check():

@@ -5,10 +5,24 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtGui import QImage, QPainter
 
 import inspector
-from inspector.core.layers import EXTRA, FOUND, MISSED, Choice, Fraction, Quantity
+from inspector.core.layers import (
+    EXTRA,
+    FOUND,
+    HIGHLIGHT,
+    MISSED,
+    PREDICTION,
+    Choice,
+    Fraction,
+    Quantity,
+)
+from inspector.rendering.picture import paint_over
+from inspector.rendering.scene import Scene
+from inspector.rendering.viewport import Viewport
 from inspector.scores.registry import SCORES
+from inspector.session.style import Ring, Style
 from tests.scenes import case_of, roads, two_towns
 
 PAIR = dict(zip(("truth", "prediction"), two_towns(), strict=True))
@@ -90,3 +104,18 @@ def test_a_score_with_a_unit_gets_its_own_axis_in_a_sweep(tmp_path):
     sweep = inspector.sweep(**PAIR, thresholds=[0.3, 0.5], scores="iou,fn", plot=tmp_path / "p.svg")
     found = [text.text for text in ElementTree.parse(tmp_path / "p.svg").findall(".//{*}text")]
     assert {"px", f"{sweep.points[0.5].fn:.3g}", "0.8"} <= set(found)
+
+
+def test_an_edit_is_warned_of_and_a_ring_is_drawn_at_its_place():
+    scene = Scene(
+        (100, 300), None, warning="Edited", style=Style(ring=Ring((150, 70), 6), scale_bar=False)
+    )
+    image = QImage(300, 100, QImage.Format.Format_RGBX8888)
+    image.fill(0)
+    with QPainter(image) as painter:
+        paint_over(painter, scene, Viewport.showing((100, 300), (0, 0, 300, 100), 300, 100, 1))
+    painted = np.array(image.constBits()).reshape(100, 300, 4)[..., :3]
+    assert np.argwhere((painted == HIGHLIGHT).all(axis=2)).mean(axis=0) == pytest.approx(
+        (70, 150), abs=1
+    )
+    assert (painted[:40] == PREDICTION).all(axis=2).sum() > 300

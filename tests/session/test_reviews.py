@@ -14,7 +14,11 @@ from PIL import Image
 
 import inspector
 from inspector.cli import main
+from inspector.diagnosis.suspects import SuspectPlace
+from inspector.files.encoding.encode import WrittenClass
+from inspector.reviewing.changes import Verdict
 from inspector.reviewing.file import ReviewFile, own_folder
+from inspector.reviewing.places import likeliest_first
 from inspector.scores.steps import masks
 from inspector.session.state import Workspace
 from tests.files.helpers import COLOURS, LABELS, box, save, u8
@@ -211,7 +215,7 @@ def test_a_shifted_tile_is_one_place_and_one_step_mends_it(review):
     assert before["iou"] < 0.3 < 0.97 < after["iou"]
 
 
-def test_flags_filters_and_what_verdicts_teach(review, labels):
+def test_flags_and_filters(review, labels):
     session = review(truth=labels)
     queue = session.queue
     draw(session, "flag", (20, 20))
@@ -296,3 +300,20 @@ def test_random_work_in_two_windows_loses_nothing(review, labels, tmp_path, seed
         }
         assert confirmed <= opened("c").store.review.log.keys(), (step, action)
     assert len(confirmed) > 20
+
+
+def test_verdicts_lower_a_kind_and_models_must_agree():
+    places = [
+        SuspectPlace("a", 1, kind, (i, 0), 1, 0.8, "") for kind in ("x", "y") for i in range(9)
+    ]
+    assert [place.kind for place in likeliest_first(places, {})[:4]] == list("xyxy")
+    no = [
+        Verdict(sample="a", label=WrittenClass(1), kind="x", place=(0, 0), verdict="nothing wrong")
+    ]
+    assert likeliest_first(places, dict.fromkeys(places[:5], no))[2].kind == "y"
+    road = two_towns()[0]
+    further = road.copy()
+    further[200:206, 100:300] = True
+    for other, expected in ((road, set()), (further, {"unlabelled"})):
+        found = inspector.review(truth=road, models={"a": further, "b": other}).places
+        assert {place["kind"] for place in found} == expected
