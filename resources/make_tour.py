@@ -7,6 +7,7 @@ from inspector.core.evaluator import Case
 from inspector.core.layers import Choice
 from inspector.core.view import View
 from inspector.diagnosis import failures
+from inspector.diagnosis.failure import mend
 from inspector.files.demo import TOUR
 from inspector.files.opened_sample import open_set
 from inspector.reviewing.changes import Views
@@ -22,7 +23,7 @@ def main() -> None:
     startup = resolve(None, {}, demo=True)
     start = View(settings=startup.settings)
     case = Case(open_set(startup.data_set(), start.settings, GAP).sample, start.settings)
-    bridge = failures.mend(case, failures.list_failures(case)[0])
+    bridge = mend(case, failures.list_failures(case)[0])
 
     def view(sample: str, layer: str, caption: str, **more: Any) -> View:
         return replace(start, sample=sample, layers=(layer,), caption=caption, **more)

@@ -18,7 +18,14 @@ EXPECTED = (
 )
 CASES = [
     pytest.param(case, id=f"{group}-{i}")
-    for group in ("pairs", "data_sets", "graph_files", "sat2graph_pairs", "annotation_files")
+    for group in (
+        "pairs",
+        "data_sets",
+        "graph_files",
+        "sat2graph_pairs",
+        "annotation_files",
+        "apls_loss",
+    )
     for i, case in enumerate(EXPECTED.get(group, []))
 ]
 MARGINS = {
@@ -26,6 +33,7 @@ MARGINS = {
     "within_0_001": 0.001,
     "within_0_002": 0.002,
     "within_0_005": 0.005,
+    "within_0_02": 0.02,
     "within_0_03": 0.03,
 }
 

@@ -33,6 +33,7 @@ from inspector.export import documents, places
 from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.files.dataset import DataSet
 from inspector.files.opened_sample import OpenedSample, open_set
+from inspector.files.subject import subject_of
 from inspector.rendering.application import NoDisplay, require_display, start_for_drawing
 from inspector.reviewing.corrections import (
     changed_since,
@@ -97,10 +98,11 @@ def evaluate(
     >>> round(result.comparisons["perfect"].difference["iou"], 3)
     0.333
     """
-    names = select(scores)
+    select(scores)  # A mistyped name is told of before any file is read.
     startup = resolve(source, dict(options))
     data = startup.data_set()
     paths = checked_outputs(output, documents.SCORE_FORMATS, data)
+    names = select(scores, subject_of(data, startup.settings))
     patches, notices = _corrections(startup, data, corrected)
     work = partial(with_corrections, patches, sample_scorer(names))
     with started(executor, len(data.entries)) as workers:
@@ -243,11 +245,14 @@ def failures(
     >>> [(row["kind"], row["length_m"]) for row in inspector.failures(truth=road, prediction=cut)]
     [('gap', 15.0)]
     """
-    work = partial(places.sample_failures, parse_value("kind", choice_parser(KINDS), kind))
+    chosen = parse_value("kind", choice_parser(KINDS), kind)
     startup = resolve(source, dict(options))
     data = startup.data_set()
     require_prediction(data)
     paths = checked_outputs(output, places.FEATURE_FORMATS, data)
+    if chosen == "auto":
+        chosen = "network" if subject_of(data, startup.settings) == "lines" else "regions"
+    work = partial(places.sample_failures, chosen)
     with started(executor, len(data.entries)) as workers:
         by_sample, problems = batch.run(data, startup.settings, work, workers, progress)
     features = [feature for own in by_sample.values() for feature in own]

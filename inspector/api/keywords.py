@@ -66,6 +66,10 @@ class FileKeywords(TypedDict, total=False):
 
 
 class SweepKeywords(FileKeywords, total=False):
+    low_threshold: float | None
+    smallest_piece: int | None
+    join_gaps: int | None
+    subject: Literal["lines", "regions"] | None
     radius: int | None
     tolerance: int | None
     segment_length: int | None

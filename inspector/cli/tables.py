@@ -6,14 +6,16 @@ from inspector.api import ReviewResult
 from inspector.cli.terminal import printable
 from inspector.core.metric import format_change, format_value
 from inspector.core.words import first_few, plural
+from inspector.diagnosis.losses import main_fault, split
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import Sweep
 from inspector.export.documents import used_settings
 from inspector.export.paper_table import format_interval
 from inspector.files.discovery.pairing import Problem
-from inspector.scores.registry import METRICS, main_names
+from inspector.scores.registry import METRICS, SCORES, main_names
 
+_LOSS_TITLES = {"apls": "APLS lost as", "errors": "wrong pixels"}
 _MOST_NOTICES = 10
 # More problems than this of one cause make one line.
 _MOST_ALIKE = 5
@@ -64,7 +66,7 @@ def score_text(result: Result) -> str:
     parts = [_heading(result), _scores(result)]
     if len(result.models) > 2:
         parts += [_comparison(own) for own in result.comparisons.values()]
-    parts.append(_classes(result))
+    parts += [_classes(result), _losses(result)]
     return _with_notices(parts, result.notices)
 
 
@@ -98,7 +100,14 @@ def _heading(result: Result) -> str:
     count = counts[result.model]
     if len(set(counts.values())) > 1:
         count = " · ".join(f"{name}: {text}" for name, text in counts.items())
-    return "\n".join([_reading(result), " · ".join(settings), count])
+    return "\n".join(
+        [
+            _reading(result),
+            " · ".join(settings),
+            *filter(None, [result.settings.post_processing]),
+            count,
+        ]
+    )
 
 
 def _scores(result: Result) -> str:
@@ -108,7 +117,7 @@ def _scores(result: Result) -> str:
     for comparison in beside:
         head += _change_titles(comparison)
     rows = [[*head, ""]]
-    for name in result:
+    for name in _in_order(result):
         cells = [name, *(format_value(summary[name]) for summary in result.models.values())]
         notes = [METRICS[name].protocol(result.settings), *_notes(result, name)]
         for comparison in beside:
@@ -116,6 +125,37 @@ def _scores(result: Result) -> str:
             notes.append(_shared_samples(comparison, name))
         rows.append([*cells, "; ".join(filter(None, notes))])
     return _table(rows, text_columns=(0, -1))
+
+
+def _in_order(result: Result) -> list[str]:
+    """Those for the subject first. The parts of a loss that is whole have a table of their own."""
+    subjects = {m.name: card.subject for card in SCORES.values() for m in card.metrics}
+    apart = {
+        m.name for key in _LOSS_TITLES if split(result, key) for m in SCORES[key].metrics if m.cause
+    }
+    names = sorted(result, key=lambda name: subjects[name] not in ("", result.subject))
+    if len(result.classes.ids) > 2 and result.subject == "regions":
+        names.sort(key=lambda name: name != "miou")
+    return [name for name in names if name not in apart]
+
+
+def _losses(result: Result) -> str:
+    tables = []
+    for key, title in _LOSS_TITLES.items():
+        by_model = {name: split(own, key) for name, own in result.models.items()}
+        first = by_model[result.model]
+        if not first or (key == "apls" and result.subject == "regions" and split(result, "errors")):
+            continue
+        rows = [[title, *(by_model if result.comparisons else [""]), ""]]
+        for i, part in enumerate(first):
+            cells = (
+                f"{format_value(own[i].value)} ({own[i].share:3.0%})" if own else ""
+                for own in by_model.values()
+            )
+            rows.append([f"  {part.name}", *cells, part.cause])
+        tables.append(_table(rows, text_columns=(0, -1)))
+    fault = "" if result.comparisons else main_fault(result, result.classes, result.subject)
+    return "\n\n".join(filter(None, [*tables, fault]))
 
 
 def _notes(result: Result, name: str) -> list[str]:
@@ -194,7 +234,7 @@ def review_text(review: ReviewResult) -> str:
 
 def sweep_text(sweep: Sweep) -> str:
     names = main_names(sweep.names)
-    parts = [_reading(sweep)]
+    parts = [_reading(sweep), sweep.settings.post_processing]
     for model, own in sweep.models.items():
         rows = [["threshold", *names]]
         for threshold, point in own.points.items():

@@ -24,6 +24,17 @@ HIGHLIGHT = (0xFF, 0x7A, 0xF5)
 VOID = (0x3A, 0x3D, 0x44)
 # From little to much, for amounts that are neither right nor wrong.
 RAMP = ((0x6B, 0x5B, 0x95), (0xB0, 0x6A, 0xB3), (0xF2, 0x9E, 0x6B), (0xFF, 0xE9, 0x7A))
+# The parts of a loss.
+CAUSES = {
+    "missed": MISSED,
+    "cut": RAMP[2],
+    "invented": EXTRA,
+    "joined": RAMP[1],
+    "length": NEUTRAL,
+    "boundary": RAMP[3],
+    "extent": RAMP[2],
+    "segment": RAMP[1],
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +51,8 @@ class Mark:
 @dataclass(frozen=True, eq=False)
 class Area(Mark):
     mask: Bitmap
+    # It lets most of the photo through.
+    is_light: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +106,8 @@ class Quantity:
     symbol: str
     value: float
     colour: Colour | None = None
+    # In a card's bar: the layer's mode that lights this part.
+    mode: int | None = None
 
 
 @dataclass(frozen=True)

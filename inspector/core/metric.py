@@ -42,6 +42,10 @@ class Metric:
     is_ceiling: bool = False
     # Papers print it beside its card's headline.
     in_papers: bool = False
+    # For a part of a loss, which is shown with the other parts: what has gone wrong.
+    cause: str = ""
+    # Its value for a prediction that is noise, if not the worst.
+    for_noise: float | None = None
     # If it depends on the protocol: what to call that, wherever the number appears.
     protocol_title: Callable[[Protocol], str] = lambda protocol: ""
 
@@ -95,6 +99,8 @@ class Score:
     names_radius: bool = False
     # Off until asked for.
     optional: bool = False
+    # The subject, "lines" or "regions", that it is first and foremost for; empty for any.
+    subject: str = ""
 
     @property
     def headline(self) -> Metric:

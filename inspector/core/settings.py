@@ -135,6 +135,23 @@ class Settings:
         placeholder="NAME=N",
         repeats=True,
     )
+    low_threshold: float | None = number(
+        None,
+        "Hysteresis: also predict what is above this and touches a predicted pixel.",
+        low=0,
+        high=1,
+        step=0.01,
+    )
+    smallest_piece: int = number(
+        0, "Drop predicted pieces of fewer pixels than this.", low=0, high=10**7, unit="px"
+    )
+    join_gaps: int = number(
+        0,
+        "Join the prediction's dead ends across gaps this long, by the most probable path.",
+        low=0,
+        high=200,
+        unit="px",
+    )
     radius: int = number(
         2,
         "Both masks are dilated by this before thinning, which closes gaps.",
@@ -206,6 +223,10 @@ class Settings:
         repeats=True,
     )
 
+    subject: str | None = choice(
+        None, ("lines", "regions"), "What comes first. Default: by the truth's shapes."
+    )
+
     def __post_init__(self) -> None:
         parse_fields(self)
         protocol = PROTOCOLS[self.protocol]
@@ -218,6 +239,18 @@ class Settings:
         if changes.get("protocol", self.protocol) != self.protocol:
             changes = {"snap": None, "spacing": None, **changes}
         return replace(self, **changes)
+
+    @property
+    def post_processing(self) -> str:
+        """A sentence that names what is on, in the order in which it is done."""
+        steps = []
+        if self.low_threshold is not None:
+            steps.append(f"hysteresis from {self.low_threshold:g}")
+        if self.smallest_piece:
+            steps.append(f"pieces under {self.smallest_piece} px dropped")
+        if self.join_gaps:
+            steps.append(f"gaps up to {self.join_gaps} px joined")
+        return f"Post-processed: {', '.join(steps)}." if steps else ""
 
     def threshold_of(self, models: Sequence[str], name: str) -> float:
         """The threshold of one of a set's `models`."""

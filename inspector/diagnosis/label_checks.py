@@ -18,7 +18,6 @@ from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.sample import Side
 from inspector.diagnosis import line_checks, region_checks
-from inspector.diagnosis.failures import is_network
 from inspector.diagnosis.suspects import (
     MOST_OF_A_KIND,
     SuspectPlace,
@@ -29,6 +28,7 @@ from inspector.geometry import Array
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 from inspector.scores.steps.models import for_each_model
+from inspector.scores.steps.subject import is_of_lines
 
 # In pixels.
 _SAME_PLACE = 16
@@ -58,15 +58,15 @@ def check_labels(case: Case) -> list[SuspectPlace]:
 def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
     yield region_checks.specks
     prediction = case.sample.prediction
-    has_many = len(case.sample.classes.ids) > 2 and prediction and prediction.labels is not None
+    has_many = masks.has_many_classes(case)
     if has_many:
         yield region_checks.wrong_classes
     # A region with ragged edges can pass for lines, which among many classes it seldom is.
     may_be_lines = not has_many or "road" in case.sample.classes.name(masks.focus(case)).lower()
-    is_of_lines = may_be_lines and (mask(case, TRUTH).count or prediction) and is_network(case)
-    if is_of_lines:
+    has_lines = may_be_lines and is_of_lines(case)
+    if has_lines:
         yield line_checks.short_stops
-    if prediction and is_of_lines:
+    if prediction and has_lines:
         yield from (line_checks.unlabelled, line_checks.unsupported)
     elif prediction and not has_many:
         yield region_checks.regions

@@ -84,18 +84,9 @@ def unsupported(case: Case) -> Iterator[SuspectPlace]:
 
 def _dead_ends(case: Case) -> tuple[Array, Array]:
     """Where the label's roads end, away from the tile's edge, and their headings in radians."""
-    graph = pixel_graph(case, TRUTH)
-    shape = case.sample.shape
-    degree = np.bincount(graph.ends.ravel())
-    ends = []
-    for edge, is_last in np.argwhere(degree[graph.ends] == 1):
-        length = graph.lengths[edge]
-        tail = (max(0, length - 20), length) if is_last else (0, min(20, length))
-        behind, tip = graph.stretch(edge, *tail)[[0, -1] if is_last else [-1, 0]]
-        if (tip > _EDGE).all() and (tip < np.subtract(shape[::-1], _EDGE)).all():
-            ends.append((*tip, math.atan2(*(tip - behind)[::-1])))
-    found = np.array(ends).reshape(-1, 3)
-    return found[:, :2], found[:, 2]
+    tips, headings = pixel_graph(case, TRUTH).dead_ends(tail=20)
+    is_inside = ((tips > _EDGE) & (tips < np.subtract(case.sample.shape[::-1], _EDGE))).all(axis=1)
+    return tips[is_inside], headings[is_inside]
 
 
 def short_stops(case: Case) -> Iterator[SuspectPlace]:

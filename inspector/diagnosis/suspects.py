@@ -56,7 +56,7 @@ def suspect_place(
 
 def length_text(case: Case, length: float) -> str:
     """`length` is by the case's pixel size."""
-    return f"{length:,.0f} {'m' if masks.has_pixel_size(case) else 'px'}"
+    return f"{length:,.0f} {masks.unit(case)}"
 
 
 def saturating(amount: float, half_at: float) -> float:

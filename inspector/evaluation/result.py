@@ -24,6 +24,7 @@ from inspector.evaluation.summary import (
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.encoding.inference import SetEncoding
+from inspector.files.subject import subject_of
 from inspector.scores.steps.models import for_each_model
 
 # One sample's scores, by model.
@@ -56,6 +57,8 @@ class Result(Summary):
         The class that the two-class scores are of.
     edited : bool
         Whether the window's brush had changed a prediction or the labels.
+    subject : {"lines", "regions"}
+        What the focus class is made of.
     taken : dict of str to str
         Where a folder was given: what in it was taken for each role.
     """
@@ -67,7 +70,13 @@ class Result(Summary):
     classes: Classes = field(repr=False)
     focus_class: int
     edited: bool = False
+    subject: str = "lines"
     taken: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def unit(self) -> str:
+        """Of lengths: "m" where the pixel size is known or given, else "px"."""
+        return "m" if any(row.unit == "m" for row in self.samples) else "px"
 
     @property
     def compared(self) -> Summary | None:
@@ -95,6 +104,7 @@ def result_of(
     total: int,
     problems: Sequence[Problem] = (),
     edited: bool = False,
+    subject: str = "lines",
 ) -> Result:
     samples = list(samples)
     # Labels alone have no scores, but a result still says why.
@@ -120,6 +130,7 @@ def result_of(
         classes=encoding.classes,
         focus_class=encoding.default_focus if wanted is None else encoding.classes.find(wanted),
         edited=edited,
+        subject=subject,
     )
 
 
@@ -140,5 +151,12 @@ def score_set(
     require_prediction(data)
     rows, problems = batch.run(data, settings, work or sample_scorer(names), executor, progress)
     return result_of(
-        rows.values(), data.models, names, settings, data.encoding(), data.total, problems
+        rows.values(),
+        data.models,
+        names,
+        settings,
+        data.encoding(),
+        data.total,
+        problems,
+        subject=subject_of(data, settings),
     )

@@ -14,7 +14,7 @@ from inspector.core.words import first_few
 from inspector.files.discovery.pairing import Problem
 from inspector.scores.measuring import Scores, measure
 from inspector.scores.registry import METRICS
-from inspector.scores.steps.masks import pixel_size
+from inspector.scores.steps.masks import pixel_size, unit
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +27,8 @@ class SampleResult(Scores):
         The sample's.
     pixel_size : (float, float)
         Metres a pixel, in x and y.
+    unit : {"m", "px"}
+        Of lengths: pixels unless their size is known or given.
     reasons : dict of str to str
         Why a score is NaN.
     notices : tuple of str
@@ -35,6 +37,7 @@ class SampleResult(Scores):
 
     name: str
     pixel_size: tuple[float, float]
+    unit: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,7 +73,9 @@ def score_sample(names: Sequence[str], case: Case) -> SampleResult:
     sample = case.sample
     notices = sample.notices + (sample.prediction.notices if sample.prediction else ())
     scores = Scores(notices=notices) | measure(case, names)
-    return SampleResult(**vars(scores), name=sample.name, pixel_size=pixel_size(case))
+    return SampleResult(
+        **vars(scores), name=sample.name, pixel_size=pixel_size(case), unit=unit(case)
+    )
 
 
 def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str, int]]:

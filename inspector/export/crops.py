@@ -74,7 +74,8 @@ def crop(
                 columns.clip(0, shape[1] - 1).astype(int),
             )
             covered = mark.mask.at(at[0].ravel(), at[1].ravel()).reshape(side, side) & is_inside
-            picture[covered] = 0.25 * picture[covered] + 0.75 * np.array(mark.colour)
+            opacity = 0.3 if mark.is_light else 0.85
+            picture[covered] = (1 - opacity) * picture[covered] + opacity * np.array(mark.colour)
         elif isinstance(mark, Lines):
             ends = (mark.segments.reshape(-1, 2, 2) - (left, top)) * scale - 0.5
             ends = ends[((ends.max(axis=1) >= 0) & (ends.min(axis=1) < side)).all(axis=1)]

@@ -86,6 +86,8 @@ def score_document(result: Result) -> Document:
         "settings": used_settings(result),
         "reading": result.reading,
         "taken": result.taken,
+        "subject": result.subject,
+        "unit": result.unit,
         "total": result.total,
         "edited": result.edited,
         **_summary(result, result.classes),

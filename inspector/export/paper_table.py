@@ -53,6 +53,7 @@ def _caption(result: Result, names: list[str]) -> list[str]:
             sentences.append(f"Samples in the difference of {model}: {fewer}.")
     if any(comparison.intervals for comparison in result.comparisons.values()):
         sentences.append(f"Intervals: paired bootstrap over the samples, {RESAMPLES} resamples.")
+    sentences.append(settings.post_processing)
     if result.edited:
         sentences.append("Edited.")
     sentences.append(f"Read as {result.reading}.")

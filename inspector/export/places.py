@@ -16,13 +16,15 @@ from inspector.core.layers import Point
 from inspector.core.sample import Georeference
 from inspector.core.settings import Settings
 from inspector.core.version import __version__
-from inspector.diagnosis.failures import Failure, list_failures
+from inspector.diagnosis.failure import Failure
+from inspector.diagnosis.failures import list_failures
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.georeference import LONLAT, apply, reproject
 from inspector.files.formats.rasters import without_georeference_warning
 from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
+from inspector.scores.steps.masks import unit
 from inspector.scores.steps.models import model_case
 
 FEATURE_FORMATS = (".geojson", ".csv")
@@ -82,12 +84,17 @@ def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
         "kind": failure.kind,
         "length_m" if failure.run else "area_m2": failure.size,
         **{f"{name}_gain": gain for name, gain in failure.gains.items()},
+        "estimated": failure.is_estimate,
+        "count": len(failure.members) or 1,
+        "unit": unit(case),
         "closes_at_threshold": failure.closing_threshold,
         "closes_at_radius": failure.closing_radius,
         **position_cells(place, lonlat_of(place, georeference)),
         "threshold": case.settings.threshold,
         "protocol": case.settings.protocol,
     }
+    if case.settings.post_processing:
+        properties["post_processing"] = case.settings.post_processing
     if case.sample.prediction_edits or case.sample.truth_edits:
         properties["edited"] = True
     lines = [on_map(np.add(line, (left, top)), georeference) for line in _outline(failure)]

@@ -63,6 +63,8 @@ class DataSet:
         # The encoding that has passed the check, and the trials that it passed.
         self._checked: tuple[SetEncoding, dict[str, RasterTrial]] | None = None
         self._seen: dict[str, ByLook] = {role: {} for role in self.loader.sides}
+        # By focus class, once `subject_of` has looked.
+        self.subjects: dict[int | str | None, str] = {}
         self._surveyed: set[str] = set()
         self._lock = threading.Lock()
         _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)

@@ -12,6 +12,7 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.photos import Photo, read_photo
+from inspector.files.subject import subject_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,8 @@ class OpenedSample:
     encoding: SetEncoding
     notices: tuple[str, ...]
     pixel_size: tuple[float, float] | None
+    # The set's, as its files look, whatever the settings say.
+    subject: str
 
     def suits(self, settings: Settings) -> bool:
         """Two graphs in map coordinates are laid on a grid of the pixel size as they are read."""
@@ -47,7 +50,8 @@ def open_sample(
             if len(data.entries) == 1:
                 raise
             notices += (str(error),)
-    return OpenedSample(data, entry, sample, photo, encoding, notices, settings.pixel_size)
+    subject = subject_of(data, settings.changed(subject=None), sample, checkpoint)
+    return OpenedSample(data, entry, sample, photo, encoding, notices, settings.pixel_size, subject)
 
 
 def open_set(

@@ -61,7 +61,8 @@ def render_set(
         opened = open_sample(data, entries[name], view.settings)
         data.check_classes(view.settings, opened.encoding)
         shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
-        request = Request(opened.sample, shown, cards_for(shown))
+        subject = view.settings.subject or opened.subject
+        request = Request(opened.sample, shown, cards_for(shown, subject), subject=subject)
         _check_models(opened.sample, request)
         write_figure(path, opened, request, options)
         notices |= dict.fromkeys(opened.notices)

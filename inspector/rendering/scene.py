@@ -19,7 +19,16 @@ from inspector.session.view_results import ViewResults
 
 PANELS = ("truth", "prediction", "pixels")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
-_DEPTH = {"wroc": -3, "truth": -2, "prediction": -2, "topology": -1, "changes": 0, "pixels": -1}
+_DEPTH = {
+    "probability": -4,
+    "wroc": -3,
+    "errors": -1,
+    "truth": -2,
+    "prediction": -2,
+    "topology": -1,
+    "changes": 0,
+    "pixels": -1,
+}
 
 
 class Headline(NamedTuple):
@@ -71,7 +80,11 @@ def _headlines(
 ) -> tuple[Headline, ...]:
     scores = results.scores(model)
     unedited = results.unedited(model)
-    named = [(key, SCORES[key].headline.name) for key in request.cards]
+    named = [
+        (key, SCORES[key].headline.name)
+        for key in request.cards
+        if not SCORES[key].headline.is_count
+    ]
     if (confusion := scores.confusion) and len(confusion.by_class) > 2:
         named.insert(0, ("pixels", "miou"))
     found = []
@@ -98,6 +111,8 @@ def _scene(
         warnings.append("What if: prediction edited")
     if request.truth_edits:
         warnings.append("Labels corrected")
+    if view.settings.post_processing:
+        warnings.append(view.settings.post_processing.rstrip("."))
     explained = results.layer(model, view.explained) if view.explained else None
     has_scores = style.scores and request.prediction_of(model) is not None
     return Scene(

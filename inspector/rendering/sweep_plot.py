@@ -91,7 +91,9 @@ def sweep_figure(sweep: Sweep) -> Figure:
     plots = _plots(sweep)
     counts = sorted({own.scored for own in sweep.models.values()})
     scored = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
-    axis = f"threshold ({scored} of {sweep.total} samples)"
+    axis = (
+        f"threshold ({scored} of {sweep.total} samples) {sweep.settings.post_processing}".rstrip()
+    )
     labels = (curve.label for curves in plots.values() for curve in curves)
     key_width = max(90, *(width_of(label, 12, bold=True) for label in labels))
     width = round(_PLOT.right() + 60 + key_width)

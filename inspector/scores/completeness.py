@@ -92,4 +92,5 @@ SCORE = Score(
     layer,
     parts=lambda case: amounts(_marks(case, TRUTH)),
     modes=("The truth’s centreline", "The prediction’s centreline"),
+    subject="lines",
 )

@@ -192,4 +192,5 @@ SCORE = Score(
     layer,
     slow_layer=True,
     parts=parts,
+    subject="lines",
 )

@@ -1,23 +1,28 @@
 """Every layer, with those that belong to no score: the two sides as they are, and two models."""
 
+import cv2
 import numpy as np
 
 from inspector.core import layers
 from inspector.core.colours import voc_colour
-from inspector.core.errors import InputError
+from inspector.core.errors import InputError, Unscorable
 from inspector.core.evaluator import Case, step
-from inspector.core.layers import Layer, Lines, Mark, Shading
+from inspector.core.layers import Area, Centreline, Choice, Layer, Lines, Mark, Shading
 from inspector.core.options import to_list
 from inspector.core.sample import Classes, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_values
 from inspector.geometry.raster.outlines import outline
+from inspector.geometry.raster.regions import rim
 from inspector.scores.pixels import area
+from inspector.scores.pixels import layer as pixel_layer
 from inspector.scores.registry import SCORES
+from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, labels, mask, side
+from inspector.scores.steps.models import model_case
 
-LAYERS = (*SCORES, "truth", "prediction", "changes", "outline")
+LAYERS = (*SCORES, "truth", "prediction", "probability", "changes", "outline")
 _CLASSES_IN_THE_LEGEND = 12
 _OUTLINE_WIDTH = 1.2
 _SLIVER = 3  # px
@@ -89,6 +94,47 @@ def _lightened(colour: Colour) -> Colour:
     """A thin dark line would be lost on a photo."""
     red, green, blue = (round(70 + 185 * band / max(*colour, 1)) for band in colour)
     return red, green, blue
+
+
+@step
+def _probability_shading(case: Case) -> Shading:
+    probability = masks.focus_probability(case)
+    if probability is None:
+        raise Unscorable("the prediction is hard")
+    codes = cv2.convertScaleAbs(probability, alpha=255 / masks.full_scale(probability))
+    stops = np.linspace(0, 255, len(layers.RAMP))
+    bands = [np.interp(range(256), stops, band) for band in zip(*layers.RAMP, strict=True)]
+    opacity = np.interp(range(256), (0, 4, 40), (0, 0, 255))
+    table = np.column_stack([*bands, opacity]).astype(np.uint8)
+    return Shading("probability", layers.RAMP[-1], codes, table, amount="0 to 1")
+
+
+def probability_layer(case: Case) -> Layer:
+    shading = _probability_shading(case)
+    probability = masks.focus_probability(case)
+    assert probability is not None
+    threshold = case.settings.threshold
+    contour = rim(masks.above(probability, threshold))
+    return Layer(
+        (shading, Centreline("threshold", layers.TRUTH, contour, 1.0, amount=f"{threshold:g}"))
+    )
+
+
+def errors_layer(case: Case, model: str, subject: str, cell: tuple[int, int] | None) -> Layer:
+    """For a small picture: one cell of the matrix, or all of a model's errors."""
+    case = model_case(case, model)
+    is_many = subject == "regions" and masks.has_many_classes(case)
+    if cell is None and not is_many:
+        return pixel_layer(case, Choice())
+    truth, predicted = labels(case, TRUTH), labels(case, PREDICTION)
+    wrong = truth != predicted if cell is None else (truth == cell[0]) & (predicted == cell[1])
+    pixels = masks.without_void(case, Bitmap.where(wrong))
+    return Layer(
+        (
+            Area("", layers.MISSED, pixels, is_light=True),
+            Lines("", layers.MISSED, outline(pixels.array()), 1),
+        )
+    )
 
 
 def changes_layer(baseline: Case, model: Case, name: str) -> Layer:

@@ -72,7 +72,7 @@ def measure(case: Case, names: Iterable[str]) -> Scores:
         try:
             source = metric.source(case)
         except Noise as reason:
-            scores[name] = metric.worst
+            scores[name] = metric.worst if metric.for_noise is None else metric.for_noise
             notices.append(f"APLS and TOPO count it as a total failure: {reason}.")
             continue
         except Unscorable as reason:

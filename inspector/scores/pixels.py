@@ -76,6 +76,15 @@ class Confusion:
             cells[cell] = cells.get(cell, 0) + count
         return replace(self, cells=cells)
 
+    def mended(self, real: int, predicted: int, pixels: int) -> Confusion:
+        """With so many of a cell's pixels predicted rightly."""
+        cells = (
+            Counter(self.cells)
+            + Counter({(real, real): pixels})
+            - Counter({(real, predicted): pixels})
+        )
+        return replace(self, cells=cells)
+
     @cached_property
     def by_class(self) -> dict[int, Counts]:
         """For the classes that occur in truth or prediction."""
@@ -203,7 +212,7 @@ def layer(case: Case, choice: Choice) -> Layer:
     if len(confusion(case).by_class) > 2:
         elsewhere = _wrong_class(case) - truth - prediction
         marks.append(area("errors among other classes", layers.RAMP[0], elsewhere))
-    marks.append(Area("TP, found", layers.FOUND, hits(case), amount=c.tp))
+    marks.append(Area("TP, found", layers.FOUND, hits(case), is_light=True, amount=c.tp))
     if tolerance := case.settings.tolerance:
         near = extra & covered_by(case, TRUTH), missed & covered_by(case, PREDICTION)
         marks.append(area(f"FP within {tolerance} px", layers.MUTED_EXTRA, near[0]))

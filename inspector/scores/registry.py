@@ -5,7 +5,16 @@ from collections.abc import Iterable
 from inspector.core.errors import InputError
 from inspector.core.metric import Metric, Score
 from inspector.core.options import to_list
-from inspector.scores import apls, betti, completeness, connectivity, pixels, topo, weighted_roc
+from inspector.scores import (
+    apls,
+    betti,
+    completeness,
+    connectivity,
+    error_kinds,
+    pixels,
+    topo,
+    weighted_roc,
+)
 
 _IN_ORDER = (
     pixels.SCORE,
@@ -15,6 +24,7 @@ _IN_ORDER = (
     weighted_roc.SCORE,
     topo.SCORE,
     betti.SCORE,
+    error_kinds.SCORE,
 )
 
 SCORES: dict[str, Score] = {score.key: score for score in _IN_ORDER}
@@ -25,12 +35,16 @@ def names_of(scores: Iterable[Score]) -> tuple[str, ...]:
     return tuple(metric.name for score in scores for metric in score.metrics)
 
 
-def select(wanted: str | Iterable[str] | None = None) -> tuple[str, ...]:
+def select(wanted: str | Iterable[str] | None = None, subject: str = "") -> tuple[str, ...]:
     """Metrics' names, from the names of metrics or of cards, `default` and `all`."""
     groups = {key: names_of([score]) for key, score in SCORES.items()}
     groups |= {name: (name,) for name in METRICS}
     groups["all"] = tuple(METRICS)
-    groups["default"] = names_of(score for score in SCORES.values() if not score.optional)
+    groups["default"] = names_of(
+        score
+        for score in SCORES.values()
+        if not score.optional or (subject and score.subject == subject)
+    )
     names: list[str] = []
     for word in to_list(wanted or "default"):
         if str(word).lower() not in groups:
@@ -43,5 +57,10 @@ def main_names(names: Iterable[str]) -> list[str]:
     """The metrics that were asked for; of a whole card, its headline and what papers print."""
     names = list(names)
     whole_cards = [score for score in SCORES.values() if set(names_of([score])) <= set(names)]
-    minor = {m.name for score in whole_cards for m in score.metrics[1:] if not m.in_papers}
+    minor = {
+        m.name
+        for score in whole_cards
+        for m in score.metrics
+        if m.cause or not (m.in_papers or m is score.headline)
+    }
     return [name for name in names if name not in minor]

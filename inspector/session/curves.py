@@ -33,7 +33,8 @@ class Curves(Job):
 
     @property
     def names(self) -> list[str]:
-        return [SCORES[key].headline.name for key in self.state.request.cards]
+        headlines = (SCORES[key].headline for key in self.state.request.cards)
+        return [metric.name for metric in headlines if not metric.is_count]
 
     def inputs(self) -> object:
         if not (self.is_wanted and self.is_possible):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,9 +11,11 @@ from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import HIGHLIGHT, Lines
 from inspector.core.sample import Patch
 from inspector.diagnosis import failures
-from inspector.diagnosis.failures import Failure
+from inspector.diagnosis.failure import Failure, mend
+from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, Progress
 from inspector.export.crops import region_around
 from inspector.session.job import Job
+from inspector.session.navigation import without_picks
 from inspector.session.request import Request
 from inspector.session.services import Work, Workers, in_batches
 from inspector.session.state import ViewState
@@ -24,16 +25,17 @@ from inspector.session.style import Ring
 _REACH_FOR_A_LINE = 12
 
 
-def _list(
-    request: Request, kind: str, checkpoint: Checkpoint
-) -> Iterator[tuple[int, list[Failure]]]:
-    case = request.case(checkpoint).variant()
+def _list(request: Request, kind: str, checkpoint: Checkpoint) -> Iterator[Progress]:
     try:
-        found = failures.find(case, kind)
+        for batch in in_batches(failures.listing(request.case(checkpoint).variant(), kind)):
+            yield from batch[-1:]
     except Unscorable as reason:
         raise InputError(f"No failures are listed, as {reason}.") from None
-    for batch in in_batches(failures.measured(case, failure) for failure in found):
-        yield len(found), batch
+
+
+def _key(failure: Failure) -> object:
+    """The same before and after it is measured."""
+    return failure.kind, failure.place, failure.size
 
 
 class FailureList(Job):
@@ -42,15 +44,18 @@ class FailureList(Job):
     def __init__(self, state: ViewState, workers: Workers) -> None:
         super().__init__(state, workers.create("failures", background=True))
         self._mender = workers.create("mending")
+        self._measurer = workers.create("measuring")
         self.kind = failures.KINDS[0]
-        # A score's name or "size"; None for the usual order.
+        # A score's name, "size" or `PER_LENGTH`; None for the usual order.
         self._ranked_by: str | None = None
         self.found: list[Failure] = []
-        # How many there are to measure, once that is known; or why there are none.
-        self.total: int | None = None
+        # Those that were measured because they were opened.
+        self._opened: dict[object, Failure] = {}
+        # How many are still to be measured, once that is known; or why there are none.
+        self.left: int | None = None
         self.refusal = ""
         self.current: Failure | None = None
-        # The costliest was asked for before the ranking was final.
+        # The costliest was asked for before there was a list.
         self._wants_first = False
 
     def inputs(self) -> object:
@@ -59,34 +64,43 @@ class FailureList(Job):
         return request.sample, view.model, view.settings, view.edits, request.truth_edits, self.kind
 
     def clear(self) -> None:
+        self._measurer.cancel()
         self.found = []
-        self.total = None
+        self._opened = {}
+        self.left = None
         self.refusal = ""
         if self.current is not None:
             self.current = None
             self.state.set_style(ring=None)
 
     def work(self) -> Work:
-        return partial(_list, self.state.request, self.kind)
+        by_subject = "network" if self.state.subject == "lines" else "regions"
+        return partial(_list, self.state.request, by_subject if self.kind == "auto" else self.kind)
 
-    def add(self, news: tuple[int, list[Failure]]) -> None:
-        self.total, batch = news
-        self.found += batch
-        if self._wants_first and self.found and self.current is None:
-            self._show(self.ranked[0])
-
-    def finish(self) -> None:
+    def add(self, news: Progress) -> None:
+        self.left = news.left
+        self._take(news.failures)
         if self._wants_first and self.found:
-            self._show(self.ranked[0])
+            self.pick(self.ranked[0])
         self._wants_first = False
-        super().finish()
+
+    def _take(self, found: list[Failure]) -> None:
+        self.found = [self._opened.get(_key(own), own) for own in found]
+        if self.current is not None:
+            self.current = next(own for own in self.found if _key(own) == _key(self.current))
 
     def fail(self, error: InputError) -> None:
         self.refusal = str(error)
 
     @property
     def gain_names(self) -> tuple[str, ...]:
-        return tuple(self.found[0].gains) if self.found else ()
+        if not (self.found and self.found[0].gains):
+            return ()
+        return (
+            (NETWORK_GAINS[0], PER_LENGTH, *NETWORK_GAINS[1:])
+            if self.found[0].run
+            else REGION_GAINS
+        )
 
     @property
     def ranked_by(self) -> str:
@@ -100,7 +114,7 @@ class FailureList(Job):
 
     @property
     def can_mend(self) -> bool:
-        return self.current is not None and bool(self.current.gains)
+        return self.current is not None and bool(self.gain_names)
 
     def set_kind(self, kind: str) -> None:
         self.kind = kind
@@ -115,25 +129,33 @@ class FailureList(Job):
         ranked = self.ranked
         if self.current is not None:
             self.pick(ranked[(ranked.index(self.current) + by) % len(ranked)])
-            return
-        self._wants_first = self.busy
-        if ranked:
-            self._show(ranked[0])
+        elif ranked:
+            self.pick(ranked[0])
+        else:
+            self._wants_first = self.busy
 
     def pick(self, failure: Failure) -> None:
-        self._wants_first = False
-        self._show(failure)
-
-    def _show(self, failure: Failure) -> None:
         self.current = failure
-        rows, columns = failure.box
-        centre = (columns.start + columns.stop) / 2, (rows.start + rows.stop) / 2
-        reach = math.hypot(columns.stop - columns.start, rows.stop - rows.start) / 2
+        centre, reach = failure.circle
         line = None
         if failure.run and reach > _REACH_FOR_A_LINE:
-            line = Lines("", HIGHLIGHT, failure.run.segments, width=2)
+            line = Lines("", HIGHLIGHT, failure.run.segments, width=4 if failure.members else 2)
+        choices = self.state.view.choices
+        if any(choice.clicks for choice in choices.values()):
+            self.state.change(choices=without_picks(choices))
         self.state.show_region(region_around(centre, reach))
         self.state.set_style(ring=Ring(centre, reach, line))
+        if failure.is_estimate:
+            request = self.state.request
+            self._measurer.submit(
+                lambda check: [failures.measured(request.case(check).variant(), failure)],
+                self._note,
+            )
+        self.changed.emit()
+
+    def _note(self, measured: Failure) -> None:
+        self._opened[_key(measured)] = measured
+        self._take(self.found)
         self.changed.emit()
 
     def mend(self) -> None:
@@ -148,4 +170,4 @@ class FailureList(Job):
                 own = tuple(replace(patch, model=request.view.model) for patch in patches)
                 self.state.edit(self.state.view.edits + own)
 
-        self._mender.submit(lambda check: [failures.mend(request.case(check), failure)], apply)
+        self._mender.submit(lambda check: [mend(request.case(check), failure)], apply)

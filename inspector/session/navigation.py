@@ -91,13 +91,13 @@ class Navigator:
             state.set_loading(None)
         state.show_region(view.region)
 
-    def go_to(self, name: str, region: Region | None = None) -> None:
+    def go_to(self, name: str, region: Region | None = None, **changes: Any) -> None:
         """Another sample, with the same layers and settings, and its own what-if edits."""
         view = replace(self._state.view, sample=name, region=region)
         if name != self._state.view.sample:
             edits = self._state.edits_of(name)
             view = replace(view, edits=edits, choices=without_picks(view.choices), caption="")
-        self.show(view)
+        self.show(replace(view, **changes))
 
     def _follow(self) -> None:
         if not self._state.opened.suits(self._state.view.settings):

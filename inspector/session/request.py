@@ -18,10 +18,14 @@ from inspector.scores.steps.models import model_case
 FOUR_LAYERS = tuple(SCORES)[:4]
 
 
-def cards_for(view: View, optional: tuple[str, ...] = ()) -> tuple[str, ...]:
-    """The usual scores, the `optional` ones asked for, and any whose layer or formula is shown."""
+def cards_for(view: View, subject: str, optional: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """The usual scores and the subject's, those asked for, and any whose layer is shown."""
     wanted = {*optional, *view.layers, view.explained}
-    return tuple(key for key, score in SCORES.items() if key in wanted or not score.optional)
+    return tuple(
+        key
+        for key, score in SCORES.items()
+        if key in wanted or not score.optional or score.subject == subject
+    )
 
 
 class Caches:
@@ -48,6 +52,7 @@ class Request:
     truth_edits: tuple[Patch, ...] = ()
     # Layers to compute for every model, besides those that the view shows.
     more_layers: tuple[str, ...] = ()
+    subject: str = "lines"
     # In a review the bare photo stands beside the outlines, whatever layers the view has.
     is_review: bool = False
     # What to call the truth and the prediction there.
@@ -151,4 +156,6 @@ class Request:
             for model, error in self.sample.errors.items()
         ]
         settings = self.view.settings
-        return result_of([rows], models, names, settings, encoding, 1, problems, self.is_edited)
+        return result_of(
+            [rows], models, names, settings, encoding, 1, problems, self.is_edited, self.subject
+        )

@@ -22,6 +22,7 @@ from inspector.session.events import Event
 from inspector.session.failure_list import FailureList
 from inspector.session.label_queue import LabelQueue
 from inspector.session.navigation import Navigator, without_picks
+from inspector.session.overview import Overview
 from inspector.session.picking import Picking
 from inspector.session.questions import Attempt
 from inspector.session.recent import remember
@@ -62,6 +63,7 @@ class Session(ViewState):
         self.corrected_scores = CorrectedScores(
             self, workers.create("corrected", background=True), self.store, self.set_scores
         )
+        self.overview = Overview(self, workers.create("overview", background=True), self.navigator)
         self.tools.changed.connect(self._hold_still)
         self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
         self.tools.flagged.connect(self.queue.flag)
@@ -77,6 +79,13 @@ class Session(ViewState):
     @property
     def is_demo(self) -> bool:
         return self.opened.data.inputs.labels_path == demo.DEMO_OPTIONS["truth"]
+
+    @property
+    def set_result(self) -> Result | None:
+        """The set's scores so far. A lone sample is its own set."""
+        if self.set_scores.is_a_set:
+            return self.set_scores.summary
+        return self.request.result(self.opened.encoding) if self.is_settled else None
 
     def set_options(self, **options: Any) -> None:
         """Changes settings. Options of the files open them again."""
@@ -97,6 +106,7 @@ class Session(ViewState):
                 "pixel_size",
                 "focus_class",
                 "mean_over",
+                "subject",
                 "compare_threshold",
                 "model_thresholds",
             )
@@ -141,7 +151,10 @@ class Session(ViewState):
             self.queue.stop_leading()
 
     def _drop_ring(self) -> None:
-        if self.workspace is not Workspace.REVIEW:
+        walked = self.overview.current
+        if self.workspace is not Workspace.REVIEW and not (
+            walked and walked.sample == self.view.sample
+        ):
             self.set_style(ring=None)
 
     def want_score(self, key: str, wanted: bool) -> None:
@@ -162,6 +175,7 @@ class Session(ViewState):
         return bool(is_picked or self.style.ring or view.explained or view.caption)
 
     def clear_picks(self) -> None:
+        self.overview.stop_walking()
         self.set_style(ring=None)
         self.change(choices=without_picks(self.view.choices), explained=None, caption="")
 
@@ -179,7 +193,14 @@ class Session(ViewState):
         for event in vars(self).values():
             if isinstance(event, Event):
                 event.disconnect_all()
-        for job in (self.set_scores, self.curves, self.failures, self.queue, self.corrected_scores):
+        for job in (
+            self.set_scores,
+            self.curves,
+            self.failures,
+            self.queue,
+            self.corrected_scores,
+            self.overview,
+        ):
             job.release()
         self.store.release()
         self.results = ViewResults()

@@ -13,6 +13,7 @@ from inspector.core.settings import Settings
 from inspector.evaluation.batch import Outcome, check_something_loaded, gather, outcomes
 from inspector.evaluation.result import ModelRows, Result, result_of, sample_scorer
 from inspector.files.dataset import DataSet
+from inspector.files.subject import subject_of
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.services import Work, Worker, in_batches
@@ -37,7 +38,14 @@ def _score(
         rows, problems = gather(data, done)
         encoding = data.encoding(checkpoint)
         return result_of(
-            rows.values(), data.models, names, settings, encoding, data.total, problems
+            rows.values(),
+            data.models,
+            names,
+            settings,
+            encoding,
+            data.total,
+            problems,
+            subject=subject_of(data, settings, None, checkpoint),
         )
 
     due = 0.0

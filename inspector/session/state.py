@@ -37,6 +37,7 @@ def side_names(opened: OpenedSample, model: int) -> tuple[str, str]:
 
 class Workspace(Enum):
     INSPECT = auto()
+    OVERVIEW = auto()
     # The brush corrects the labels, and the corrections count in the scores.
     REVIEW = auto()
 
@@ -90,6 +91,17 @@ class ViewState:
         return self.opened.data.models
 
     @property
+    def subject(self) -> str:
+        return self.request.subject
+
+    @property
+    def leading_metric(self) -> str:
+        """The one that tells most of this subject."""
+        if self.subject == "lines":
+            return "apls"
+        return "miou" if len(self.opened.encoding.classes.ids) > 2 else "iou"
+
+    @property
     def is_settled(self) -> bool:
         return not self.is_computing and self.loading is None
 
@@ -125,10 +137,12 @@ class ViewState:
         if max(view.model, view.against) >= len(self.models) or view.model == view.against:
             view = replace(view, model=0, against=1)
         self._edits[view.sample] = view.edits
+        subject = view.settings.subject or self.opened.subject
         self.request = replace(
             self.request,
             view=view,
-            cards=cards_for(view, self.optional),
+            cards=cards_for(view, subject, self.optional),
+            subject=subject,
             is_review=self.workspace is Workspace.REVIEW,
             side_names=side_names(self.opened, view.model),
             truth_edits=self._fitting(self.label_edits(view.sample)),

@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.core.layers import Point
 from inspector.core.sample import Patch
-from inspector.diagnosis.failures import can_edit
+from inspector.diagnosis.failure import can_edit
 from inspector.reviewing import drawing
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, focus
 from inspector.session.corrections import Corrections

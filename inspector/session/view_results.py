@@ -11,7 +11,13 @@ from operator import or_
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case, Checkpoint, keep_going
 from inspector.core.layers import Choice, Layer, Quantity
-from inspector.scores.layers import LAYERS, changes_layer, outline_layer, side_layer
+from inspector.scores.layers import (
+    LAYERS,
+    changes_layer,
+    outline_layer,
+    probability_layer,
+    side_layer,
+)
 from inspector.scores.measuring import Scores, measure
 from inspector.scores.registry import SCORES
 from inspector.scores.steps.masks import Role
@@ -48,6 +54,8 @@ def _pace(key: str, is_slow: bool) -> str:
 def _draw(request: Request, key: str, model: int, cases: dict[int, Case]) -> Layer:
     if key in SCORES:
         return SCORES[key].layer(cases[model], request.view.choices.get(key, Choice()))
+    if key == "probability":
+        return probability_layer(cases[model])
     if key == "outline":
         return outline_layer(cases[model], request.side_names)
     if key != "changes":

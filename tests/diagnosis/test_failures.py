@@ -5,7 +5,9 @@ from scipy import ndimage
 import inspector
 from inspector.core.sample import patched
 from inspector.diagnosis import failures
+from inspector.diagnosis.failure import mend
 from inspector.scores.steps.masks import PREDICTION, mask
+from inspector.scores.steps.subject import is_of_lines
 from tests.scenes import case_of, network, roads, two_towns
 
 
@@ -51,7 +53,7 @@ def test_mending_changes_each_score_by_exactly_the_amount_listed(seed):
     listed = failures.list_failures(case, "network")
     assert len(listed) > 3
     for failure in listed:
-        mended = patched(mask(case, PREDICTION), failures.mend(case, failure)).array()
+        mended = patched(mask(case, PREDICTION), mend(case, failure)).array()
         changed = mended != (soft > 0.5)
         assert changed.any()
         assert np.array_equal(mended[changed], truth[changed])
@@ -64,7 +66,7 @@ def test_mending_changes_each_score_by_exactly_the_amount_listed(seed):
 def test_the_four_kinds():
     other, link, spur = bar((60, 67), (0, 200)), bar((20, 67), (50, 57)), bar((0, 20), (150, 157))
     assert kinds(ROAD, ROAD & ~link) == ["gap"]
-    assert kinds(ROAD | spur, ROAD) == ["missed road"]
+    assert kinds(ROAD | spur, ROAD) == ["missed line"]
     assert kinds(ROAD | other, ROAD | other | link) == ["false link"]
     assert kinds(ROAD, ROAD | other) == ["stray piece"]
 
@@ -113,5 +115,5 @@ def test_a_ragged_blob_with_holes_is_no_network():
     y, x = np.mgrid[-100:100, -100:100]
     leaf = np.hypot(x, y) < 68 + 5 * np.sin(25 * np.arctan2(y, x))
     leaf &= np.hypot(x % 40 - 20, y % 40 - 20) > 4
-    assert not failures.is_network(case_of(leaf, leaf))
-    assert failures.is_network(case_of(*two_towns()))
+    assert not is_of_lines(case_of(leaf, leaf))
+    assert is_of_lines(case_of(*two_towns()))

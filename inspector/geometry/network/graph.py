@@ -109,6 +109,16 @@ class Graph:
         xy = self.points[point] + self._direction(point) * (offset - self.along[point])[:, None]
         return Places(edge, offset, xy)
 
+    def dead_ends(self, tail: float) -> tuple[Array, Array]:
+        """Their positions, and their headings in radians over the last `tail` of their edges."""
+        edge, is_last = np.argwhere(np.bincount(self.ends.ravel())[self.ends] == 1).T
+        tips = self.points[self.starts[edge + is_last] - is_last]
+        length = self.lengths[edge]
+        offset = np.where(is_last, length - tail, tail).clip(0, length)
+        point = self._point_before(edge, offset)
+        behind = self.points[point] + self._direction(point) * (offset - self.along[point])[:, None]
+        return tips, np.arctan2(*(tips - behind).T[::-1])
+
     def directions(self, places: Places) -> Array:
         """The unit vector of the segment that each place lies on."""
         return self._direction(self._point_before(places.edge, places.offset))

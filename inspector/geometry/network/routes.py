@@ -66,8 +66,9 @@ def penalties(
     sources: Array,
     shortest: float,
     checkpoint: Callable[[], None],
-) -> tuple[Array, Array]:
-    """For each source, the sum of min(1, |d − d′| / d) over all places, and the number of terms.
+) -> Array:
+    """(3, sources): the sum of min(1, |d − d′| / d) over all places, the number of terms, and the
+    number of those with no d′.
 
     d is the route between two places and d′ that between their landings on the other graph.
     Pairs with no route, or none longer than `shortest`, are left out.
@@ -75,16 +76,16 @@ def penalties(
     own = routes.anchors(places)
     landed = other.anchors(landings)
     scratch = _scratch(routes), _scratch(other)
-    sums = np.zeros((2, -(-len(sources) // LANES) * LANES))
+    sums = np.zeros((3, -(-len(sources) // LANES) * LANES))
     # A call lasts some tens of milliseconds, however large the graph.
     stride = LANES * max(1, 200_000 // (len(places) + 1))
     for start in range(0, len(sources), stride):
         checkpoint()
         some = sources[start : start + stride]
         chosen = (own[0][some], own[1][some]), (landed[0][some], landed[1][some])
-        total, count = sums[0, start:], sums[1, start:]
-        _compare((routes.arcs, other.arcs), chosen, (own, landed), scratch, shortest, total, count)
-    return sums[0, : len(sources)], sums[1, : len(sources)]
+        rest = sums[0, start:], sums[1, start:], sums[2, start:]
+        _compare((routes.arcs, other.arcs), chosen, (own, landed), scratch, shortest, rest)
+    return sums[:, : len(sources)]
 
 
 def _scratch(routes: Routes) -> tuple[Array, Array, Array]:
@@ -258,12 +259,11 @@ def _compare(
     targets: tuple[Anchors, Anchors],
     scratch: tuple[tuple[Array, Array, Array], tuple[Array, Array, Array]],
     shortest: float,
-    total: Array,
-    count: Array,
+    sums: tuple[Array, Array, Array],
 ) -> None:
-    """Adds each source's penalties to `total`, and their number to `count`.
+    """Adds to `sums` each source's penalties, their number, and the number with no other route.
 
-    Each tuple has the own graph first, then the other. Both outputs are (sources,), padded to a
+    Each tuple has the own graph first, then the other. The sums are (sources,), padded to a
     whole number of lanes. No route on the other graph gives an infinite d′, and so penalty 1.
     """
     (own_table, own, _), (other_table, other, _) = scratch
@@ -271,8 +271,9 @@ def _compare(
     for start in range(0, len(sources[0][0]), LANES):
         _sweep(arcs[0], sources[0], start, scratch[0])
         _sweep(arcs[1], sources[1], start, scratch[1])
-        some_total = total[start:]
-        some_count = count[start:]
+        some_total = sums[0][start:]
+        some_count = sums[1][start:]
+        some_cut = sums[2][start:]
         for target in range(len(own_index)):
             _arrive(own_table, own, own_index, own_reach, target)
             _arrive(other_table, other, other_index, other_reach, target)
@@ -282,3 +283,4 @@ def _compare(
                 counts = (route > shortest) & (route < np.inf)
                 some_total[lane] += (penalty if penalty < 1 else 1.0) if counts else 0.0
                 some_count[lane] += 1.0 if counts else 0.0
+                some_cut[lane] += 1.0 if counts & (other[2, lane] == np.inf) else 0.0

@@ -105,6 +105,11 @@ class Bitmap:
 
     def dilated(self, radius: int) -> Bitmap:
         """Dilation by `skimage.morphology.disk(radius)`, in time that grows as the radius."""
+        return self.within(radius**2)
+
+    def within(self, squared_distance: int) -> Bitmap:
+        """The pixels that have one of the mask's at most so far away."""
+        radius = math.isqrt(squared_distance)
         if radius == 0:
             return self
         height, words = self.words.shape
@@ -115,7 +120,7 @@ class Bitmap:
         result = np.zeros_like(wide)
         reach = 0
         for rise in range(min(radius, height - 1), -1, -1):
-            while reach < math.isqrt(radius**2 - rise**2):
+            while reach < math.isqrt(squared_distance - rise**2):
                 spread = flat << _ONE
                 spread |= flat >> _ONE
                 spread[1:] |= flat[:-1] >> _LAST

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
 from inspector.core.layers import Quantity
@@ -16,6 +18,7 @@ from inspector.gui.widgets.basic import FAINT, LEFT, RIGHT, resized
 # In pixels.
 _BAR_HEIGHT = 8
 _GUTTER = 14
+_DOT = 6
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,9 @@ class CardText:
 
 class CardBody(QWidget):
     """Painted rather than built of labels, as it changes with every frame of a drag."""
+
+    # With the mode that lights it.
+    part_clicked = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,8 +61,7 @@ class CardBody(QWidget):
     def _fit(self) -> None:
         across = 2 if self._is_abreast() else 1
         height = (math.ceil(len(self.text.rows) / across) + len(self.text.notes)) * self._line
-        if self.text.parts:
-            height += self._line + _BAR_HEIGHT
+        height += self._parts_height()
         if self.text.is_partial:
             height = max(height, self.minimumHeight())
         self.setFixedHeight(height)
@@ -70,7 +75,7 @@ class CardBody(QWidget):
         with QPainter(self) as painter:
             if self.text.parts:
                 self._paint_parts(painter, faint)
-                top += self._line + _BAR_HEIGHT
+                top += self._parts_height()
             top = self._paint_rows(painter, top)
             painter.setPen(faint)
             for i, note in enumerate(self.text.notes):
@@ -99,21 +104,49 @@ class CardBody(QWidget):
                 painter.drawText(box.adjusted(0, 0, -from_right * column, 0), RIGHT, text)
         return top + math.ceil(len(self.text.rows) / across) * self._line
 
+    def _part_boxes(self) -> list[tuple[Quantity, QRectF]]:
+        """Where each named part is written under the bar. The labels flow like words."""
+        boxes = []
+        left = top = 0.0
+        for part in (part for part in self.text.parts if part.symbol):
+            # Digits count as noughts, so that the labels hold still while the numbers run.
+            width = (
+                _DOT
+                + 4
+                + self.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", _part_text(part)))
+            )
+            if left and left + width > self.width():
+                left, top = 0, top + self._line
+            boxes.append((part, QRectF(left, _BAR_HEIGHT + top, width + 2, self._line)))
+            left += width + _GUTTER / 2
+        return boxes
+
+    def _bar_boxes(self) -> list[tuple[Quantity, QRectF]]:
+        total = sum(part.value for part in self.text.parts) or 1
+        edges = [0, *accumulate(self.width() * part.value / total for part in self.text.parts)]
+        spans = zip(self.text.parts, pairwise(edges), strict=True)
+        return [(part, QRectF(left, 0, right - left, _BAR_HEIGHT)) for part, (left, right) in spans]
+
+    def _parts_height(self) -> int:
+        return round(self._part_boxes()[-1][1].bottom()) if self.text.parts else 0
+
     def _paint_parts(self, painter: QPainter, ink: QColor) -> None:
-        parts = self.text.parts
-        left = 0.0
-        total = sum(part.value for part in parts) or 1
-        for part in parts:
-            width = self.width() * part.value / total
-            painter.fillRect(QRectF(left, 2, width, 4), QColor(*part.colour or (0, 0, 0)))
-            left += width
-        texts = [f"{part.symbol} {format_value(part.value)}" for part in parts]
-        if self.fontMetrics().horizontalAdvance("  ".join(texts)) > self.width():
-            texts = [texts[0], texts[-1]]
-        widths = [self.fontMetrics().horizontalAdvance(text) for text in texts]
-        gap = (self.width() - sum(widths)) / (len(texts) - 1)
-        left = 0.0
+        for part, box in self._bar_boxes():
+            painter.fillRect(box.adjusted(0, 1, 0, -2), QColor(*part.colour or (0, 0, 0)))
         painter.setPen(ink)
-        for text, width in zip(texts, widths, strict=True):
-            painter.drawText(QRectF(left, 7, width + 2, self._line), LEFT, text)
-            left += width + gap
+        for part, box in self._part_boxes():
+            dot = QRectF(box.left(), box.center().y() - _DOT / 2, _DOT, _DOT)
+            painter.fillRect(dot, QColor(*part.colour or (0, 0, 0)))
+            painter.drawText(box.adjusted(_DOT + 3, 0, 0, 0), LEFT, _part_text(part))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        boxes = (*self._part_boxes(), *self._bar_boxes())
+        part = next((part for part, box in boxes if box.contains(event.position())), None)
+        if part is None or part.mode is None:
+            event.ignore()
+        else:
+            self.part_clicked.emit(part.mode)
+
+
+def _part_text(part: Quantity) -> str:
+    return f"{part.symbol} {format_value(part.value)}"

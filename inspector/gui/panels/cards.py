@@ -45,11 +45,14 @@ class Card(QWidget):
         self.explain.clicked.connect(self._explain)
         self.headline = label("…")
         self.body = CardBody()
+        self.body.part_clicked.connect(self._light)
         self.headline.setFont(resized(self.font(), 1.45, bold=True))
         self.headline.setAlignment(RIGHT)
         self.headline.setFixedSize(self.headline.fontMetrics().horizontalAdvance("0.000") + 4, 24)
         name = score.headline.label
-        self._headline_name = "" if name.lower() in score.title.lower() else name
+        self._headline_name = (
+            "" if score.headline.cause or name.lower() in score.title.lower() else name
+        )
         self._name = label(self._headline_name, faint=True)
         self._about = label(score.about, faint=True, wrap=True)
         self._hint = label(score.hint, wrap=True)
@@ -63,6 +66,10 @@ class Card(QWidget):
         self._layout.setContentsMargins(10, 4, 10, 7)
         self.setLayout(self._layout)
         self._is_on = False
+
+    def _light(self, mode: int) -> None:
+        is_lit = self._is_on and self.mode.currentIndex() == mode
+        self._session.choose(self.score.key, mode=0 if is_lit else mode)
 
     def _explain(self, on: bool) -> None:
         view = self._session.view
@@ -101,7 +108,9 @@ class Card(QWidget):
         scores = session.results.scores(session.view.model, key)
         is_pending = session.is_overdue and session.results.is_stale(session.request, key)
         is_estimate = name in scores.margins
-        self.headline.setText(shown_value(scores, name).lstrip("≈"))
+        self.headline.setText(
+            "" if self.score.headline.cause else shown_value(scores, name).lstrip("≈")
+        )
         self.headline.setForegroundRole(
             FAINT if is_pending or is_estimate else QPalette.ColorRole.Text
         )
@@ -117,7 +126,8 @@ class Card(QWidget):
         results = self._session.results
         if request.prediction is None:
             return ()
-        headline, *others = (m for m in self.score.metrics if _is_worth_a_line(m, scores))
+        headline = self.score.headline
+        others = [metric for metric in self.score.metrics[1:] if _is_worth_a_line(metric, scores)]
         if not (request.shows_edits or request.has_several_models):
             return tuple((metric.label, shown_value(scores, metric.name)) for metric in others)
         # Three columns take room, so a card whose layer is off keeps to its headline.
@@ -188,7 +198,7 @@ class Card(QWidget):
 def _is_worth_a_line(metric: Metric, scores: Scores) -> bool:
     if metric.is_ceiling:
         return scores.get(metric.name, 1) < 1
-    return not metric.is_count
+    return not (metric.is_count or metric.cause)
 
 
 def _change(metric: Metric, before: Scores, after: Scores) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
@@ -11,17 +12,18 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from inspector.core import layers
-from inspector.core.layers import Curve
+from inspector.core.layers import Choice, Curve
 from inspector.core.metric import format_value
 from inspector.core.sample import Classes
-from inspector.gui.widgets.basic import column, combo, label, row, tooltip
+from inspector.gui.widgets.basic import column, combo, label, resized, row, tooltip
 from inspector.gui.widgets.tables import DataRole, Index
 from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
 from inspector.scores.pixels import Confusion
 from inspector.scores.steps.masks import focus
 from inspector.session.session import Session
 
-_NAME_LETTERS = 5
+_ROW_LETTERS = 10
+_COLUMN_LETTERS = 4
 
 
 class RocPlot(QWidget):
@@ -108,58 +110,95 @@ class _Cells(QAbstractTableModel):
             return QColor(*colour, round(20 + (70 if real == predicted else 200) * share**0.5))
         names = self.classes.name(real), self.classes.name(predicted)
         text = f"{pixels:,} pixels ({share:.1%}) of {names[0]} are predicted as {names[1]}."
-        return tooltip(text + " Click to light them.") if role == DataRole.ToolTipRole else None
+        return tooltip(text) if role == DataRole.ToolTipRole else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
     ) -> Any:
         if orientation == Qt.Orientation.Horizontal:
             section -= 1
-        if role != DataRole.DisplayRole or section >= len(self.ids):
+        if role not in (DataRole.DisplayRole, DataRole.ToolTipRole) or section >= len(self.ids):
             return None
         if section < 0:
             return "IoU"
-        number = self.ids[section]
-        name = self.classes.names.get(number, "")
-        if number in self.classes.void:
-            return "void"
+        name = self.classes.name(self.ids[section])
+        if role == DataRole.ToolTipRole:
+            return tooltip(name)
         if orientation == Qt.Orientation.Horizontal:
-            return str(number)
-        return (
-            f"{number} {name[:_NAME_LETTERS]}." if len(name) > _NAME_LETTERS else f"{number} {name}"
-        )
+            return name.removeprefix("class ")[:_COLUMN_LETTERS]
+        return f"{name[:_ROW_LETTERS]}…" if len(name) > _ROW_LETTERS + 1 else name
 
 
-class Matrix(QWidget):
-    """Several classes: each one's IoU, the confusion matrix, and which is in focus."""
+Cell = tuple[int, int]
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
+
+class MatrixTable(QTableView):
+    """Each class's IoU, and the confusion matrix."""
+
+    def __init__(self, picked: Callable[[Cell | None], object]) -> None:
+        super().__init__(showGrid=False)
         self.cells = _Cells(self)
-        self._ids: tuple[int, ...] = ()
-        self.focus = combo([], lambda i: session.set(focus_class=self._ids[i]))
-        self.table = QTableView(showGrid=False)
-        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        font = self.table.font()
-        font.setPointSizeF(font.pointSizeF() * 0.82)
-        self.table.setFont(font)
-        self.table.setModel(self.cells)
-        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        metrics = self.table.fontMetrics()
+        self._picked = picked
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        font = resized(self.font(), 0.82)
+        self.setFont(font)
+        self.setModel(self.cells)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        metrics = self.fontMetrics()
         for header, size in (
-            (self.table.horizontalHeader(), metrics.horizontalAdvance("999k") + 8),
-            (self.table.verticalHeader(), metrics.height() + 5),
+            (self.horizontalHeader(), metrics.horizontalAdvance("999k") + 10),
+            (self.verticalHeader(), metrics.height() + 5),
         ):
             header.setFont(font)
             header.setMinimumSectionSize(10)
             header.setDefaultSectionSize(size)
             header.setSectionsClickable(False)
-        self.table.clicked.connect(self._light)
-        self._caption = label("Rows: truth. Columns: prediction.", faint=True)
+        self.clicked.connect(self._pick)
+
+    def _pick(self, index: Index) -> None:
+        ids = self.cells.ids
+        self._picked((ids[index.row()], ids[index.column() - 1]) if index.column() else None)
+
+    def show_confusion(self, confusion: Confusion, classes: Classes, lit: Cell | None) -> None:
+        if confusion != self.cells.confusion:
+            self.cells.show(confusion, classes)
+            self._fit()
+        ids = self.cells.ids
+        if lit and set(lit) <= set(ids):
+            self.setCurrentIndex(self.cells.index(ids.index(lit[0]), 1 + ids.index(lit[1])))
+        else:
+            self.clearSelection()
+
+    def _fit(self) -> None:
+        """Up to four classes fit a card's width; more are scrolled."""
+        across, down = self.horizontalHeader(), self.verticalHeader()
+        fits = self.cells.columnCount() <= 5
+        modes = QHeaderView.ResizeMode
+        across.setSectionResizeMode(modes.Stretch if fits else modes.Fixed)
+        across.setSectionResizeMode(0, modes.Fixed)
+        across.resizeSection(0, self.fontMetrics().horizontalAdvance("0.000") + 8)
+        rows = min(10, self.cells.rowCount()) * down.defaultSectionSize()
+        bar = 0 if fits else self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(rows + across.sizeHint().height() + bar + 4)
+
+
+class Matrix(QWidget):
+    """A sample's classes, and which is in focus."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._ids: tuple[int, ...] = ()
+        self.focus = combo([], lambda i: session.set(focus_class=self._ids[i]))
+        self.table = MatrixTable(self._light)
+        self._caption = label("This sample. Rows are the truth.", faint=True)
         self.setLayout(
-            column(row(label("Focus class"), (self.focus, 1)), self.table, self._caption, spacing=3)
+            column(self.table, self._caption, row(label("Focus class"), (self.focus, 1)), spacing=3)
         )
+
+    @property
+    def _lit(self) -> Cell | None:
+        return self._session.view.choices.get("pixels", Choice()).cell
 
     def show_confusion(self, confusion: Confusion) -> None:
         request = self._session.request
@@ -172,33 +211,8 @@ class Matrix(QWidget):
         self.focus.setCurrentIndex(self._ids.index(wanted) if wanted in self._ids else -1)
         for widget in (self.table, self._caption):
             widget.setVisible(len(confusion.ids) > 2)
-        if confusion != self.cells.confusion and len(confusion.ids) > 2:
-            self.cells.show(confusion, classes)
-            self._fit_table()
-        choice = request.view.choices.get("pixels")
-        ids = self.cells.ids
-        if choice and choice.cell and set(choice.cell) <= set(ids):
-            self.table.setCurrentIndex(
-                self.cells.index(ids.index(choice.cell[0]), 1 + ids.index(choice.cell[1]))
-            )
-        else:
-            self.table.clearSelection()
+        if len(confusion.ids) > 2:
+            self.table.show_confusion(confusion, classes, self._lit)
 
-    def _fit_table(self) -> None:
-        """Up to five classes fit the card's width; more are scrolled."""
-        across, down = self.table.horizontalHeader(), self.table.verticalHeader()
-        fits = self.cells.columnCount() <= 6
-        across.setSectionResizeMode(
-            QHeaderView.ResizeMode.Stretch if fits else QHeaderView.ResizeMode.Fixed
-        )
-        across.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-        across.resizeSection(0, self.table.fontMetrics().horizontalAdvance("0.000") + 8)
-        rows = min(8, self.cells.rowCount()) * down.defaultSectionSize()
-        bar = 0 if fits else self.table.horizontalScrollBar().sizeHint().height()
-        self.table.setFixedHeight(rows + across.sizeHint().height() + bar + 4)
-
-    def _light(self, index: Index) -> None:
-        ids = self.cells.ids
-        choice = self._session.view.choices.get("pixels")
-        cell = (ids[index.row()], ids[index.column() - 1]) if index.column() else None
-        self._session.choose("pixels", cell=None if choice and choice.cell == cell else cell)
+    def _light(self, cell: Cell | None) -> None:
+        self._session.choose("pixels", cell=None if cell == self._lit else cell)

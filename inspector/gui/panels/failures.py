@@ -9,7 +9,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.core.metric import format_change
-from inspector.diagnosis.failures import KINDS, Failure
+from inspector.core.words import plural
+from inspector.diagnosis.failure import Failure
+from inspector.diagnosis.failures import KINDS, PER_LENGTH, gain_per_length
 from inspector.gui.widgets.basic import (
     button,
     column,
@@ -21,14 +23,12 @@ from inspector.gui.widgets.basic import (
 )
 from inspector.gui.widgets.tables import Rows, Table
 from inspector.scores.registry import METRICS
+from inspector.scores.steps.masks import unit
 from inspector.session.session import Session
 
 _KIND_TITLES = ("Automatic", "Along centrelines", "Error regions")
-_SHORT = {"connectivity": "conn."}
-
-
-def _name(failure: Failure) -> str:
-    return f"{failure.kind} {failure.size:,.0f} {'m' if failure.run else 'm²'}"
+# The gain by length is shown for so many metres or pixels.
+_FOR_EACH = 100
 
 
 class FailuresPanel(QWidget):
@@ -87,19 +87,28 @@ class FailuresPanel(QWidget):
             self._failures.pick(failure)
 
     def _cell(self, failure: Failure, index: int) -> str:
-        return (
-            format_change(failure.gains[self._gain_names[index - 1]]) if index else _name(failure)
-        )
+        if not index:
+            return failure.title(self._unit)
+        gains = failure.gains | {PER_LENGTH: _FOR_EACH * gain_per_length(failure)}
+        gain = gains.get(self._gain_names[index - 1])
+        if gain is None:
+            return ""
+        return format_change(gain).replace("+", "≈" if failure.is_estimate else "+")
+
+    @property
+    def _unit(self) -> str:
+        return unit(self._session.request.case())
 
     def _show(self) -> None:
         failures = self._failures
         self.progress.setVisible(failures.busy)
-        self.progress.setRange(0, failures.total or 0)
-        self.progress.setValue(len(failures.found))
+        self.progress.setRange(0, len(failures.found))
+        self.progress.setValue(len(failures.found) - (failures.left or 0))
         self.status.setText(self._status())
         self._gain_names = failures.gain_names
         ranked = failures.ranked
-        titles = (_SHORT.get(name, METRICS[name].label) for name in self._gain_names)
+        short = {"connectivity": "conn.", PER_LENGTH: f"/{_FOR_EACH} {self._unit}"}
+        titles = (short.get(name) or METRICS[name].label for name in self._gain_names)
         self.table.rows.show(ranked, ["Failure", *titles])
         section = ("size", *self._gain_names).index(failures.ranked_by)
         self.table.horizontalHeader().setSortIndicator(section, Qt.SortOrder.DescendingOrder)
@@ -112,27 +121,28 @@ class FailuresPanel(QWidget):
         failures = self._failures
         if failures.refusal:
             return failures.refusal
-        if failures.total is None:
+        if failures.left is None:
             return "Looking for failures…"
-        if not failures.total:
+        count = plural(len(failures.found), "failure")
+        if not failures.found:
             return "No failures at these settings."
-        if failures.found and not failures.gain_names:
-            return f"{failures.total:,} failures, by size, as a graph cannot be mended."
-        text = f"{failures.total:,} failures, with what mending each one alone would add."
-        if failures.found and failures.found[0].run and "apls" not in failures.gain_names:
-            text += " The scene is too large to measure APLS for each."
+        if not failures.gain_names:
+            return f"{count}, by size, as a graph cannot be mended."
+        text = f"{count}, with what mending each one alone would add."
+        if any(failure.is_estimate for failure in failures.found):
+            text += " ≈ is an estimate, until it is opened."
         return text
 
     def _details(self) -> str:
         failure = self._failures.current
         if failure is None:
             return "Press N for the costliest." if self._failures.found else ""
-        sentences = [_name(failure).capitalize() + "."]
+        sentences = [failure.title(self._unit).capitalize() + "."]
+        if failure.members:
+            sentences.append("They count only together: mending one alone gains little.")
         if failure.kind == "gap" and failure.gains:
             if failure.closing_threshold:
                 sentences.append(f"Threshold {failure.closing_threshold:.2f} closes it.")
-            else:
-                sentences.append("No threshold closes it.")
             if failure.closing_radius is not None:
                 if failure.closing_radius > self._session.view.settings.radius:
                     sentences.append(f"Radius {failure.closing_radius} px bridges it.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from inspector.core.metric import format_value
 from inspector.diagnosis.suspects import KINDS, SuspectPlace
@@ -17,6 +17,7 @@ from inspector.gui.widgets.basic import (
     combo,
     label,
     row,
+    set_or_hide,
     thin_progress_bar,
 )
 from inspector.gui.widgets.picture_list import Card, PictureList
@@ -152,7 +153,7 @@ class ReviewPanel(QWidget):
         self.progress.setValue(len(queue.found))
         self.status.setText(self._status())
         judged = (f"{queue.counts[own]:,} {own}" for own in _STATUSES[1:] if queue.counts[own])
-        _set(self.counts, " · ".join(judged))
+        set_or_hide(self.counts, " · ".join(judged))
         is_saved = store.path.exists()
         self.saved_to.setText(
             f"Saved in {store.path}" if is_saved else "Each verdict is saved at once."
@@ -162,7 +163,7 @@ class ReviewPanel(QWidget):
             + (f" ({own.note})" if own.note else "")
             for own in (queue.verdicts.get(place, ()) if place else ())
         ]
-        _set(self.details, "\n".join(lines))
+        set_or_hide(self.details, "\n".join(lines))
         is_shifted = (
             any(
                 own.tool == "shift"
@@ -188,7 +189,9 @@ class ReviewPanel(QWidget):
             for name in (("miou",) if is_many else ("iou", "apls"))
             if name in before
         ]
-        _set(self.scores, f"The set, with the corrections: {', '.join(changes)}" if changes else "")
+        set_or_hide(
+            self.scores, f"The set, with the corrections: {', '.join(changes)}" if changes else ""
+        )
 
     def _status(self) -> str:
         queue = self._queue
@@ -203,8 +206,3 @@ class ReviewPanel(QWidget):
         if queue.unreadable:
             text += f" {len(queue.unreadable)} samples could not be read."
         return text
-
-
-def _set(widget: QLabel, text: str) -> None:
-    widget.setText(text)
-    widget.setVisible(bool(text))

@@ -145,7 +145,11 @@ class SamplesPanel(QWidget):
         is_of_roads = "road" in encoding.classes.name(encoding.default_focus).lower()
         # The two that tell most come first, for where the panel is narrow.
         first = "miou" if len(encoding.classes.ids) > 2 and not is_of_roads else "iou"
-        headlines = (SCORES[key].headline.name for key in session.request.cards)
+        headlines = (
+            SCORES[key].headline.name
+            for key in session.request.cards
+            if not SCORES[key].headline.is_count
+        )
         columns = []
         for metric in dict.fromkeys([first, "apls", *headlines, "miou"]):
             columns += [Column(metric, model) for model in session.models]

@@ -61,7 +61,11 @@ class Scatter(QWidget):
     def show_samples(self, samples: Sequence[str], names: Sequence[str], is_fresh: bool) -> None:
         self._samples = samples
         self._is_fresh = is_fresh
-        names = [name for name in names if not (METRICS[name].is_count or METRICS[name].is_ceiling)]
+        names = [
+            name
+            for name in names
+            if not (METRICS[name].is_count or METRICS[name].is_ceiling or METRICS[name].cause)
+        ]
         if names != self._metrics:
             chosen = self._chosen_metrics() if self._metrics else ("iou", "apls")
             self._metrics = names

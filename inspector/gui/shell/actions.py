@@ -38,7 +38,7 @@ _TOOLBAR = (
         "side_by_side": "Side by side",
         "changes": "Changes",
     },
-    {"review": "Review"},
+    {"overview": "Overview", "review": "Review"},
     {"present": "Present", "export_figure": "Export"},
 )
 _ONLY_WITH_MODELS = ("flip", "side_by_side", "changes")
@@ -247,6 +247,7 @@ class Actions:
             )
         self._add_layer("truth", "Truth alone")
         self._add_layer("prediction", "Prediction alone", when=self._has_prediction)
+        self._add_layer("probability", "Probability", "Shift+P", lambda: session.curves.is_possible)
         no_layers = partial(session.change, layers=(), layout="single", explained=None)
         self._add("no_layers", "No layers", no_layers, "0")
         self._menu.addSeparator()
@@ -284,6 +285,14 @@ class Actions:
         parts = self._parts
         tools = session.tools
         curves = session.curves
+        add(
+            "overview",
+            "Overview of the set",
+            lambda on: session.set_workspace(Workspace.OVERVIEW if on else Workspace.INSPECT),
+            "Ctrl+2",
+            on=lambda: session.workspace is Workspace.OVERVIEW,
+            when=lambda: bool(session.models),
+        )
         is_in_front = partial(parts.docks.is_in_front, parts.failures)
         add("failures", "Failures, costliest first", parts.show_failures, on=is_in_front)
         add("next_failure", "Next failure", partial(parts.step_place, 1), "N")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMainWindow, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar, QWidget
 
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.canvas.tool_bar import ToolBar
@@ -11,6 +11,7 @@ from inspector.gui.panels.banner import Banner
 from inspector.gui.panels.cards import Cards
 from inspector.gui.panels.failures import FailuresPanel
 from inspector.gui.panels.models import ModelPicker
+from inspector.gui.panels.overview import OverviewPanel
 from inspector.gui.panels.review import ReviewPanel
 from inspector.gui.panels.samples import SamplesPanel
 from inspector.gui.panels.settings import MoreSettings
@@ -49,10 +50,14 @@ class Parts:
         self.review = ReviewPanel(session)
         self.views = ViewsPanel(session, self.grid)
 
+        picture = QWidget()
+        picture.setLayout(column(self.tool_bar, (self.grid, 1), self.sliders, spacing=0))
+        self.overview = OverviewPanel(session)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(picture)
+        self._pages.addWidget(self.overview)
         middle = QWidget()
-        middle.setLayout(
-            column(self.banner, self.tool_bar, (self.grid, 1), self.sliders, spacing=0)
-        )
+        middle.setLayout(column(self.banner, (self._pages, 1), spacing=0))
         window.setCentralWidget(middle)
         window.setStatusBar(self.status)
         scores = QWidget()
@@ -76,6 +81,8 @@ class Parts:
 
     def _follow_data(self) -> None:
         data = self._session.opened.data
+        if self._session.workspace is Workspace.OVERVIEW and not data.models:
+            self._session.set_workspace(Workspace.INSPECT)
         if not self.is_reviewing or data.total == 1:
             self.docks.switch(self.samples, data.total > 1 or bool(data.problems))
         if len(data.models) > 1:
@@ -85,6 +92,10 @@ class Parts:
         self.docks.switch(self.review, self.is_reviewing)
         self.docks.show_scores(not self.is_reviewing)
         self.sliders.setVisible(not self.is_reviewing)
+        is_overview = self._session.workspace is Workspace.OVERVIEW
+        self._pages.setCurrentIndex(int(is_overview))
+        self.docks.put_away(is_overview)
+        (self.overview.grid if is_overview else self.grid).setFocus()
         if self.is_reviewing:
             self.docks.widen()
 
@@ -94,6 +105,7 @@ class Parts:
         self._follow_workspace()
 
     def show_failures(self, on: bool) -> None:
+        self._session.overview.stop_walking()
         self.docks.switch(self.failures, on)
         if on:
             self.docks.widen()
@@ -102,7 +114,12 @@ class Parts:
         if self.is_reviewing and not self.docks.is_in_front(self.failures):
             self.docks.switch(self.review, True)
             self._session.queue.step(by)
+        elif self._session.overview.current is not None:
+            self._session.overview.step(by)
         else:
+            self._session.set_workspace(
+                Workspace.INSPECT if not self.is_reviewing else Workspace.REVIEW
+            )
             self.show_failures(True)
             self._session.failures.step(by)
 

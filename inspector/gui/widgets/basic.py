@@ -41,6 +41,18 @@ def label(text: str = "", faint: bool = False, wrap: bool = False) -> QLabel:
     return widget
 
 
+def heading(text: str) -> QLabel:
+    widget = label(text)
+    widget.setFont(resized(widget.font(), 1, bold=True))
+    widget.setContentsMargins(0, 8, 0, 0)
+    return widget
+
+
+def set_or_hide(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 class Line(QWidget):
     """One line that is cut short rather than widen the window, and changes without a relayout."""
 

@@ -1,22 +1,38 @@
 """Average path length similarity."""
 
+from typing import Any
+
 from inspector.core.metric import Metric, Score
-from inspector.scores.apls.layer import MODES, layer, long_detours, parts
+from inspector.scores.apls.layer import CAUSES, MODES, layer, long_detours, parts
 from inspector.scores.apls.measure import apls
 
 _NO_PAIRS = "there is no pair of control nodes to compare"
+
+
+def _metric(name: str, label: str, **details: Any) -> Metric:
+    return Metric(
+        name, label, apls, _NO_PAIRS, slow=True, protocol_title=lambda p: p.title, **details
+    )
+
 
 SCORE = Score(
     "apls",
     "APLS",
     "How well the lengths of routes agree.",
-    tuple(
-        Metric(name, label, apls, _NO_PAIRS, slow=True, protocol_title=lambda p: p.title)
-        for name, label in (
-            ("apls", "APLS"),
-            ("apls_truth_to_prediction", "truth→prediction"),
-            ("apls_prediction_to_truth", "prediction→truth"),
-        )
+    (
+        _metric("apls", "APLS"),
+        _metric("apls_truth_to_prediction", "truth→prediction"),
+        _metric("apls_prediction_to_truth", "prediction→truth"),
+        *(
+            _metric(
+                f"apls_lost_{name}",
+                name,
+                better="lower",
+                cause=cause,
+                for_noise=float(name == "invented"),
+            )
+            for name, cause in CAUSES.items()
+        ),
     ),
     layer,
     slow_layer=True,
@@ -26,4 +42,5 @@ SCORE = Score(
     hint="Click two control nodes to see their routes, or press R for a long detour.",
     examples=long_detours,
     names_radius=True,
+    subject="lines",
 )

@@ -1,12 +1,16 @@
 """APLS as a picture: both graphs, the control nodes, and the two routes of a chosen pair."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
 from inspector.core import layers
+from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.layers import (
+    Area,
+    Centreline,
     Choice,
     Dots,
     Formula,
@@ -17,20 +21,44 @@ from inspector.core.layers import (
     Point,
     Quantity,
 )
+from inspector.core.metric import format_value
 from inspector.core.sample import Colour
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
+from inspector.geometry.network.graph import pieces
 from inspector.geometry.network.paths import route_segments
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.lines import bands
 from inspector.scores.apls.measure import Direction, apls, direction, landings
-from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, pixel_size
-from inspector.scores.steps.networks import nearest, pixel_graph, routes
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, drawable_shape, mask, pixel_size
+from inspector.scores.steps.networks import nearest, pixel_graph, routes, scored_centreline
 
+CAUSES = {
+    "missed": "true lines are not predicted",
+    "cut": "gaps cut found lines apart",
+    "invented": "predicted lines are not real",
+    "joined": "false links join separate lines",
+    "length": "routes are too long or too short",
+}
 MODES = (
     "Truth onto prediction",
     "Prediction onto truth",
     "Truth’s nodes by share of the loss",
     "Prediction’s nodes by share of the loss",
+    *(f"Where it is lost: {name}" for name in CAUSES),
+    "Snapping 1: control nodes on the truth",
+    "Snapping 2: the reach of the prediction",
+    "Snapping 3: which nodes land",
 )
+_FIRST_CAUSE = 4
+_FIRST_STEP = _FIRST_CAUSE + len(CAUSES)
+_STEP_NOTES = (
+    "Control nodes lie on the truth's junctions and ends, and every {spacing:g} m between.",
+    "A node may move up to {snap:g} m to reach the prediction: anywhere in this buffer.",
+    "A node in the buffer lands. One outside it is missing, and loses all its routes.",
+)
+# Of a cause's nodes, those that lose less than this share of the most are not lit.
+_LEAST_LIT = 0.25
 # The search for detours: how many pairs it looks at and lists, and the least that is worth seeing.
 _MOST_PAIRS = 4_000_000
 _MOST_DETOURS = 12
@@ -39,31 +67,30 @@ _COLOURS = {TRUTH: layers.TRUTH, PREDICTION: layers.PREDICTION}
 
 
 def _role(choice: Choice) -> Role:
-    return PREDICTION if choice.mode % 2 else TRUTH
+    is_back = MODES[choice.mode].startswith("Prediction") or MODES[choice.mode].endswith(
+        ("invented", "joined")
+    )
+    return PREDICTION if is_back else TRUTH
 
 
 def layer(case: Case, choice: Choice) -> Layer:
+    if choice.mode >= _FIRST_STEP:
+        return _snapping(case, choice.mode - _FIRST_STEP)
     role = _role(choice)
     size = np.array(pixel_size(case))
     at = landings(case, role)
     result = direction(case, role)
     xy = at.nodes.xy / size
-    landed_xy = at.places.xy / size
     # With a pair chosen, the graphs step back so that its routes stand out.
     chosen = [nearest(xy, click) for click in choice.clicks] if len(xy) else []
-    marks: list[Mark] = [
-        Lines(f"{side.value} graph", colour, pixel_graph(case, side).segments, width)
-        for side, width in ((PREDICTION, 2.2), (TRUTH, 1.2))
-        for colour in [_faded(_COLOURS[side]) if len(chosen) == 2 else _COLOURS[side]]
-    ]
+    marks = _graphs(case, are_faded=len(chosen) == 2 or choice.mode >= _FIRST_CAUSE)
     if choice.mode < 2:
-        landed = xy[at.landed]
-        missing = xy[~at.landed]
-        marks.append(Lines("", layers.FOUND, np.hstack([landed, landed_xy[at.landed]]), 1.5))
-        marks.append(Dots("control nodes landed", layers.FOUND, landed, 6, amount=len(landed)))
-        marks.append(Dots("nodes missing", layers.MISSED, missing, 10, True, amount=len(missing)))
-    else:
+        marks += _faults(case) if len(chosen) < 2 else []
+        marks += _landings(case, role)
+    elif choice.mode < _FIRST_CAUSE:
         marks += _by_share(xy, result)
+    else:
+        marks += _of_a_cause(case, role, list(CAUSES)[choice.mode - _FIRST_CAUSE])
     note = "Click a second control node." if chosen else ""
     if len(chosen) == 2:
         courses, note = _pair(case, role, np.array(chosen))
@@ -82,12 +109,88 @@ def layer(case: Case, choice: Choice) -> Layer:
     return Layer(tuple(marks), _formulas(case), note, describe=describe)
 
 
-def parts(case: Case) -> tuple[Quantity, ...]:
-    landed = landings(case, TRUTH).landed
-    return (
-        Quantity("truth’s nodes landed", int(landed.sum()), layers.FOUND),
-        Quantity("missing", int((~landed).sum()), layers.MISSED),
+def _graphs(case: Case, are_faded: bool) -> list[Mark]:
+    marks: list[Mark] = []
+    for side, width in ((TRUTH, 1.2), (PREDICTION, 2.2)):
+        colour = _faded(_COLOURS[side]) if are_faded else _COLOURS[side]
+        marks.append(Lines(f"{side.value} graph", colour, pixel_graph(case, side).segments, width))
+    return marks
+
+
+def _landings(case: Case, role: Role) -> list[Mark]:
+    size = np.array(pixel_size(case))
+    at = landings(case, role)
+    landed, missing = at.nodes.xy[at.landed] / size, at.nodes.xy[~at.landed] / size
+    return [
+        Lines("", layers.FOUND, np.hstack([landed, at.places.xy[at.landed] / size]), 1.5),
+        Dots("control nodes landed", layers.FOUND, landed, 6, amount=len(landed)),
+        Dots("nodes missing", layers.MISSED, missing, 10, True, amount=len(missing)),
+    ]
+
+
+def _faults(case: Case) -> list[Mark]:
+    """The pieces of the prediction that are cut off, and the stretches that it lacks."""
+    graph = pixel_graph(case, PREDICTION)
+    at = landings(case, TRUTH)
+    piece_of_edge = pieces(graph.node_count, graph.ends)[graph.ends[:, 0]]
+    landed_on = piece_of_edge[at.places.edge[at.landed]]
+    # Of the nodes that the truth connects, those on the main piece lack the fewest routes.
+    unrouted = direction(case, TRUTH).by_cause[1][at.landed]
+    truth = routes(case, TRUTH).graph
+    group = pieces(truth.node_count, truth.ends)[truth.ends[at.nodes.edge[at.landed], 0]]
+    least = np.full(truth.node_count, np.inf)
+    np.minimum.at(least, group, unrouted)
+    is_cut_off = np.isin(piece_of_edge, landed_on[unrouted > least[group]])
+    segments = graph.segments[is_cut_off[graph.edge_of_point[graph.segment_starts]]]
+    marks: list[Mark] = (
+        [Lines("predicted, but cut off", layers.RAMP[1], segments, 2.4)] if len(segments) else []
     )
+    with suppress(Unscorable):
+        reached = mask(case, PREDICTION).dilated(case.settings.radius)
+        lacking = (scored_centreline(case, TRUTH) & mask(case, TRUTH)) - reached
+        marks.append(Centreline("truth that is not predicted", layers.MISSED, lacking, 3.0))
+    return marks
+
+
+def _of_a_cause(case: Case, role: Role, cause: str) -> list[Mark]:
+    at = landings(case, role)
+    if cause in ("missed", "invented"):
+        lit = ~at.landed
+    else:
+        losses = direction(case, role).by_cause[2 if cause == "length" else 1]
+        lit = losses > max(_LEAST_LIT * losses.max(initial=0), 1e-12)
+    amount = format_value(getattr(apls(case), f"apls_lost_{cause}"))
+    xy = at.nodes.xy[lit] / pixel_size(case)
+    dots = Dots(f"{cause}: {CAUSES[cause]}", layers.CAUSES[cause], xy, 9, amount=amount)
+    return [*_faults(case)[-1:], dots] if cause in ("missed", "cut") else [dots]
+
+
+def _snapping(case: Case, step: int) -> Layer:
+    settings = case.settings
+    size = pixel_size(case)
+    truth, prediction = _graphs(case, are_faded=False)
+    nodes = landings(case, TRUTH).nodes.xy / size
+    marks = [truth, Dots("control nodes", layers.TRUTH, nodes, 7, amount=len(nodes))]
+    if step:
+        lines = pixel_graph(case, PREDICTION).segments
+        buffer = Bitmap.where(bands(lines, 2 * settings.snap, drawable_shape(case), size))
+        marks[:0] = Area(f"within {settings.snap:g} m of it", layers.PREDICTION, buffer), prediction
+    if step == 2:
+        marks[-1:] = _landings(case, TRUTH)
+    return Layer(
+        tuple(marks), note=_STEP_NOTES[step].format(spacing=settings.spacing, snap=settings.snap)
+    )
+
+
+def parts(case: Case) -> tuple[Quantity, ...]:
+    found = apls(case)
+    if math.isnan(found.apls):
+        return ()
+    lost = (
+        Quantity(name, getattr(found, f"apls_lost_{name}"), layers.CAUSES[name], mode)
+        for mode, name in enumerate(CAUSES, _FIRST_CAUSE)
+    )
+    return Quantity("", found.apls, layers.FOUND), *lost
 
 
 def _roughly(result: Direction) -> str:
@@ -151,17 +254,19 @@ def _formulas(case: Case) -> tuple[Formula, ...]:
     scores = []
     for role in Role:
         result = direction(case, role)
-        name = f"{role.value[0].upper()}→{role.other.value[0].upper()}"
+        name = f"{role.value} onto {role.other.value}"
         lost = float(result.shares.sum() * result.pairs)
-        penalty = Quantity("Σ min(1, |d − d′| / d)", lost, layers.MISSED)
+        penalty = Quantity("Σ share by which a route differs, at most 1", lost, layers.MISSED)
         mean = Fraction((penalty,), (Quantity("pairs of nodes", result.pairs),))
         formulas.append(Formula(name, ("1 −", mean), result.score))
-        scores.append(Quantity(name, result.score, _COLOURS[role]))
+        scores.append(
+            Quantity("first" if role is TRUTH else "second", result.score, _COLOURS[role])
+        )
     there, back = scores
     both = Fraction((there, "+", back), ("2",))
     if PROTOCOLS[case.settings.protocol].harmonic:
         both = Fraction(("2 ×", there, "×", back), (there, "+", back))
-    return (*formulas, Formula("APLS", (both,), apls(case).apls))
+    return (*formulas, Formula("Average Path Length Similarity", (both,), apls(case).apls))
 
 
 def long_detours(case: Case, choice: Choice) -> list[tuple[Point, ...]]:

@@ -37,6 +37,8 @@ class Direction:
     score: float
     # Each control node's part of 1 − score.
     shares: Array
+    # The part of that for want of a landing, for want of a route, and for a route's length.
+    by_cause: tuple[Array, Array, Array]
     pairs: int
     # Half the 95 % interval of an estimate; 0 for the exact value.
     margin: float = 0.0
@@ -51,6 +53,11 @@ class Apls:
     apls_truth_to_prediction_margin: float
     apls_prediction_to_truth_margin: float
     notice: str
+    apls_lost_missed: float
+    apls_lost_cut: float
+    apls_lost_invented: float
+    apls_lost_joined: float
+    apls_lost_length: float
 
 
 @step
@@ -120,10 +127,6 @@ def _groups(case: Case, role: Role) -> Array:
     return pieces(graph.node_count, graph.ends)[graph.ends[nodes.edge, 0]]
 
 
-def is_large(case: Case) -> bool:
-    return any(landings(case, role).landed.sum() > ESTIMATE_FROM for role in Role)
-
-
 @step
 def direction(case: Case, role: Role) -> Direction:
     """The graph of `role` onto the other: 1 − the mean penalty over pairs of control nodes.
@@ -140,6 +143,8 @@ def direction(case: Case, role: Role) -> Direction:
     sizes = np.bincount(group)
     missing = np.bincount(group, ~at.landed)
     loss = np.where(at.landed, missing[group], sizes[group] - 1).astype(float)
+    unlanded = loss.copy()
+    unrouted = np.zeros(len(loss))
     pairs = loss.sum()
     margin = 0.0
 
@@ -147,14 +152,16 @@ def direction(case: Case, role: Role) -> Direction:
     if len(landed) > ESTIMATE_FROM and case.is_live:
         sources = np.random.default_rng(0).choice(sources, _SAMPLED, replace=False)
     shortest = PROTOCOLS[case.settings.protocol].shortest_route_m + EPSILON
-    total, count = penalties(
+    total, count, cut = penalties(
         own, at.nodes[landed], other, at.places[landed], sources, shortest, case.checkpoint
     )
     if len(sources) == len(landed):
         loss[landed] += total
+        unrouted[landed] = cut
         pairs += count.sum()
     else:
         loss[landed] += total.mean()
+        unrouted[landed] = cut.mean()
         pairs += count.mean() * len(landed)
         residuals = total - count * ratio(loss.sum(), pairs)
         margin = _Z_95 * ratio(residuals.std() * len(landed), pairs) / math.sqrt(_SAMPLED) + 1e-9
@@ -162,7 +169,10 @@ def direction(case: Case, role: Role) -> Direction:
     score = round(1 - ratio(float(loss.sum()), float(pairs)), 12)
     if (len(own.graph) == 0) != (len(other.graph) == 0):
         score = 0.0
-    return Direction(score, loss / max(pairs, 1), round(pairs / 2), float(margin))
+    shares, *by_cause = np.array(
+        [loss, unlanded, unrouted, (loss - unlanded - unrouted).clip(0)]
+    ) / max(pairs, 1)
+    return Direction(score, shares, tuple(by_cause), round(pairs / 2), float(margin))
 
 
 @step
@@ -183,4 +193,37 @@ def apls(case: Case) -> Apls:
             both = (there.score + back.score) / 2
     margin = math.hypot(pulls[0] * there.margin, pulls[1] * back.margin)
     notice = _inner_square(case)[2]
-    return Apls(both, there.score, back.score, margin, there.margin, back.margin, notice)
+    return Apls(
+        both,
+        there.score,
+        back.score,
+        margin,
+        there.margin,
+        back.margin,
+        notice,
+        *_losses(case, both),
+    )
+
+
+def _losses(case: Case, both: float) -> tuple[float, ...]:
+    """1 − APLS as missed, cut, invented, joined and length.
+
+    Each pair's penalty has one cause. With x and y the directions' scores, the first weighs
+    y / (x + y) in a harmonic mean, and ½ in an arithmetic one or where both are 0.
+    """
+    if math.isnan(both):
+        return (math.nan,) * 5
+    if not len(routes(case, PREDICTION).graph):
+        return 1.0, 0.0, 0.0, 0.0, 0.0
+    if not len(routes(case, TRUTH).graph):
+        return 0.0, 0.0, 1.0, 0.0, 0.0
+    there, back = direction(case, TRUTH), direction(case, PREDICTION)
+    x, y = there.score, back.score
+    weight = y / (x + y) if PROTOCOLS[case.settings.protocol].harmonic and x + y else 0.5
+    if math.isnan(x + y):
+        weight = float(math.isnan(y))
+    missed, cut, longer = (round(weight * float(own.sum()), 12) for own in there.by_cause)
+    invented, joined, shorter = (
+        round((1 - weight) * float(own.sum()), 12) for own in back.by_cause
+    )
+    return missed, cut, invented, joined, longer + shorter

@@ -10,7 +10,9 @@ from inspector.core.evaluator import Case, step
 from inspector.core.sample import Patch, Side, patched
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.joining import joined
 from inspector.geometry.raster.lines import bands
+from inspector.geometry.raster.regions import pieces_holding, without_small_pieces
 
 
 class Role(Enum):
@@ -48,6 +50,19 @@ def pixel_size(case: Case) -> tuple[float, float]:
 
 def has_pixel_size(case: Case) -> bool:
     return bool(case.settings.pixel_size or case.sample.pixel_size)
+
+
+def has_many_classes(case: Case) -> bool:
+    prediction = case.sample.prediction
+    return (
+        len(case.sample.classes.ids) > 2
+        and prediction is not None
+        and prediction.labels is not None
+    )
+
+
+def unit(case: Case) -> str:
+    return "m" if has_pixel_size(case) else "px"
 
 
 def drawable_shape(case: Case) -> tuple[int, int]:
@@ -108,14 +123,33 @@ def without_void(case: Case, pixels: Bitmap) -> Bitmap:
     return pixels if area is None else pixels & area
 
 
+def is_post_processed(case: Case) -> bool:
+    settings = case.settings
+    return bool(settings.low_threshold is not None or settings.smallest_piece or settings.join_gaps)
+
+
+def _post_processed(case: Case, pixels: Bitmap, probability: Array | None) -> Bitmap:
+    low = case.settings.low_threshold
+    if low is not None and probability is not None and low < case.settings.threshold:
+        pixels = pieces_holding(above(probability, low), pixels)
+    if least_area := case.settings.smallest_piece:
+        pixels = without_small_pieces(pixels, least_area)
+    if longest_gap := case.settings.join_gaps:
+        if probability is None:
+            probability = np.zeros(pixels.shape, np.uint8)
+        pixels = joined(pixels, probability, float(full_scale(probability)), longest_gap)
+    return pixels
+
+
 @step
 def foreground(case: Case, role: Role) -> Bitmap:
     """The pixels that a side with only two classes puts in front."""
     given = side(case, role)
     if given.probability is not None:
-        return above(given.probability[0], case.settings.threshold)
+        pixels = above(given.probability[0], case.settings.threshold)
+        return _post_processed(case, pixels, given.probability[0])
     if given.mask is not None:
-        return given.mask
+        return given.mask if role is TRUTH else _post_processed(case, given.mask, None)
     assert given.lines is not None
     width = case.settings.line_width
     # Thinner than a pixel, a line would fall apart between the pixels' centres.
@@ -133,9 +167,10 @@ def _unedited(case: Case, role: Role) -> Bitmap:
         if wanted == case.sample.classes.background:
             return ~foreground(case, role)
     elif given.probability is None:
-        return Bitmap.where(given.labels, lambda ids: ids == wanted)
+        pixels = Bitmap.where(given.labels, lambda ids: ids == wanted)
+        return pixels if role is TRUTH else _post_processed(case, pixels, None)
     elif (probability := focus_probability(case)) is not None:
-        return above(probability, case.settings.threshold)
+        return _post_processed(case, above(probability, case.settings.threshold), probability)
     return Bitmap.empty(case.sample.shape)
 
 

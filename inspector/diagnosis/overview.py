@@ -1,0 +1,176 @@
+"""What a sample adds to a set's overview: its costliest failures, and where its errors lie."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from inspector.core.errors import Unscorable
+from inspector.core.evaluator import Case
+from inspector.core.layers import Point
+from inspector.core.metric import ratio
+from inspector.diagnosis.failures import list_failures
+from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.scores.pixels import confusion
+from inspector.scores.steps import masks
+from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
+from inspector.scores.steps.models import model_case
+
+OTHER_CLASS = "other class"
+
+_KEPT = 16
+_MEASURED = 6
+_CELLS = 96
+# Models are run on patches of such sizes. A seam reaches so many pixels to each side.
+_PATCHES = (128, 224, 256, 384, 512, 1024)
+_SEAM = 8
+# A seam is told of if errors are this much commoner there, among at least so many pixels.
+_TELLING_SEAM = 1.15
+_LEAST_ON_SEAMS = 5000
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A failure, without the arrays that mending it needs."""
+
+    sample: str
+    kind: str
+    title: str
+    class_id: int
+    place: Point
+    reach: float
+    # What it is ranked by: the gain in APLS, or for regions the pixels.
+    cost: float
+    amount: str
+    # Among many classes: the truth's, and the predicted.
+    cell: tuple[int, int] | None = None
+
+
+@dataclass(eq=False)
+class Positions:
+    """Wrong pixels, and those that could have been, by where they lie in their sample."""
+
+    # (2, rows, columns), stretched over each sample.
+    cells: Array = field(default_factory=lambda: np.zeros((2, _CELLS, _CELLS)))
+    # By patch size: those within a seam's reach of its grid, and the rest.
+    seams: Array = field(default_factory=lambda: np.zeros((len(_PATCHES), 2, 2)))
+
+    @classmethod
+    def of(cls, wrong: Bitmap, possible: Bitmap) -> Positions:
+        found = cls()
+        for i, pixels in enumerate((wrong, possible)):
+            values = np.ascontiguousarray(pixels.array()).view(np.uint8)
+            shares = cv2.resize(
+                values * np.uint8(255), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA
+            )
+            found.cells[i] = shares * (values.size / 255 / _CELLS**2)
+            for j, patch in enumerate(_PATCHES):
+                rows, columns = (_near_seams(length, patch) for length in values.shape)
+                near = np.count_nonzero(values[rows]) + np.count_nonzero(values[:, columns][~rows])
+                found.seams[j, :, i] = near, pixels.count - near
+        return found
+
+    def __add__(self, other: Positions) -> Positions:
+        return Positions(self.cells + other.cells, self.seams + other.seams)
+
+    def seam(self) -> tuple[int, float, float] | None:
+        """The patch size whose grid has errors most clearly, with their rate on it and off it."""
+        best, found = 0.0, None
+        for patch, (near, rest) in zip(_PATCHES, self.seams.tolist(), strict=True):
+            on, off = ratio(*near), ratio(*rest)
+            # The true grid has the most pixels among those with such a rate.
+            if (
+                near[1] >= _LEAST_ON_SEAMS
+                and on > _TELLING_SEAM * off
+                and (on - off) * near[1] ** 0.5 > best
+            ):
+                best, found = (on - off) * near[1] ** 0.5, (patch, on, off)
+        return found
+
+
+def _near_seams(length: int, patch: int) -> Array:
+    at = np.arange(length) + _SEAM
+    return (at % patch < 2 * _SEAM) & (at >= patch) & (at // patch * patch < length)
+
+
+@dataclass(frozen=True, eq=False)
+class SampleOverview:
+    findings: list[Finding]
+    kinds: Counter[str]
+    positions: Positions
+
+
+def overview_of(model: str, subject: str, case: Case) -> SampleOverview | None:
+    if case.sample.models[model] is None:
+        return None
+    case = model_case(case, model)
+    if subject == "regions" and masks.has_many_classes(case):
+        wrong = masks.without_void(
+            case, Bitmap.where(masks.labels(case, TRUTH) != masks.labels(case, PREDICTION))
+        )
+        scored = masks.without_void(case, ~Bitmap.empty(wrong.shape))
+        return SampleOverview(*_wrong_classes(case), Positions.of(wrong, scored))
+    truth = mask(case, TRUTH)
+    findings = []
+    kinds: Counter[str] = Counter()
+    with suppress(Unscorable):
+        failures = list_failures(case, "network" if subject == "lines" else "regions", _MEASURED)
+        kinds.update(failure.kind for failure in failures)
+        for own in failures[:_KEPT]:
+            name = "apls" if own.run else "iou"
+            gain = own.gains.get(name)
+            amount = "" if gain is None else f"{'≈' if own.is_estimate else ''}{gain:+.3f}"
+            cost = gain if own.run and gain is not None else own.size
+            title = own.title(masks.unit(case))
+            findings.append(
+                Finding(
+                    case.sample.name, own.kind, title, masks.focus(case), *own.circle, cost, amount
+                )
+            )
+    return SampleOverview(findings, kinds, Positions.of(truth - mask(case, PREDICTION), truth))
+
+
+def _wrong_classes(case: Case) -> tuple[list[Finding], Counter[str]]:
+    """The largest piece of each of the most confused pairs, with its cost in mIoU."""
+    table = confusion(case)
+    classes = case.sample.classes
+    truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
+    wrong = sorted(
+        (cell for cell in table.cells if cell[0] != cell[1]), key=lambda cell: -table.cells[cell]
+    )
+    findings = []
+    for real, guessed in wrong[:_KEPT]:
+        pixels = masks.without_void(case, Bitmap.where((truth == real) & (predicted == guessed)))
+        stats = cv2.connectedComponentsWithStats(
+            np.ascontiguousarray(pixels.array()).view(np.uint8)
+        )[2][1:]
+        left, top, across, down, area = stats[stats[:, cv2.CC_STAT_AREA].argmax()].tolist()
+        gain = table.mended(real, guessed, area).miou - table.miou
+        kind = (
+            "missed region"
+            if guessed == classes.background
+            else "false region"
+            if real == classes.background
+            else OTHER_CLASS
+        )
+        title = f"{classes.name(real)} as {classes.name(guessed)}"
+        place = left + across / 2, top + down / 2
+        findings.append(
+            Finding(
+                case.sample.name,
+                kind,
+                title,
+                real,
+                place,
+                max(across, down) / 2,
+                area,
+                f"{gain:+.3f}",
+                (real, guessed),
+            )
+        )
+    return findings, Counter(finding.kind for finding in findings)

@@ -1,0 +1,48 @@
+"""Whether the focus class is made of lines or of regions. It needs no compiled kernel."""
+
+import cv2
+import numpy as np
+
+from inspector.core.evaluator import Case, step
+from inspector.scores.steps import masks
+from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
+
+LINES = "lines"
+REGIONS = "regions"
+
+# Lines cover at most this share of a picture. Their width, as a share of its side, times their
+# cover stays under `_BLOB`; and they are about `_SLENDER` times as long as wide, or more.
+_MOST_COVER = 0.4
+_BLOB = 0.03
+_SLENDER = 9
+# In pixels. The middle of a larger picture tells as much.
+_LOOKED_AT = 2048
+
+
+@step
+def is_of_lines(case: Case) -> bool | None:
+    """By the truth, or else the prediction. None where both are empty."""
+    sides = [TRUTH] if case.sample.prediction is None else [TRUTH, PREDICTION]
+    if case.sample.truth.lines is not None:
+        return True
+    role = next((role for role in sides if mask(case, role).count), None)
+    if role is None or masks.side(case, role).lines is not None:
+        return None if role is None else True
+    whole = mask(case, role)
+    cover = whole.count / masks.scored_count(case)
+    rows, columns = (
+        slice(max(0, (n - _LOOKED_AT) // 2), (n + _LOOKED_AT) // 2) for n in whole.shape
+    )
+    middle = whole.array((rows, slice(columns.start, min(columns.stop, whole.width))))
+    pixels = np.ascontiguousarray(middle if middle.any() else whole.array()).view(np.uint8)
+    area = np.count_nonzero(pixels)
+    # A band's pixels lie a quarter of its width deep on average.
+    width = (
+        4 * cv2.sumElems(cv2.distanceTransform(pixels, cv2.DIST_L1, 3, dstType=cv2.CV_8U))[0] / area
+        - 2
+    )
+    if cover > _MOST_COVER or width / min(whole.shape) * cover > _BLOB:
+        return False
+    # A piece is as long as its area over that width, which a ragged edge does not change.
+    areas = cv2.connectedComponentsWithStats(pixels)[2][1:, cv2.CC_STAT_AREA].astype(float)
+    return bool((areas**2).sum() / area > _SLENDER * width**2)
