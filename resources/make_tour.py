@@ -14,6 +14,7 @@ from inspector.reviewing.changes import Views
 from inspector.reviewing.file import ReviewFile
 from inspector.reviewing.labels import Labels
 from inspector.reviewing.stored_views import dump_view
+from inspector.scores.apls.layer import MODES
 from inspector.session.startup import resolve
 
 GAP, LINK, WIDE, LABEL = "1-small-gap", "2-false-link", "3-wide-and-shifted", "4-missing-label"
@@ -31,29 +32,67 @@ def main() -> None:
     def routes(*clicks: tuple[float, float]) -> dict[str, Choice]:
         return {"apls": Choice(clicks=clicks)}
 
+    close_up = (330, 240, 300, 225)
     views = (
-        view(GAP, "pixels", "IoU counts pixels, and nearly all are right.", explained="pixels"),
+        replace(
+            view(
+                GAP,
+                "truth",
+                "Left of the line, the roads as they are. Right of it, what a model "
+                "predicts. How good is it?",
+            ),
+            layers=("truth", "prediction"),
+        ),
         view(
             GAP,
             "pixels",
-            "But the few that are missed lie on the only bridge.",
-            region=(380, 275, 200, 150),
+            "IoU counts pixels: those in both, out of those in either. Nearly all are right.",
+            explained="pixels",
+        ),
+        view(GAP, "pixels", "But the few that are missed lie on the only bridge.", region=close_up),
+        view(
+            WIDE,
+            "wroc",
+            "Weighted ROC counts pixels too, but those near an edge weigh most. It is the "
+            "nearness to a perfect model.",
+            explained="wroc",
+            region=close_up,
         ),
         view(
             GAP,
-            "apls",
-            "APLS compares routes. None crosses the river, and a third of the score is gone.",
-            choices=routes((120, 380), (820, 320)),
-        ),
-        view(
-            GAP, "pixels", "Mend just that gap: IoU hardly moves, and APLS recovers.", edits=bridge
+            "completeness",
+            "Completeness ignores width: how much of the true centreline does the "
+            "prediction cover?",
+            explained="completeness",
+            region=close_up,
         ),
         view(
             GAP,
             "connectivity",
-            "A lower threshold closes it too. Drag the slider and watch.",
-            settings=start.settings.changed(threshold=0.3),
-            region=(280, 200, 400, 300),
+            "Connectivity cuts that line into segments. One missing pixel breaks a whole segment.",
+            explained="connectivity",
+            region=close_up,
+        ),
+        *(
+            view(
+                WIDE,
+                "apls",
+                "APLS compares routes between control nodes.",
+                choices={"apls": Choice(mode)},
+                region=close_up,
+            )
+            for mode, title in enumerate(MODES)
+            if title.startswith("Snapping")
+        ),
+        view(
+            GAP,
+            "apls",
+            "Here every node lands, but the gap cuts off a town. Half of the truth's routes "
+            "do not exist.",
+            explained="apls",
+        ),
+        view(
+            GAP, "pixels", "Mend just that gap: IoU hardly moves, and APLS recovers.", edits=bridge
         ),
         view(
             LINK,
@@ -65,7 +104,7 @@ def main() -> None:
         view(
             LABEL,
             "pixels",
-            "And the blue street is real. Look before you trust a number; hold V to see the photo.",
+            "And the blue street is real: the label is wrong. Look before you trust a number.",
             region=(270, 150, 480, 360),
         ),
     )

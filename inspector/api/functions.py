@@ -36,8 +36,8 @@ from inspector.files.opened_sample import OpenedSample, open_set
 from inspector.files.subject import subject_of
 from inspector.rendering.application import NoDisplay, require_display, start_for_drawing
 from inspector.reviewing.corrections import (
-    changed_since,
     corrections_in,
+    notices_of,
     settled_patches,
     with_corrections,
 )
@@ -133,7 +133,7 @@ def _corrections(
     patches = settled_patches(data, corrections)
     by_name = {entry.name: patches[entry.id] for entry in data.entries if entry.id in patches}
     notice = f"The labels of {plural(len(by_name), 'sample')} are scored as corrected."
-    return by_name, (notice, *changed_since(review, labels, list(corrections)))
+    return by_name, (notice, *notices_of(review, labels, list(corrections)))
 
 
 @takes(SweepKeywords)

@@ -92,7 +92,7 @@ class ViewKeywords(ScoreKeywords, total=False):
     sample: str | None
     layers: Names | None
     region: Sequence[float] | None
-    layout: Literal["single", "four", "side by side"] | None
+    layout: Literal["single", "four", "side by side", "panels"] | None
     explained: str | None
     caption: str | None
     choices: str | None

@@ -30,8 +30,8 @@ from inspector.export.review_report import (
 )
 from inspector.reviewing.corrections import (
     become_masks,
-    changed_since,
     corrections_in,
+    notices_of,
     save_and_note,
 )
 from inspector.reviewing.file import ReviewFile
@@ -130,7 +130,7 @@ def review(
     for other in others:
         _merge(file, other, startup)
     state = file.review
-    notices = changed_since(state, labels, state.samples)
+    notices = notices_of(state, labels, state.samples)
     if strangers := [sample for sample in state.samples if sample not in labels.entries]:
         notices.append(f"The review has work on {first_few(strangers)}, which these labels lack.")
     corrections = corrections_in(state, labels)

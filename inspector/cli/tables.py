@@ -78,8 +78,8 @@ def _heading(result: Result) -> str:
     else:
         sides = size if isinstance(size, tuple) else [size]
         size_text = " × ".join(f"{side:.4g}" for side in sides) + " m"
-    if result.settings.pixel_size is None and size == 1:
-        size_text += " (assumed)"
+    if result.unit == "px":
+        size_text = "unknown"
     thresholds = f"{result.threshold:g}"
     if len({summary.threshold for summary in result.models.values()}) > 1:
         thresholds = ", ".join(
@@ -119,7 +119,12 @@ def _scores(result: Result) -> str:
     rows = [[*head, ""]]
     for name in _in_order(result):
         cells = [name, *(format_value(summary[name]) for summary in result.models.values())]
-        notes = [METRICS[name].protocol(result.settings), *_notes(result, name)]
+        protocol = METRICS[name].protocol(result.settings)
+        is_assumed = protocol and result.unit == "px"
+        notes = [
+            f"{protocol}, 1 px as 1 m (assumed)" if is_assumed else protocol,
+            *_notes(result, name),
+        ]
         for comparison in beside:
             cells += _change_cells(comparison, name)
             notes.append(_shared_samples(comparison, name))

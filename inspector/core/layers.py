@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 
@@ -90,6 +91,8 @@ class Shading(Mark):
 
     codes: Array
     colours: Array
+    # By code. The legend lists those that are in view.
+    names: dict[int, str] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +102,12 @@ class Curve:
     x: Array
     y: Array
     point: Point
+
+    @property
+    def shown_side(self) -> float:
+        """Good models all live in the top left corner, so a plot closes in on it."""
+        distance = math.dist((0, 1), self.point)
+        return next((side for side in (0.2, 0.5) if distance < 0.85 * side), 1.0)
 
 
 @dataclass(frozen=True)

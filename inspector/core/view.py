@@ -9,7 +9,7 @@ from inspector.core.settings import Settings
 # Left, top, width and height, in pixels.
 Region = tuple[float, float, float, float]
 
-LAYOUTS = ("single", "four", "side by side")
+LAYOUTS = ("single", "four", "side by side", "panels")
 
 
 @dataclass(frozen=True)
@@ -28,3 +28,6 @@ class View:
     # The positions of the model on show, and of the one that it is compared with.
     model: int = 0
     against: int = 1
+    # In a saved view: the x, y and radius of a ring, and whether the curves are open.
+    ring: tuple[float, float, float] | None = None
+    has_curves: bool = False

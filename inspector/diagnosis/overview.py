@@ -95,7 +95,8 @@ class Positions:
 
 def _near_seams(length: int, patch: int) -> Array:
     at = np.arange(length) + _SEAM
-    return (at % patch < 2 * _SEAM) & (at >= patch) & (at // patch * patch < length)
+    # One line alone is no grid.
+    return (at % patch < 2 * _SEAM) & (at >= patch) & (length > 3 * patch)
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,9 @@ class ViewOptions:
         words=4,
         placeholder="N",
     )
-    layout: str | None = choice(None, LAYOUTS, "One picture, the first four layers, or all models.")
+    layout: str | None = choice(
+        None, LAYOUTS, "One picture, four layers, all models, or the sides apart."
+    )
     explained: str | None = choice(None, SCORES, "The score whose formula to show.")
     caption: str | None = option(None, "Text to show over the picture.", str)
     choices: dict[str, Choice] | None = option(

@@ -6,10 +6,11 @@ from typing import Any
 from inspector.files.formats.text import read_json
 
 _PACKAGE = Path(__file__).parents[1]
-# A wheel carries the folder inside the package; a checkout has it beside.
+# A wheel carries these folders inside the package; a checkout has them beside.
 RESOURCES = (
     _PACKAGE / "_resources" if (_PACKAGE / "_resources").is_dir() else _PACKAGE.parent / "resources"
 )
+MANUAL = _PACKAGE / "_docs" if (_PACKAGE / "_docs").is_dir() else _PACKAGE.parent / "docs"
 DEMO = RESOURCES / "demo"
 TOUR = DEMO / "tour.json"
 

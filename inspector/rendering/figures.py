@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from html import escape
 from pathlib import Path
@@ -23,9 +23,8 @@ from inspector.files.opened_sample import OpenedSample
 from inspector.files.writing import replacing
 from inspector.rendering.picture import Picture, paint_over
 from inspector.rendering.scene import PANELS, columns_for, panel_row, scenes
-from inspector.rendering.viewport import Viewport
 from inspector.session.request import Request
-from inspector.session.style import Style
+from inspector.session.style import Style, fitting_style, ring_of
 from inspector.session.view_results import ViewResults
 
 _GUTTER = 6
@@ -78,7 +77,7 @@ class Figure:
         if suffix == ".png":
             self.image(scale).save(buffer, "PNG")  # type: ignore[call-overload]
         else:
-            device = self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
+            device = self._svg(buffer) if suffix == ".svg" else self.pdf_device(buffer)
             with QPainter(device) as painter:
                 painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
                 painter.scale(1 / _VECTOR_DETAIL, 1 / _VECTOR_DETAIL)
@@ -96,7 +95,7 @@ class Figure:
         device.setDescription(self.description)
         return device
 
-    def _pdf(self, buffer: QBuffer) -> QPdfWriter:
+    def pdf_device(self, buffer: QBuffer) -> QPdfWriter:
         device = QPdfWriter(buffer)
         device.setResolution(72)
         exact = QPageSize.SizeMatchPolicy.ExactMatch
@@ -107,6 +106,21 @@ class Figure:
         device.setCreator("segmentation-inspector")
         device.setDocumentXmpMetadata(_xmp(self.description))
         return device
+
+
+def write_pdf(path: Path, pages: Sequence[Figure]) -> None:
+    """Of pages of one size."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    device = pages[0].pdf_device(buffer)
+    with QPainter(device) as painter:
+        painter.scale(1 / _VECTOR_DETAIL, 1 / _VECTOR_DETAIL)
+        for i, page in enumerate(pages):
+            if i:
+                device.newPage()
+            page.paint(painter, _VECTOR_DETAIL, True)
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.data().data())
 
 
 def _xmp(description: str) -> bytes:
@@ -132,6 +146,8 @@ def figure_of(
         legend=not options.no_legend,
         scale_bar=not options.no_scale_bar,
         scores=not options.no_scores,
+        ring=ring_of(request.view),
+        **fitting_style(request.subject, opened.photo),
     )
     lay_out = panel_row if options.panels else scenes
     pictures = lay_out(opened, request, ViewResults.of(request, checkpoint), style)
@@ -151,7 +167,7 @@ def figure_of(
                 round(column * (width + _GUTTER) * scale), round(row * (height + _GUTTER) * scale)
             )
             painter.setClipRect(0, 0, *size)
-            shown = Viewport.showing(shape, region, *size, scale)
+            shown = replace(scene.viewport(region, *size, scale), has_true_areas=True)
             Picture().paint(painter, scene, shown, vector)
             paint_over(painter, scene, shown)
             painter.restore()

@@ -12,6 +12,9 @@ from inspector.rendering.text import INK, plate, width_of, write
 _SIZE = 15
 _GAP = 5
 _ROW = 48
+# How far a stacked formula is scaled.
+_SMALLEST = 0.62
+_LARGEST = 0.8
 
 # Text and its colour; or a fraction of two runs of those.
 Word = tuple[str, QColor]
@@ -67,8 +70,8 @@ def _set(painter: QPainter, x: float, middle: float, items: Sequence[Item]) -> N
         x += width + _GAP
 
 
-def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula]) -> None:
-    """At the foot of `room`, smaller if need be."""
+def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula]) -> float:
+    """At the foot of `room`, smaller if need be. Returns where they begin."""
     rows = [(formula.name, _items(formula), format_value(formula.value)) for formula in formulas]
     indent = 14 + max(width_of(name, _SIZE, True) for name, _, _ in rows)
     width = (
@@ -86,3 +89,30 @@ def paint_formulas(painter: QPainter, room: QRectF, formulas: Sequence[Formula])
         _set(painter, indent + _GAP, middle, items)
         write(painter, indent + 2 * _GAP + _width(items), middle, value, _SIZE, bold=True)
     painter.restore()
+    return room.bottom() - height * shrink
+
+
+def paint_stacked(
+    painter: QPainter, top: float, width: float, formulas: Sequence[Formula]
+) -> float:
+    """For a narrow place: the name and value, then symbols and numbers. Returns where they end."""
+    for formula in formulas:
+        write(painter, 0, top + 8, f"{formula.name} = {format_value(formula.value)}", 12, bold=True)
+        top += 17
+        items = _items(formula)[:-1]
+        half = len(items) // 2
+        # On one line if that leaves them large enough.
+        lines = [items] if _width(items) * _SMALLEST < width else [items[:half], items[half:]]
+        for line in lines:
+            shrink = min(_LARGEST, width / _width(line))
+            height = shrink * (
+                _ROW - 4 if any(isinstance(item[0], list) for item in line) else _ROW / 2
+            )
+            painter.save()
+            painter.translate(0, top + height / 2)
+            painter.scale(shrink, shrink)
+            _set(painter, 0, 0, line)
+            painter.restore()
+            top += height
+        top += 4
+    return top

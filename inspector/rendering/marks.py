@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
@@ -15,6 +16,7 @@ from inspector.geometry.network.tracing import Skeleton
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.lines import stroke
 from inspector.rendering.viewport import Viewport
+from inspector.session.style import Style
 
 # From this many points a pixel on, a centreline is drawn as the very pixels that are counted.
 _PIXELS_FROM = 5
@@ -23,6 +25,8 @@ _MOST_IN_VIEW_FOR_LINES = 4_500_000
 _OUTLINE = (16, 18, 22)
 # Areas under lines are drawn this faint, or green lines would vanish on green roads.
 _AREA_ALPHA_UNDER_LINES = 100
+_FILL_WITHIN_AN_OUTLINE = 0.36
+_QUIETER = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +70,32 @@ def _as_pixels(view: Viewport, vector: bool) -> bool:
     )
 
 
-def paint_areas(painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool) -> None:
+def paint_areas(
+    painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool, style: Style
+) -> None:
     has_lines = any(isinstance(mark, Centreline | Lines | Dots) for mark in marks)
     alpha = _AREA_ALPHA_UNDER_LINES if has_lines else 255
-    filled = [(mark.mask, _argb(mark.colour, alpha)) for mark in marks if isinstance(mark, Area)]
+    # What is right is quieter than what is wrong, until the layers are wholly opaque.
+    light = style.opacity**_QUIETER
+    filled = [
+        (mark.mask, mark.colour, round(alpha * (light if mark.is_light else 1)))
+        for mark in marks
+        if isinstance(mark, Area)
+    ]
     if _as_pixels(view, vector):
-        filled += [(m.mask, _argb(m.colour)) for m in marks if isinstance(m, Centreline)]
-    if filled:
-        masks, colours = zip(*filled, strict=True)
-        left, top, _, _ = view.covered
-        draw_pixels(
-            painter, left, top, view.codes(masks), QImage.Format.Format_Indexed8, [0, *colours]
-        )
+        filled += [(mark.mask, mark.colour, 255) for mark in marks if isinstance(mark, Centreline)]
+    if not filled:
+        return
+    codes = view.codes([mask for mask, _, _ in filled])
+    table = [0, *(_argb(colour, own) for _, colour, own in filled)]
+    if style.outlines:
+        side = 2 * max(1, round(view.unit)) + 1
+        square = np.ones((side, side), np.uint8)
+        is_inside = (cv2.morphologyEx(codes, cv2.MORPH_GRADIENT, square) == 0) & (codes > 0)
+        codes += is_inside * np.uint8(len(filled))
+        table += [_argb(colour, round(own * _FILL_WITHIN_AN_OUTLINE)) for _, colour, own in filled]
+    left, top, _, _ = view.covered
+    draw_pixels(painter, left, top, codes, QImage.Format.Format_Indexed8, table)
 
 
 def rasterise(found: Sequence[Stroke], view: Viewport) -> Array:

@@ -2,19 +2,29 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inspector.core.layers import HIGHLIGHT, Mark, Shading
 from inspector.rendering import marks
 from inspector.rendering.overlays import paint_overlays
 from inspector.rendering.scene import Scene
+from inspector.rendering.side_panel import paint_side_panel
+from inspector.rendering.text import chip
 from inspector.rendering.viewport import Viewport
+from inspector.session.style import Style
 
-BACKDROP = QColor(14, 15, 18)
+_BACKDROPS = QColor(14, 15, 18), QColor(222, 225, 230)
 _NO_PHOTO = QColor(34, 37, 43)
+# Brightness and colour of the photo in high contrast.
+_UNDER_HIGH_CONTRAST = 0.3, 0.0
+
+
+def backdrop(style: Style) -> QColor:
+    return _BACKDROPS[style.is_light and not style.is_talk]
 
 
 class Picture:
@@ -23,6 +33,8 @@ class Picture:
     def __init__(self) -> None:
         self._ground_key: object = None
         self._ground = QImage()
+        # For the right of a swipe.
+        self._other: Picture | None = None
         self._strokes: dict[tuple[Mark, Viewport], list[marks.Stroke]] = {}
 
     def image(self, scene: Scene, view: Viewport) -> QImage:
@@ -32,6 +44,22 @@ class Picture:
         return image
 
     def paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool = False) -> None:
+        if scene.style.contrast:
+            scene = replace(scene, style=replace(scene.style, opacity=1, outlines=False))
+        if scene.right_layers is None:
+            self._paint(painter, scene, view, vector)
+            return
+        self._other = self._other or Picture()
+        self._paint(painter, scene, view, vector)
+        painter.save()
+        at = round(scene.swipe_at(view))
+        painter.setClipRect(
+            QRect(at, 0, view.width - at, view.height), Qt.ClipOperation.IntersectClip
+        )
+        self._other._paint(painter, replace(scene, layers=scene.right_layers), view, vector)
+        painter.restore()
+
+    def _paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool) -> None:
         shown = [] if scene.style.bare else [mark for layer in scene.layers for mark in layer.marks]
         # NumPy, OpenCV and the kernels all free the GIL, so the two halves take one core each.
         with ThreadPoolExecutor(1) as helper:
@@ -53,20 +81,26 @@ class Picture:
     def _paint_rasters(
         self, painter: QPainter, scene: Scene, shown: Sequence[Mark], view: Viewport, vector: bool
     ) -> None:
-        painter.fillRect(QRect(0, 0, view.width, view.height), BACKDROP)
+        painter.fillRect(QRect(0, 0, view.width, view.height), backdrop(scene.style))
         if not view.is_empty:
             painter.drawImage(*view.covered[:2], self._ground_of(scene, shown, view))
         painter.setOpacity(scene.style.opacity)
         if not view.is_empty:
-            marks.paint_areas(painter, shown, view, vector)
+            marks.paint_areas(painter, shown, view, vector, scene.style)
 
     def _ground_of(self, scene: Scene, shown: Sequence[Mark], view: Viewport) -> QImage:
         shadings = [mark for mark in shown if isinstance(mark, Shading)]
-        is_alone = all(type(mark) in (Shading, Mark) for mark in shown)
+        is_alone = len(scene.layers) == 1
+        tone = (
+            _UNDER_HIGH_CONTRAST
+            if scene.style.contrast
+            else (scene.style.brightness, scene.style.colour)
+        )
+        tone = tone if shown else (1, 1)
         key = (
             scene.photo,
             view,
-            bool(shown) and scene.style.dims,
+            tone,
             shadings,
             is_alone,
             bool(shadings) and scene.style.opacity,
@@ -79,7 +113,7 @@ class Picture:
                 if scene.photo is None:
                     painter.fillRect(self._ground.rect(), _NO_PHOTO)
                 else:
-                    pixels = view.photo(scene.photo, dimmed=bool(shown) and scene.style.dims)
+                    pixels = view.photo(scene.photo, *tone)
                     marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
                 painter.setOpacity(scene.style.opacity * (1 if is_alone else 0.5))
                 for shading in shadings:
@@ -105,8 +139,23 @@ def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
         painter.drawPolyline(points)
         painter.setPen(QPen(QColor(*HIGHLIGHT), 7 * view.unit, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints(points)
+    if scene.right_layers is not None and not scene.style.bare:
+        _paint_swipe(painter, scene.swipe_at(view), view)
     painter.scale(view.unit, view.unit)
-    paint_overlays(
-        painter, scene, view.width / view.unit, view.height / view.unit, view.scale / view.unit
-    )
+    width, height = (view.width - view.reserved) / view.unit, view.height / view.unit
+    paint_overlays(painter, scene, width, height, view)
+    if view.reserved:
+        paint_side_panel(
+            painter, scene, QRectF(width, 0, view.reserved / view.unit + 1, height + 1), view
+        )
+    painter.restore()
+
+
+def _paint_swipe(painter: QPainter, x: float, view: Viewport) -> None:
+    painter.setPen(QPen(QColor("white"), 2 * view.unit))
+    painter.drawLine(QLineF(x, 0, x, view.height))
+    painter.save()
+    painter.translate(x, view.height / 2)
+    painter.scale(view.unit, view.unit)
+    chip(painter, QRectF(-114, -12, 260, 40), "truth  ◂ ▸  prediction", 13)
     painter.restore()

@@ -18,7 +18,7 @@ from inspector.files.discovery.pairing import Problem
 from inspector.files.opened_sample import open_sample
 from inspector.rendering.figures import write_figure
 from inspector.scores.registry import METRICS
-from inspector.session.request import Request, cards_for
+from inspector.session.request import Cards, Request
 
 
 def render_set(
@@ -62,7 +62,7 @@ def render_set(
         data.check_classes(view.settings, opened.encoding)
         shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
         subject = view.settings.subject or opened.subject
-        request = Request(opened.sample, shown, cards_for(shown, subject), subject=subject)
+        request = Request(opened.sample, shown, Cards().of(shown, subject), subject=subject)
         _check_models(opened.sample, request)
         write_figure(path, opened, request, options)
         notices |= dict.fromkeys(opened.notices)

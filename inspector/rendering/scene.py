@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
-from inspector.core.layers import Formula, Layer
+import numpy as np
+
+from inspector.core.layers import Centreline, Curve, Formula, Layer, Mark, Shading
 from inspector.core.metric import format_change, format_value
+from inspector.core.view import Region
 from inspector.files.formats.photos import Photo
 from inspector.files.opened_sample import OpenedSample
+from inspector.rendering.viewport import Viewport
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS, SCORES
 from inspector.scores.steps.masks import has_pixel_size, pixel_size
@@ -29,12 +34,23 @@ _DEPTH = {
     "changes": 0,
     "pixels": -1,
 }
+# The parts of a style that need no new picture.
+_OVER_THE_PICTURE: dict[str, Any] = dict.fromkeys(
+    ("legend", "scale_bar", "scores", "pending", "ring", "sketch")
+)
+_MATTERS = 0.05
+_SIDE_PANEL_SHARE = 0.34
+_MOST_CLASSES_NAMED = 14
+# The same layer each time, so that an unchanged picture is not painted again.
+_BANDS: WeakKeyDictionary[Layer, Layer] = WeakKeyDictionary()
 
 
 class Headline(NamedTuple):
     label: str
     value: str
     is_layer_on: bool
+    # An edit has changed it by enough to matter.
+    has_moved: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,8 +65,9 @@ class Scene:
     warning: str = ""
     scores: tuple[Headline, ...] = ()
     formulas: tuple[Formula, ...] = ()
-    metres_per_pixel: float = 1.0
-    size_is_assumed: bool = False
+    metres_per_pixel: float | None = None
+    # With a swipe: the layers to its right.
+    right_layers: tuple[Layer, ...] | None = None
     # The position of the model that it shows, and the keys of its layers.
     model: int = 0
     keys: tuple[str, ...] = ()
@@ -58,9 +75,66 @@ class Scene:
     def has_picture_of(self, other: Scene) -> bool:
         """Whether the two differ only in what lies over the photo and the layers."""
         a, b = (
-            (s.photo, s.layers, s.style.opacity, s.style.bare, s.style.dims) for s in (self, other)
+            (own.photo, own.layers, own.right_layers, replace(own.style, **_OVER_THE_PICTURE))
+            for own in (self, other)
         )
         return a == b
+
+    def viewport(self, region: Region | None, width: int, height: int, unit: float) -> Viewport:
+        return viewport_for(self.shape, self.style, region, width, height, unit)
+
+    def swipe_at(self, view: Viewport) -> float:
+        return self.style.swipe * (view.width - view.reserved)
+
+    @property
+    def curve(self) -> Curve | None:
+        return next((layer.curve for layer in self.layers if layer.curve), None)
+
+    def legend(self, view: Viewport) -> list[Mark]:
+        """Of two layers that draw the same thing, the upper one has the line."""
+        marks: list[Mark] = []
+        for mark in (
+            own for layer in (*self.layers, *(self.right_layers or ())) for own in layer.marks
+        ):
+            marks += (
+                _classes_in_view(mark, view) if isinstance(mark, Shading) and mark.names else [mark]
+            )
+        return list({mark.label: mark for mark in marks if mark.label}.values())
+
+
+def viewport_for(
+    shape: tuple[int, int],
+    style: Style,
+    region: Region | None,
+    width: int,
+    height: int,
+    unit: float,
+) -> Viewport:
+    reserved = round(width * _SIDE_PANEL_SHARE) if style.is_talk else 0
+    view = Viewport.showing(
+        shape, region or (0, 0, *shape[::-1]), max(1, width - reserved), height, unit
+    )
+    boldness = 2.0 if style.contrast else 1.5 if style.size > 1 else 1.0
+    return replace(view, width=width, reserved=reserved, boldness=boldness)
+
+
+def _classes_in_view(shading: Shading, view: Viewport) -> list[Mark]:
+    """The commonest first."""
+    if view.is_empty or shading.names is None:
+        return []
+    coarse = replace(
+        view,
+        scale=view.scale / 4,
+        width=view.width // 4 + 1,
+        height=view.height // 4 + 1,
+        has_true_areas=True,
+    )
+    counts = np.bincount(coarse.nearest(shading.codes).ravel(), minlength=256)
+    codes = sorted((code for code in shading.names if counts[code]), key=lambda code: -counts[code])
+    return [
+        Mark(shading.names[code], tuple(shading.colours[code, :3].tolist()))
+        for code in codes[:_MOST_CLASSES_NAMED]
+    ]
 
 
 def shown_value(scores: Scores, name: str) -> str:
@@ -90,10 +164,25 @@ def _headlines(
     found = []
     for key, name in named:
         text = shown_value(scores, name)
+        change = 0.0
         if request.shows_edits and name in unedited and name in scores:
-            text += f" ({format_change(scores[name] - unedited[name])})"
-        found.append(Headline(METRICS[name].title(request.view.settings), text, key in keys))
+            change = scores[name] - unedited[name]
+            text += f" ({format_change(change)})"
+        title = METRICS[name].title(request.view.settings)
+        if scores.get(name, 0) > 1 and METRICS[name].above_one:
+            title += " (can pass 1)"
+        found.append(Headline(title, text, key in keys, abs(change) >= _MATTERS))
     return tuple(found)
+
+
+def _as_a_band(layer: Layer) -> Layer:
+    """Wider and darker, so that the lines of another layer can lie within its own."""
+    marks = (
+        replace(mark, width=mark.width + 5, colour=tuple(band * 3 // 5 for band in mark.colour))  # type: ignore[arg-type]
+        for mark in layer.marks
+        if isinstance(mark, Centreline)
+    )
+    return _BANDS.setdefault(layer, replace(layer, marks=tuple(marks)))
 
 
 def _scene(
@@ -105,7 +194,19 @@ def _scene(
     keys: tuple[str, ...],
 ) -> Scene:
     view = request.view
-    layers = (results.layer(model, key) for key in sorted(keys, key=lambda key: _DEPTH.get(key, 1)))
+    case = request.case()
+
+    def layers_of(wanted: set[str]) -> tuple[Layer, ...]:
+        in_order = sorted(
+            (key for key in keys if key in wanted), key=lambda key: _DEPTH.get(key, 1)
+        )
+        found = {key: layer for key in in_order if (layer := results.layer(model, key))}
+        if {"completeness", "connectivity"} <= found.keys():
+            found["completeness"] = _as_a_band(found["completeness"])
+        return tuple(found.values())
+
+    # Laid over each other, the two sides would blend into a picture that flatters the model.
+    is_swiped = {"truth", "prediction"} <= set(keys)
     warnings = []
     if request.edits_of(model):
         warnings.append("What if: prediction edited")
@@ -118,15 +219,15 @@ def _scene(
     return Scene(
         request.sample.shape,
         opened.photo,
-        tuple(layer for layer in layers if layer),
+        layers_of(set(keys) - {"prediction"} if is_swiped else set(keys)),
         style,
         title=request.model_names[model] if request.has_several_models else "",
         caption=view.caption,
         warning=" · ".join(warnings),
         scores=_headlines(request, results, model, keys) if has_scores else (),
         formulas=explained.formulas if explained else (),
-        metres_per_pixel=pixel_size(request.case())[0],
-        size_is_assumed=not has_pixel_size(request.case()),
+        metres_per_pixel=pixel_size(case)[0] if has_pixel_size(case) else None,
+        right_layers=layers_of(set(keys) - {"truth"}) if is_swiped else None,
         model=model,
         keys=keys,
     )
@@ -146,12 +247,23 @@ def scenes(
     view = request.view
     keys = request.layers
     if request.is_review:
-        outlined = _scene(opened, request, results, replace(style, dims=False), view.model, keys)
+        outlined = _scene(
+            opened,
+            request,
+            results,
+            replace(style, brightness=1, colour=1, contrast=False),
+            view.model,
+            keys,
+        )
         outlined = replace(outlined, title="Label", caption="", formulas=(), scores=(), warning="")
         if request.truth_edits:
             outlined = replace(outlined, title="Label, corrected")
         bare = replace(outlined, title="Photo", layers=(), style=replace(style, scale_bar=False))
         return [bare, outlined] if opened.photo else [outlined]
+    if view.layout == "panels" and request.prediction is not None:
+        return panel_row(opened, request, results, replace(style, is_talk=False), view.caption)
+    if view.layout != "single":
+        style = replace(style, is_talk=False)
     if view.layout == "side by side" and request.has_several_models:
         found = [_scene(opened, request, results, style, m, keys) for m in request.all_models]
         if not style.scores:
@@ -172,7 +284,7 @@ def scenes(
 
 
 def panel_row(
-    opened: OpenedSample, request: Request, results: ViewResults, style: Style
+    opened: OpenedSample, request: Request, results: ViewResults, style: Style, caption: str = ""
 ) -> list[Scene]:
     """Image, truth, prediction and errors, as papers set them; of several models, the errors."""
     plain = replace(style, legend=False, scores=False, scale_bar=False, ring=None)
@@ -183,9 +295,15 @@ def panel_row(
         warning = scene.warning if keys else ""
         return replace(scene, title=title, caption="", formulas=(), warning=warning)
 
-    row = [panel("Truth", plain, 0, ("truth",))]
+    row = [
+        replace(panel("Truth", replace(plain, legend=style.legend), 0, ("truth",)), caption=caption)
+    ]
     if opened.photo:
         row.insert(0, panel("Image", replace(plain, scale_bar=style.scale_bar), 0, ()))
     if request.has_several_models:
         return row + [panel(name, style, i, errors) for i, name in enumerate(request.model_names)]
-    return [*row, panel("Prediction", plain, 0, ("prediction",)), panel("Errors", style, 0, errors)]
+    return [
+        *row,
+        panel("Prediction", replace(plain, legend=style.legend), 0, ("prediction",)),
+        panel("Errors", style, 0, errors),
+    ]

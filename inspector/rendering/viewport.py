@@ -30,6 +30,10 @@ class Viewport:
     unit: float = 1.0
     # Lines are this much wider still, for the back row.
     boldness: float = 1.0
+    # The device pixels at the right that are kept for words.
+    reserved: int = 0
+    # Zoomed out, areas keep their size, though a small error may then vanish.
+    has_true_areas: bool = False
 
     @classmethod
     def showing(
@@ -56,6 +60,12 @@ class Viewport:
         left, top, right, bottom = self.covered
         return left == right or top == bottom
 
+    @property
+    def is_close_up(self) -> bool:
+        left, top, right, bottom = self.covered
+        seen = (min(right, self.width - self.reserved) - left) * (bottom - top)
+        return seen < 0.9 * math.prod(self.shape) * self.scale**2
+
     def _spans(self, axis: int, level: int) -> tuple[Array, Array]:
         """The first and last row (axis 0) or column under each device pixel, at a halving level."""
         start, stop = self.covered[1 - axis :: 2]
@@ -64,7 +74,7 @@ class Viewport:
             (self.left if axis else self.top) + np.arange(start, stop + 1) / self.scale
         ) / 2**level
         count = -(-self.shape[axis] // 2**level)
-        if self.scale >= 1:
+        if self.scale >= 1 or self.has_true_areas:
             only = ((edges[:-1] + edges[1:]) / 2).astype(np.intp).clip(0, count - 1)
             return only, only
         bounds = np.ceil(edges - 0.5).astype(np.intp)
@@ -76,7 +86,7 @@ class Viewport:
 
         So, zoomed out, an error is never lost to its neighbours.
         """
-        level = max(0, math.floor(-math.log2(self.scale)))
+        level = 0 if self.has_true_areas else max(0, math.floor(-math.log2(self.scale)))
         up, down = self._spans(0, level)
         first, last = self._spans(1, level)
         left, right = int(first[0]), int(max(first[-1], last[-1])) + 1
@@ -92,7 +102,7 @@ class Viewport:
     def nearest(self, values: Array) -> Array:
         return values.take(self._spans(0, 0)[0], axis=0).take(self._spans(1, 0)[0], axis=1)
 
-    def photo(self, photo: Photo, dimmed: bool) -> Array:
+    def photo(self, photo: Photo, brightness: float, colour: float) -> Array:
         """The covered device pixels as BGRA."""
         while photo.planes[0].shape[1] >= 2 * max(1, self.scale * self.shape[1]):
             photo = photo.halved
@@ -115,8 +125,7 @@ class Viewport:
             )
             for plane in photo.planes[::-1]
         ]
-        colour = cv2.merge(planes * (3 // len(planes)))
-        if dimmed:
-            # Darker and greyer, so that the layers' colours stand out on any photo.
-            colour = cv2.transform(colour, 0.62 * (0.7 * np.eye(3) + 0.1))
-        return cv2.cvtColor(colour, cv2.COLOR_BGR2BGRA)
+        pixels = cv2.merge(planes * (3 // len(planes)))
+        if (brightness, colour) != (1, 1):
+            pixels = cv2.transform(pixels, brightness * (colour * np.eye(3) + (1 - colour) / 3))
+        return cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations, product, starmap
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,11 +28,12 @@ from inspector.files.loader import Loaded
 from inspector.files.sources import model_of
 from inspector.files.writing import replacing
 from inspector.geometry import Array
-from inspector.reviewing.changes import Correction, Saved
+from inspector.reviewing.changes import Correction, Saved, Stroke
 from inspector.reviewing.file import ReviewFile
 from inspector.reviewing.label_files import copy_with_side_files, write_like, write_mask
 from inspector.reviewing.labels import Labels, digest_of, patches_of
 from inspector.reviewing.review import Review
+from inspector.reviewing.stored_views import unpacked
 from inspector.scores.steps import masks
 
 T = TypeVar("T")
@@ -45,7 +47,37 @@ def corrections_in(review: Review, labels: Labels) -> Corrections:
     return {s: review.corrections_of(s) for s in review.corrected_samples if s in labels.entries}
 
 
-def changed_since(review: Review, labels: Labels, samples: list[str]) -> list[str]:
+def notices_of(review: Review, labels: Labels, samples: list[str]) -> list[str]:
+    return [*_changed_since(review, labels, samples), *_clashes(review, samples)]
+
+
+def _clashes(review: Review, samples: list[str]) -> Iterator[str]:
+    """Where one reviewer's correction covers another's with something else."""
+    for sample in samples:
+        own = review.corrections_of(sample)
+        pairs = {
+            (early.reviewer or "someone", late.reviewer or "someone"): None
+            for early, late in combinations(own, 2)
+            if early.reviewer != late.reviewer
+            and any(starmap(_disagree, product(early.strokes, late.strokes)))
+        }
+        for first, last in pairs:
+            yield f"In {sample}, a correction by {last} covers a different one by {first}."
+
+
+def _disagree(a: Stroke, b: Stroke) -> bool:
+    start = np.maximum(a.box[:2], b.box[:2])
+    stop = np.minimum(np.add(a.box[:2], a.box[2:]), np.add(b.box[:2], b.box[2:]))
+    if (a.adds, a.label) == (b.adds, b.label) or (stop <= start).any():
+        return False
+    first, second = (
+        unpacked(own.bits, *own.box[2:])[tuple(map(slice, start - own.box[:2], stop - own.box[:2]))]
+        for own in (a, b)
+    )
+    return bool((first & second).any())
+
+
+def _changed_since(review: Review, labels: Labels, samples: list[str]) -> list[str]:
     """A notice, if the label of any of these samples is not what it was when it was reviewed."""
     changed = []
     for sample in (sample for sample in samples if sample in labels.entries):

@@ -63,6 +63,8 @@ class ReviewFile:
         # Where the labels were, and the digests of a few; version 1 has neither.
         self.root: Path | None = None
         self.sketch: dict[str, str] = {}
+        # It has followed its labels to another place, where they may only have been a copy.
+        self.has_moved = False
         # The ids of the samples that have changed since `take_news`.
         self._news: set[str] = set()
         # The ids of what others have added since it was opened.
@@ -197,6 +199,7 @@ class ReviewFile:
             return migrated(stored, Inputs(**inputs), self.labels)
         self.root = msgspec.convert(absolute(stored["labels"], self.path), Path | None)
         self.sketch = msgspec.convert(stored["digests"], dict[str, str])
+        self.has_moved = bool(stored.get("has_moved"))
         log = msgspec.convert(stored["log"], list[AnyChange])
         for correction in (change for change in log if isinstance(change, Correction)):
             for stroke in correction.strokes:
@@ -218,8 +221,11 @@ class ReviewFile:
 
     def absorb(self, other: ReviewFile) -> None:
         """Takes over another file's work. Nothing is written until the next change."""
-        self._add(other.review.work_missing_from(self.review))
+        self.copy_work_of(other)
         self._absorbed.append(other)
+
+    def copy_work_of(self, other: ReviewFile) -> None:
+        self._add(other.review.work_missing_from(self.review))
         self._tail = None
 
     @contextmanager
@@ -258,7 +264,9 @@ class ReviewFile:
         assert self.labels is not None
         root, sketch = self.labels.root, self.labels.sketch
         head = {"format": FORMAT, "version": VERSION}
+        self.has_moved |= self.root not in (None, root)
         head |= {"labels": relative(root, self.path), "digests": sketch}
+        head |= {"has_moved": self.has_moved}
         log = _lines([*self.review.log.values(), *changes] or [Position()])
         text = json.dumps(head)[:-1].encode() + b', "log": [\n' + log + _END
         with replacing(self.path) as scratch:

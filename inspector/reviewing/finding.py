@@ -23,6 +23,7 @@ _LEVELS_UP = 3
 _MOST_LOOKED_AT = 50
 _FIRST_LINE = 2**16  # bytes
 _MOST_FOLDERS_SEARCHED = 2000
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError)
 
 
 class LabelsMoved(AmbiguousInput):
@@ -52,13 +53,34 @@ def review_of(labels: Labels, others: Collection[Path] = ()) -> ReviewFile:
     found = list({os.path.realpath(file.path): file for file in (*usual, *found)}.values())
     found = found or _opened(beside, labels)[:1]
     if not found:
-        return ReviewFile(new_path(labels), labels)
+        return _new_review(labels, own)
     first, *rest = sorted(
         found, key=lambda file: (bool(file.review.moved_to), is_in_own_folder(file))
     )
     for other in rest:
         first.absorb(other)
     return first
+
+
+def _new_review(labels: Labels, others: list[Path]) -> ReviewFile:
+    """When labels have moved, a backup of them may be opened first. It must not keep the work."""
+    new = ReviewFile(new_path(labels), labels)
+    for path in others:
+        with suppress(*_UNREADABLE):
+            head = _head(path)
+            if head and head.get("has_moved") and labels.resemble(head["digests"]):
+                new.copy_work_of(ReviewFile(path))
+    return new
+
+
+def _head(path: Path) -> dict[str, Any] | None:
+    """All but the log. Empty if that is not on the first line; None for a file of another kind."""
+    with path.open("rb") as opened:
+        start = opened.read(_FIRST_LINE)
+    if FORMAT.encode() not in start:
+        return None
+    first_line = start.partition(b"\n")[0]
+    return json.loads(first_line + b"]}") if first_line.endswith(b'"log": [') else {}
 
 
 def is_in_own_folder(file: ReviewFile) -> bool:
@@ -98,14 +120,10 @@ def _opened(paths: list[Path], labels: Labels) -> list[ReviewFile]:
 
 def _is_of(path: Path, labels: Labels) -> bool:
     """Labels that are still where a review had them are not these, however like them."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        with path.open("rb") as opened:
-            start = opened.read(_FIRST_LINE)
-        if FORMAT.encode() not in start:
+    with suppress(*_UNREADABLE):
+        if (head := _head(path)) is None:
             return False
-        first_line = start.partition(b"\n")[0]
-        if first_line.endswith(b'"log": ['):
-            head = json.loads(first_line + b"]}")
+        if head:
             root, sketch = absolute(head["labels"], path), head["digests"]
         else:
             file = ReviewFile(path)

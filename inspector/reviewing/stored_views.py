@@ -107,4 +107,6 @@ def load_view(stored: dict[str, Any]) -> View:
         _text(stored["explained"], None, *SCORES),
         _position(stored.get("model", int(bool(stored.get("flipped"))))),
         _position(stored.get("against", int(not stored.get("flipped")))),
+        stored.get("ring") and _numbers(stored["ring"], 3),
+        bool(stored.get("has_curves")),
     )

@@ -17,7 +17,6 @@ from inspector.core.layers import (
     Point,
     Quantity,
     Ticks,
-    share,
 )
 from inspector.core.metric import Metric, Score, ratio
 from inspector.core.sample import Colour
@@ -146,17 +145,14 @@ def layer(case: Case, choice: Choice) -> Layer:
         return f"{text}, weakest pixel {weakest / masks.full_scale(probability):.3f}"
 
     fraction = Fraction(
-        ("2 ×", Quantity("connected px", t.connected_pixels, layers.FOUND)),
+        ("2 ×", Quantity("px of connected segments", t.connected_pixels, layers.FOUND)),
         (
-            Quantity("truth px", t.segment_pixels),
+            Quantity("px of all segments", t.segment_pixels),
             "+",
-            Quantity("predicted px", t.centreline_pixels, layers.PREDICTION),
+            Quantity("of predicted centreline", t.centreline_pixels),
         ),
     )
-    formulas = (
-        Formula("connectivity", (fraction,), t.connectivity),
-        share("connected share", t.connected_share, *parts(case)),
-    )
+    formulas = (Formula("connectivity", (fraction,), t.connectivity),)
     ticks = Ticks("", layers.TRUTH, cut.cuts, cut.cut_directions)
     return Layer((*marks, ticks), formulas, describe=describe)
 

@@ -7,9 +7,9 @@ from inspector.core import layers
 from inspector.core.colours import voc_colour
 from inspector.core.errors import InputError, Unscorable
 from inspector.core.evaluator import Case, step
-from inspector.core.layers import Area, Centreline, Choice, Layer, Lines, Mark, Shading
+from inspector.core.layers import Area, Centreline, Choice, Layer, Lines, Shading
 from inspector.core.options import to_list
-from inspector.core.sample import Classes, Colour
+from inspector.core.sample import NO_CLASS, Classes, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_values
@@ -23,7 +23,7 @@ from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, labels, mask, 
 from inspector.scores.steps.models import model_case
 
 LAYERS = (*SCORES, "truth", "prediction", "probability", "changes", "outline")
-_CLASSES_IN_THE_LEGEND = 12
+_CLASS_ALPHA = 200
 _OUTLINE_WIDTH = 1.2
 _SLIVER = 3  # px
 
@@ -44,12 +44,12 @@ def side_layer(case: Case, role: Role) -> Layer:
     if side(case, role).labels is None or len(classes.ids) <= 2:
         return Layer((area(role.value, colour, mask(case, role)),))
     ids = labels(case, role).astype(np.uint8, copy=False)
-    table = np.array([(*classes.colours.get(i, voc_colour(i)), 255) for i in range(256)], np.uint8)
-    table[[i % 256 for i in (0, *classes.void)], 3] = 0
-    # Each further line of the legend has no pixels of its own to draw.
-    named = [i for i in classes.ids if i][:_CLASSES_IN_THE_LEGEND]
-    keys = [Mark(classes.name(i), class_colour(classes, i)) for i in named]
-    return Layer((Shading("", colour, ids, table), *keys))
+    table = np.array([(*class_colour(classes, i), _CLASS_ALPHA) for i in range(256)], np.uint8)
+    is_background = classes.name(0).lower().strip("_") in ("background", "class 0", "#000000")
+    hidden = {*classes.void, NO_CLASS, *([0] if is_background else [])}
+    table[[i % 256 for i in hidden], 3] = 0
+    names = {i % 256: classes.name(i) for i in classes.ids if i not in hidden}
+    return Layer((Shading("", colour, ids, table, names),))
 
 
 @step

@@ -30,6 +30,8 @@ from inspector.scores.steps.masks import (
     side,
 )
 
+_CLASSES_IN_A_FORMULA = 6
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -242,9 +244,14 @@ def parts(case: Case) -> tuple[Quantity, ...]:
 
 def _formulas(case: Case) -> tuple[Formula, ...]:
     table = confusion(case)
-    total = Quantity("sum of the classes’ IoU", math.fsum(table.averaged.values()))
-    mean = Fraction((total,), (Quantity("classes", len(table.averaged)),))
-    return share("IoU", counts(case).iou, *parts(case)), Formula("mIoU", (mean,), table.miou)
+    name = case.sample.classes.name
+    ious = [Quantity(name(i), iou) for i, iou in table.averaged.items()]
+    above: tuple[str | Quantity, ...] = tuple(term for iou in ious for term in ("+", iou))[1:]
+    if not 0 < len(ious) <= _CLASSES_IN_A_FORMULA:
+        above = (Quantity("sum of the classes’ IoU", math.fsum(table.averaged.values())),)
+    mean = Fraction(above, (Quantity("classes", len(ious)),))
+    iou = share(f"IoU of {name(focus(case))}", counts(case).iou, *parts(case))
+    return iou, Formula("mIoU, the mean of each class’s IoU", (mean,), table.miou)
 
 
 def _count(name: str, better: Literal["higher", "lower"]) -> Metric:

@@ -2,23 +2,36 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import cv2
 import numpy as np
 
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
-from inspector.core.layers import Choice, Curve, Formula, Fraction, Layer, Point, Quantity, Shading
+from inspector.core.layers import (
+    Area,
+    Choice,
+    Curve,
+    Formula,
+    Fraction,
+    Layer,
+    Point,
+    Quantity,
+    Shading,
+)
 from inspector.core.metric import Metric, Score, ratio
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, strips
 from inspector.geometry.raster.counting import weigh
-from inspector.scores.pixels import hits
+from inspector.scores.pixels import area, hits
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 
 # Red, green, blue and alpha, from the lowest weight to the highest.
-_SHADES = ((8, 6, 20, 200), (44, 26, 88, 200), (128, 70, 180, 210), (244, 214, 255, 235))
+_SHADES = ((8, 8, 10, 190), (30, 30, 34, 170), (110, 110, 116, 130), (235, 235, 240, 150))
+_HEAVY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,6 +189,30 @@ def _shading(case: Case) -> Shading:
     return Shading("weight, low to high", _SHADES[-1][:3], codes, table.astype(np.uint8))
 
 
+@step
+def _heavy(case: Case) -> Bitmap:
+    """The pixels that have more than `_HEAVY` of their region's highest weight."""
+    w = weights(case)
+    parts = (
+        region.pixels & Bitmap.where(w.depth <= (1 - _HEAVY) * region.top)
+        for region in (w.inside, w.outside)
+    )
+    return reduce(or_, parts)
+
+
+def _errors(case: Case) -> tuple[Area, ...]:
+    truth, predicted = mask(case, TRUTH), mask(case, PREDICTION)
+    heavy = _heavy(case)
+    marks = []
+    for name, pixels, strong, muted in (
+        ("FP", predicted - truth, layers.EXTRA, layers.MUTED_EXTRA),
+        ("FN", truth - predicted, layers.MISSED, layers.MUTED_MISSED),
+    ):
+        marks.append(area(f"{name} far from an edge: light", muted, pixels - heavy))
+        marks.append(area(f"{name} near an edge: heavy", strong, pixels & heavy))
+    return tuple(marks)
+
+
 def layer(case: Case, choice: Choice) -> Layer:
     w = weights(case)
     r = rates(case)
@@ -189,20 +226,28 @@ def layer(case: Case, choice: Choice) -> Layer:
 
     found = Quantity("weight of TP", r.found, layers.FOUND)
     extra = Quantity("weight of FP", r.extra, layers.EXTRA)
-    distance = Quantity("distance from (wFPR, wTPR) to (0, 1)", r.distance)
+    distance = Quantity("d, the distance to perfect", r.distance)
     formulas = (
-        Formula("wTPR", (Fraction((found,), (Quantity("weight of object", r.inside),)),), r.wtpr),
-        Formula("wFPR", (Fraction((extra,), (Quantity("of background", r.outside),)),), r.wfpr),
+        Formula(
+            "wTPR, the rate found",
+            (Fraction((found,), (Quantity("weight of object", r.inside),)),),
+            r.wtpr,
+        ),
+        Formula(
+            "wFPR, the false rate",
+            (Fraction((extra,), (Quantity("weight of background", r.outside),)),),
+            r.wfpr,
+        ),
         Formula("weighted ROC", ("1 −", Fraction((distance,), ("√2",))), r.wroc),
     )
     curve = None if math.isnan(r.wroc) else Curve(x, y, (r.wfpr, r.wtpr))
-    return Layer((_shading(case),), formulas, curve=curve, describe=describe)
+    return Layer((_shading(case), *_errors(case)), formulas, curve=curve, describe=describe)
 
 
 SCORE = Score(
     "wroc",
     "Weighted ROC",
-    "Pixel rates that weigh the edges most.",
+    "One threshold, edges weigh most. Not AUROC.",
     (
         Metric("wroc", "weighted ROC", rates, "the truth is empty or full"),
         Metric("wtpr", "wTPR", rates, "the truth is empty"),

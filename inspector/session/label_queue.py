@@ -266,15 +266,16 @@ class LabelQueue(Job):
             text=place.text,
             lonlat=lonlat_of(place.place, opened.sample.georeference)
             if is_shown
-            else known[0].lonlat,
+            else self.found[place.sample].get(place) or next((own.lonlat for own in known), None),
         )
         return new if self._store.change(lambda: [new]) else None
 
     def keep_note(self, note: str) -> None:
-        """A note on a place that has its verdict is saved by itself."""
+        """A note is saved by itself, with or without a verdict."""
         own = self.own_verdicts(self.current)
-        if self.current and own and own[-1].note != note:
-            self._say(self.current, own[-1].verdict, note)
+        verdict, old_note = (own[-1].verdict, own[-1].note) if own else ("", "")
+        if self.current and note != old_note:
+            self._say(self.current, verdict, note)
 
     def judge(self, verdict: str, note: str = "") -> None:
         place = self.current

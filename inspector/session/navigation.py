@@ -96,7 +96,9 @@ class Navigator:
         view = replace(self._state.view, sample=name, region=region)
         if name != self._state.view.sample:
             edits = self._state.edits_of(name)
-            view = replace(view, edits=edits, choices=without_picks(view.choices), caption="")
+            view = replace(
+                view, edits=edits, choices=without_picks(view.choices), caption="", ring=None
+            )
         self.show(replace(view, **changes))
 
     def _follow(self) -> None:

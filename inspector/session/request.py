@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from inspector.core.evaluator import Cache, Case, Checkpoint, keep_going
+from inspector.core.metric import Score
 from inspector.core.sample import Patch, Sample, Side
 from inspector.core.view import View
 from inspector.evaluation.result import Result, result_of
@@ -18,14 +20,21 @@ from inspector.scores.steps.models import model_case
 FOUR_LAYERS = tuple(SCORES)[:4]
 
 
-def cards_for(view: View, subject: str, optional: tuple[str, ...] = ()) -> tuple[str, ...]:
-    """The usual scores and the subject's, those asked for, and any whose layer is shown."""
-    wanted = {*optional, *view.layers, view.explained}
-    return tuple(
-        key
-        for key, score in SCORES.items()
-        if key in wanted or not score.optional or score.subject == subject
-    )
+@dataclass(frozen=True)
+class Cards:
+    """Which scores have a card. `choices` are the user's, by (subject, score's key)."""
+
+    choices: Mapping[tuple[str, str], bool] = field(default_factory=dict)
+
+    def of(self, view: View, subject: str) -> tuple[str, ...]:
+        """The subject's own and the usual ones, and any whose layer or formula is shown."""
+        shown = {*(FOUR_LAYERS if view.layout == "four" else view.layers), view.explained}
+
+        def is_wanted(score: Score) -> bool:
+            is_usual = score.subject == subject if score.subject else not score.optional
+            return score.key in shown or self.choices.get((subject, score.key), is_usual)
+
+        return tuple(key for key, score in SCORES.items() if is_wanted(score))
 
 
 class Caches:
@@ -79,7 +88,7 @@ class Request:
 
     @property
     def drawn_models(self) -> list[int]:
-        if self.view.layout == "side by side" or self.more_layers:
+        if self.view.layout in ("side by side", "panels") or self.more_layers:
             return self.all_models
         return [self.view.model]
 
@@ -115,13 +124,16 @@ class Request:
         if self.is_review:
             return ("outline",)
         keys = set(FOUR_LAYERS if self.view.layout == "four" else self.view.layers)
+        if self.view.layout == "panels":
+            keys |= {"truth", "prediction", "pixels"}
         if self.prediction is None:
             keys.add("truth")
         return tuple(key for key in LAYERS if key in keys)
 
     @property
     def metric_names(self) -> tuple[str, ...]:
-        return names_of(SCORES[key] for key in self.cards)
+        """The cards', and the usual ones even where their cards are hidden."""
+        return names_of(own for key, own in SCORES.items() if key in self.cards or not own.optional)
 
     def case(
         self,

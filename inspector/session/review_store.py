@@ -12,7 +12,7 @@ from inspector.core.errors import InputError
 from inspector.export.targets import check_target
 from inspector.reviewing import finding
 from inspector.reviewing.changes import AnyChange
-from inspector.reviewing.corrections import changed_since
+from inspector.reviewing.corrections import notices_of
 from inspector.reviewing.file import ReviewFile, existing_review, own_folder
 from inspector.reviewing.labels import Labels
 from inspector.reviewing.review import Review
@@ -79,7 +79,7 @@ class ReviewStore:
 
     def notices(self) -> list[str]:
         """Of the sample on show."""
-        return changed_since(self.review, self.labels, [self._state.opened.entry.id])
+        return notices_of(self.review, self.labels, [self._state.opened.entry.id])
 
     def refresh(self) -> None:
         """Takes in what other windows have done. If this fails, the next change will say so."""

@@ -9,19 +9,24 @@ from typing import Any
 from inspector.core.view import Region, View
 from inspector.reviewing.changes import Views
 from inspector.reviewing.stored_views import dump_view
+from inspector.session.curves import Curves
 from inspector.session.events import Event
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
 from inspector.session.state import ViewState
+from inspector.session.style import ring_of
 
 Stored = dict[str, Any]
 
 
 class SavedViews:
-    def __init__(self, state: ViewState, navigator: Navigator, store: ReviewStore) -> None:
+    def __init__(
+        self, state: ViewState, navigator: Navigator, store: ReviewStore, curves: Curves
+    ) -> None:
         self._state = state
         self._navigator = navigator
         self._store = store
+        self._curves = curves
         self.changed = Event()
         # The demo's tour takes the place of the user's own views while it runs.
         self.tour: tuple[View, ...] = ()
@@ -51,12 +56,15 @@ class SavedViews:
         view = self.all[position]
         if self.tour:
             keys = "PgDn: next" if position + 1 < len(self.tour) else "Esc: explore"
-            caption = f"{view.caption}  ({position + 1}/{len(self.tour)}, {keys})"
-            view = replace(view, caption=caption)
+            if not self._state.style.is_talk:
+                view = replace(
+                    view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}, {keys})"
+                )
         else:
             view = replace(view, sample=self._store.labels.name_of(view.sample) or view.sample)
-        self._state.set_style(ring=None)
+        self._state.set_style(ring=ring_of(view))
         self._navigator.show(view)
+        self._curves.want(view.has_curves)
         self._move_to(position)
 
     def step(self, by: int) -> None:
@@ -67,10 +75,43 @@ class SavedViews:
         """The change is to what the file holds now, as another window may have added some."""
         return self._store.change(lambda: [Views(views=change(self._store.review.stored_views))])
 
-    def save(self, region: Region | None, caption: str = "") -> bool:
+    def _current(self, region: Region | None, caption: str) -> Stored:
         view = self._state.view
-        sample = self._store.labels.id_of(view.sample)
-        stored = dump_view(replace(view, sample=sample, region=region, caption=caption))
+        ring = self._state.style.ring
+        return dump_view(
+            replace(
+                view,
+                sample=self._store.labels.id_of(view.sample),
+                region=region,
+                caption=caption,
+                ring=(*ring.place, float(ring.radius)) if ring else None,
+                has_curves=self._curves.is_wanted,
+            )
+        )
+
+    def update(self, region: Region | None) -> None:
+        """The current view becomes what is on show, and keeps its caption."""
+        assert self.position is not None
+        self._replace(self._current(region, self.all[self.position].caption))
+
+    def rename(self, caption: str) -> None:
+        assert self.position is not None
+        self._replace(self._store.review.stored_views[self.position] | {"caption": caption})
+        self._state.change(caption=caption)
+
+    def _replace(self, new: Stored) -> None:
+        assert self.position is not None
+        old = self._store.review.stored_views[self.position]
+        self._store_views(
+            lambda views: (
+                [new if own is old else own for own in views]
+                if any(own is old for own in views)
+                else [*views, new]
+            )
+        )
+
+    def save(self, region: Region | None, caption: str = "") -> bool:
+        stored = self._current(region, caption)
         if not self._store_views(lambda views: [*views, stored]):
             return False
         self.tour = ()

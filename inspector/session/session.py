@@ -26,16 +26,25 @@ from inspector.session.overview import Overview
 from inspector.session.picking import Picking
 from inspector.session.questions import Attempt
 from inspector.session.recent import remember
-from inspector.session.request import Caches
+from inspector.session.request import Caches, Cards
 from inspector.session.review_store import ReviewStore
 from inspector.session.saved_views import SavedViews
 from inspector.session.services import Preferences, Workers
 from inspector.session.set_scores import SetScores
 from inspector.session.startup import Startup, resolve
 from inspector.session.state import ViewState, Workspace
+from inspector.session.style import ring_of
 from inspector.session.thumbnails import Thumbnails
 from inspector.session.tools import Tools
 from inspector.session.view_results import ViewResults
+
+
+def _stored_cards(preferences: Preferences) -> Cards:
+    """Stored as words such as lines:topo, and -regions:wroc for a card that is hidden."""
+    words = (word.partition(":") for word in preferences.get("cards").split())
+    return Cards(
+        {(subject.lstrip("-"), key): not subject.startswith("-") for subject, _, key in words}
+    )
 
 
 class Session(ViewState):
@@ -44,7 +53,7 @@ class Session(ViewState):
     def __init__(
         self, opened: OpenedSample, view: View, workers: Workers, preferences: Preferences
     ) -> None:
-        super().__init__(opened, view, tuple(preferences.get("more_scores").split()))
+        super().__init__(opened, view, _stored_cards(preferences))
         self.preferences = preferences
         self.review_opened = Event()
         self.navigator = Navigator(self, workers.create("loading"))
@@ -54,9 +63,9 @@ class Session(ViewState):
         self.corrections = Corrections(self, self.navigator, self.store)
         self.tools = Tools(self, workers.create("tools"), self.corrections)
         self.picking = Picking(self, workers.create("examples"))
-        self.views = SavedViews(self, self.navigator, self.store)
         self.set_scores = SetScores(self, workers.create("set", background=True), self.navigator)
         self.curves = Curves(self, workers.create("curves", background=True))
+        self.views = SavedViews(self, self.navigator, self.store, self.curves)
         self.failures = FailureList(self, workers)
         self.queue = LabelQueue(self, workers, self.navigator, self.store)
         self.thumbnails = Thumbnails(self, workers.create("thumbnails", background=True))
@@ -79,6 +88,12 @@ class Session(ViewState):
     @property
     def is_demo(self) -> bool:
         return self.opened.data.inputs.labels_path == demo.DEMO_OPTIONS["truth"]
+
+    @property
+    def home(self) -> Path:
+        """Where dialogs start: beside the labels."""
+        root = self.opened.data.truth_root
+        return Path.cwd() if root is None or self.is_demo else root.parent
 
     @property
     def set_result(self) -> Result | None:
@@ -155,17 +170,17 @@ class Session(ViewState):
         if self.workspace is not Workspace.REVIEW and not (
             walked and walked.sample == self.view.sample
         ):
-            self.set_style(ring=None)
+            self.set_style(ring=ring_of(self.view))
 
     def want_score(self, key: str, wanted: bool) -> None:
-        """Shows or hides an optional score's card, now and at later launches."""
-        self.optional = tuple(other for other in self.optional if other != key)
-        layers = self.view.layers
-        if wanted:
-            self.optional += (key,)
-        else:
-            layers = tuple(other for other in layers if other != key)
-        self.preferences.set("more_scores", " ".join(self.optional))
+        """Shows or hides a score's card for this subject, now and at later launches."""
+        self.cards = Cards({**self.cards.choices, (self.subject, key): wanted})
+        words = (
+            f"{'' if on else '-'}{subject}:{own}"
+            for (subject, own), on in self.cards.choices.items()
+        )
+        self.preferences.set("cards", " ".join(words))
+        layers = tuple(other for other in self.view.layers if wanted or other != key)
         self.change(layers=layers, explained=None)
 
     @property
@@ -185,7 +200,8 @@ class Session(ViewState):
         self.is_closed = True
         request = self.request
         encoding = self.opened.encoding
-        if self.is_settled and request.scored_models == request.all_models:
+        is_all_known = request.scored_models == request.all_models and request.subject == "lines"
+        if self.is_settled and is_all_known:
             result = request.result(encoding)
             last_scores: Callable[[], Result] = lambda: result  # noqa: E731
         else:

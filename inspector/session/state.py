@@ -15,8 +15,8 @@ from inspector.files.opened_sample import OpenedSample
 from inspector.files.sources import model_role
 from inspector.scores.registry import SCORES
 from inspector.session.events import Event
-from inspector.session.request import Request, cards_for
-from inspector.session.style import Style
+from inspector.session.request import Cards, Request
+from inspector.session.style import Style, fitting_style
 from inspector.session.view_results import LayerResult, ViewResults
 
 # In pixels: zooming stops at a few of them, and where the sample is a speck.
@@ -45,7 +45,7 @@ class Workspace(Enum):
 class ViewState:
     """Every change of what is computed goes through `set_view`, which replaces `request`."""
 
-    def __init__(self, opened: OpenedSample, view: View, optional: tuple[str, ...]) -> None:
+    def __init__(self, opened: OpenedSample, view: View, cards: Cards) -> None:
         self.data_changed = Event()
         self.sample_changed = Event()
         self.request_changed = Event()
@@ -68,8 +68,7 @@ class ViewState:
         self.workspace = Workspace.INSPECT
         # What the pictures show. None: the whole sample, whatever the window's size.
         self.region = view.region
-        # The keys of the optional scores that were asked for.
-        self.optional = optional
+        self.cards = cards
         # The name of the sample that is on its way; "" for another data set.
         self.loading: str | None = None
         self.is_computing = True
@@ -121,6 +120,8 @@ class ViewState:
         self.request = Request(opened.sample, view, ())
         self._replace_request(replace(view, sample=opened.entry.name))
         if is_new_set:
+            if is_first or opened.data.truth_root != old.data.truth_root:
+                self.set_style(**fitting_style(self.subject, opened.photo))
             self.data_changed.emit()
         self.sample_changed.emit()
         self.request_changed.emit()
@@ -141,7 +142,7 @@ class ViewState:
         self.request = replace(
             self.request,
             view=view,
-            cards=cards_for(view, subject, self.optional),
+            cards=self.cards.of(view, subject),
             subject=subject,
             is_review=self.workspace is Workspace.REVIEW,
             side_names=side_names(self.opened, view.model),
@@ -190,7 +191,7 @@ class ViewState:
                 explained = key
         elif key == explained:
             explained = None
-        layout = "single" if self.view.layout == "four" else self.view.layout
+        layout = "single" if self.view.layout in ("four", "panels") else self.view.layout
         self.change(layers=layers, layout=layout, explained=explained)
 
     def explain(self, on: bool) -> None:

@@ -1,9 +1,11 @@
 """How the pictures are drawn, whatever they show."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inspector.core.layers import Lines, Point
+from inspector.core.view import View
+from inspector.files.formats.photos import Photo
 
 
 class Ring(NamedTuple):
@@ -27,7 +29,28 @@ class Style:
     # The numbers are of older settings.
     pending: bool = False
     ring: Ring | None = None
-    # The photo is darker and greyer under layers, so that their colours stand out.
-    dims: bool = True
+    # Of the photo under layers: darker and greyer, so that their colours stand out.
+    brightness: float = 0.7
+    colour: float = 0.7
+    # Areas have an outline and a light fill.
+    outlines: bool = False
+    # For a washed-out projector.
+    contrast: bool = False
+    # The margins are light.
+    is_light: bool = False
+    # The words stand beside the picture, and hints are left out.
+    is_talk: bool = False
+    # Where the truth gives way to the prediction, as a share of the picture's width.
+    swipe: float = 0.5
     # The points of a line or a polygon that is being drawn.
     sketch: tuple[Point, ...] = ()
+
+
+def fitting_style(subject: str, photo: Photo | None) -> dict[str, Any]:
+    """Regions would hide the photo if filled, and red errors are lost on a red photo."""
+    is_red = photo is not None and photo.is_red
+    return {"outlines": subject == "regions", "colour": 0.0 if is_red else Style.colour}
+
+
+def ring_of(view: View) -> Ring | None:
+    return Ring(view.ring[:2], view.ring[2]) if view.ring else None

@@ -214,7 +214,7 @@ def test_more_scores_layout_and_recent_files_are_remembered(view, tmp_path):
     window = view(truth=tmp_path / "t.npy", prediction=tmp_path / "t.npy")
     assert "topo_f1" not in window.scores
     window.menus.by_id["score_topo"].trigger()
-    window.parts.settings.opacity.setValue(40)
+    window.parts.display.sliders["opacity"].setValue(40)
     window.close()
     window = view()
     assert "topo_f1" in window.scores

@@ -317,3 +317,36 @@ def test_verdicts_lower_a_kind_and_models_must_agree():
     for other, expected in ((road, set()), (further, {"unlabelled"})):
         found = inspector.review(truth=road, models={"a": further, "b": other}).places
         assert {place["kind"] for place in found} == expected
+
+
+def test_a_backup_that_is_opened_first_does_not_keep_the_work(review, labels, tmp_path):
+    work_on(review(truth=labels))
+    backup = shutil.copytree(labels, tmp_path / "backup")
+    moved = labels.rename(tmp_path / "moved")
+    review(truth=backup).queue.judge("unsure")
+    session = review(truth=moved)
+    assert has_that_work(session)
+    session.queue.judge("nothing wrong")
+    assert has_that_work(review(truth=moved))
+    assert not review(truth=backup).queue.counts["nothing wrong"]
+
+
+def test_a_note_is_kept_without_a_verdict(review, labels):
+    session = review(truth=labels)
+    session.queue.keep_note("ask the vendor")
+    rows = inspector.review(truth=labels).places
+    assert [(row["verdict"], row["note"]) for row in rows if row["note"]] == [
+        ("", "ask the vendor")
+    ]
+
+
+def test_corrections_that_cover_each_other_are_told_of(review, labels):
+    session = review(truth=labels)
+    for reviewer, point in (("first", (231, 120)), ("second", (231, 121))):
+        session.store.set_reviewer(reviewer)
+        draw(session, "brush", point)
+    assert inspector.review(truth=labels).notices == ()
+    session.tools.adds = False
+    draw(session, "brush", (231, 120))
+    (notice,) = inspector.review(truth=labels).notices
+    assert "by second covers a different one by first" in notice

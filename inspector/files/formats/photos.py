@@ -15,6 +15,7 @@ from inspector.geometry import Array
 
 # Floats that reach no further are plain colours from 0 to 1.
 _PLAIN_FLOATS = 1.25
+_MUCH_REDDER = 1.4
 _SMALLEST_HALF = 1024  # px
 
 
@@ -24,6 +25,12 @@ class Photo:
 
     planes: tuple[Array, ...]
     notices: tuple[str, ...] = ()
+
+    @property
+    def is_red(self) -> bool:
+        """As a retina is."""
+        red, *others = (plane[::16, ::16].mean() for plane in self.planes)
+        return bool(others and red > _MUCH_REDDER * max(others))
 
     @cached_property
     def halved(self) -> Photo:

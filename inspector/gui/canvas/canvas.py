@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,13 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from inspector.core.layers import Point
 from inspector.core.view import Region
-from inspector.rendering.picture import BACKDROP, Picture, paint_over
-from inspector.rendering.scene import Scene
+from inspector.rendering.picture import Picture, backdrop, paint_over
+from inspector.rendering.scene import Scene, viewport_for
 from inspector.rendering.viewport import Viewport
 from inspector.session.services import Worker
 from inspector.session.session import Session
 
-_BOLDNESS_IN_A_TALK = 1.5
+_SWIPE_REACH = 40  # px
 
 
 class Canvas(pg.GraphicsView):
@@ -49,22 +48,23 @@ class Canvas(pg.GraphicsView):
         self._pressed: QPointF | None = None
         self._cursor: QPointF | None = None
         self._is_painting = False
+        self._is_swiping = False
         self.box.sigRangeChangedManually.connect(lambda: session.show_region(self.region))
 
     @property
     def region(self) -> Region:
         (left, right), (top, bottom) = self.box.viewRange()
-        return left, top, right - left, bottom - top
+        view = self.view()
+        return left, top, (right - left) * (1 - view.reserved / max(1, view.width)), bottom - top
 
-    def view(self, ratio: float = 1.0) -> Viewport:
+    def view(self, ratio: float = 1.0, scene: Scene | None = None) -> Viewport:
         """With the screen's device pixel `ratio` in its pixels; else in Qt's."""
         session = self._session
         size = round(self.width() * ratio), round(self.height() * ratio)
+        scene = scene or self.shown
+        style = scene.style if scene else session.style
         shape = session.opened.sample.shape
-        view = Viewport.showing(
-            shape, session.region or (0, 0, *shape[::-1]), *size, ratio * session.style.size
-        )
-        return replace(view, boldness=_BOLDNESS_IN_A_TALK if session.style.size > 1 else 1)
+        return viewport_for(shape, style, session.region, *size, ratio * session.style.size)
 
     def to_sample(self, position: QPointF) -> Point:
         view = self.view()
@@ -85,7 +85,7 @@ class Canvas(pg.GraphicsView):
 
     def present(self, scene: Scene | None) -> None:
         before = self._wanted
-        view = self.view(self.devicePixelRatioF())
+        view = self.view(self.devicePixelRatioF(), scene)
         # When a new sample comes, its region is known a moment before its scene.
         if scene is None or scene.shape != view.shape or not (view.width and view.height):
             self._wanted = self._rendered = None
@@ -119,7 +119,9 @@ class Canvas(pg.GraphicsView):
             painter.scale(1 / ratio, 1 / ratio)
             view = self.view(ratio)
             if self._rendered is None or self._rendered[1] != view:
-                painter.fillRect(0, 0, view.width + 1, view.height + 1, BACKDROP)
+                painter.fillRect(
+                    0, 0, view.width + 1, view.height + 1, backdrop(self._session.style)
+                )
             if self._rendered is None:
                 return
             # Until the new view is rendered, the last one is moved and scaled into its place.
@@ -140,10 +142,17 @@ class Canvas(pg.GraphicsView):
         is_left = event.button() == Qt.MouseButton.LeftButton
         self._pressed = event.position() if is_left else None
         self._is_painting = is_left and self._session.tools.is_ready
+        self._is_swiping = is_left and not self._is_painting and self._is_on_the_swipe(event)
         if self._is_painting:
             self._session.tools.press(self.to_sample(event.position()))
-        else:
+        elif not self._is_swiping:
             super().mousePressEvent(event)
+
+    def _is_on_the_swipe(self, event: QMouseEvent) -> bool:
+        scene = self.shown
+        if scene is None or scene.right_layers is None:
+            return False
+        return abs(event.position().x() - scene.swipe_at(self.view())) < _SWIPE_REACH
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._session.style.sketch:
@@ -157,6 +166,9 @@ class Canvas(pg.GraphicsView):
         point = self.to_sample(event.position())
         if self._is_painting:
             self._session.tools.drag(point)
+        elif self._is_swiping:
+            share = event.position().x() / (self.width() - self.view().reserved)
+            self._session.set_style(swipe=min(1, max(0, share)))
         elif event.buttons() & Qt.MouseButton.RightButton and previous is not None:
             # The left button may be busy painting, so the right one pans too.
             x, y = self.to_sample(previous)
@@ -169,8 +181,8 @@ class Canvas(pg.GraphicsView):
         self.hovered.emit(self, point)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._is_painting:
-            self._is_painting = False
+        if self._is_painting or self._is_swiping:
+            self._is_painting = self._is_swiping = False
             self._session.tools.lift()
             return
         super().mouseReleaseEvent(event)

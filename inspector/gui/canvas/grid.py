@@ -47,19 +47,26 @@ class CanvasGrid(QWidget):
         self._lesson = ""
         if self._session.is_demo:
             lesson = demo.lessons()[self._session.view.sample]
-            self._lesson = f"{lesson}\nA synthetic scene. D shows the next."
+            self._lesson = f"{lesson}\nA synthetic scene."
 
     def _show_scenes(self) -> None:
         session = self._session
         is_pending = session.is_overdue and session.results.is_stale(session.request)
-        style = replace(session.style, pending=is_pending)
+        is_light = self.palette().window().color().lightness() > 128
+        style = replace(session.style, pending=is_pending, is_light=is_light)
         shown = scenes(session.opened, session.request, session.results, style)
         if len(shown) == 1 and not (shown[0].caption or session.request.is_review):
-            shown[0] = replace(shown[0], caption=self._lesson)
+            hint = " D shows the next." if self._lesson and not style.is_talk else ""
+            shown[0] = replace(shown[0], caption=self._lesson + hint)
         if len(shown) != self._in_use:
             self._arrange(len(shown))
         for canvas, scene in zip_longest(self.canvases, shown):
+            is_rearranged = (
+                scene and canvas.shown and scene.style.is_talk != canvas.shown.style.is_talk
+            )
             canvas.present(scene)
+            if is_rearranged:
+                canvas.follow()
 
     def _arrange(self, count: int) -> None:
         self._in_use = count

@@ -18,6 +18,7 @@ from inspector.session.services import Worker
 from inspector.session.session import Session
 
 _REMARK_MS = 6000
+_NEWS = (0x2F, 0xB3, 0x80)
 
 
 class Banner(QWidget):
@@ -28,6 +29,7 @@ class Banner(QWidget):
         self._notices: tuple[str, ...] = ()
         self.question = Question()
         self.is_error = False
+        self._colour = _NEWS
         close = tool_button("✕", "Dismiss")
         close.clicked.connect(self.hide)
         self.setLayout(layout := row((self.question, 1), close))
@@ -55,6 +57,7 @@ class Banner(QWidget):
     def remark(self, message: str) -> None:
         """It goes away by itself."""
         self.say(message)
+        self._colour = _NEWS
         self._fade_soon.start()
 
     def say(self, message: str | InputError, attempt: Attempt | None = None) -> None:
@@ -66,6 +69,7 @@ class Banner(QWidget):
 
         self._fade_soon.stop()
         self.is_error = isinstance(message, InputError)
+        self._colour = layers.MISSED if self.is_error else layers.PREDICTION
         self.question.ask(message, settle if attempt else None)
         self._worker.cancel()
         if attempt and isinstance(message, AmbiguousInput):
@@ -74,7 +78,7 @@ class Banner(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colour = layers.MISSED if self.is_error else layers.PREDICTION
+        colour = self._colour
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(*colour, 40))
             painter.fillRect(0, 0, 4, self.height(), QColor(*colour))

@@ -19,6 +19,8 @@ from inspector.gui.widgets.basic import FAINT, LEFT, RIGHT, resized
 _BAR_HEIGHT = 8
 _GUTTER = 14
 _DOT = 6
+# A smaller part would read 0.000.
+_LEAST_NAMED = 0.0005
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,9 @@ class CardBody(QWidget):
         """Where each named part is written under the bar. The labels flow like words."""
         boxes = []
         left = top = 0.0
-        for part in (part for part in self.text.parts if part.symbol):
+        for part in (
+            part for part in self.text.parts if part.symbol and part.value >= _LEAST_NAMED
+        ):
             # Digits count as noughts, so that the labels hold still while the numbers run.
             width = (
                 _DOT
@@ -128,7 +132,11 @@ class CardBody(QWidget):
         return [(part, QRectF(left, 0, right - left, _BAR_HEIGHT)) for part, (left, right) in spans]
 
     def _parts_height(self) -> int:
-        return round(self._part_boxes()[-1][1].bottom()) if self.text.parts else 0
+        return (
+            round(max((box.bottom() for _, box in self._part_boxes()), default=_BAR_HEIGHT))
+            if self.text.parts
+            else 0
+        )
 
     def _paint_parts(self, painter: QPainter, ink: QColor) -> None:
         for part, box in self._bar_boxes():

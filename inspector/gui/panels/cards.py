@@ -27,7 +27,8 @@ from inspector.gui.widgets.basic import (
 from inspector.gui.widgets.theme import ACCENT
 from inspector.rendering.scene import shown_value
 from inspector.scores.measuring import Scores
-from inspector.scores.registry import SCORES
+from inspector.scores.registry import METRICS, SCORES
+from inspector.scores.steps.masks import has_pixel_size
 from inspector.session.session import Session
 
 
@@ -39,7 +40,8 @@ class Card(QWidget):
         self.switch = QCheckBox(score.title)
         self.switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.switch.setFont(resized(self.font(), 1, bold=True))
-        self.switch.setToolTip(f"Show this layer ({list(SCORES).index(score.key) + 1})")
+        number = list(SCORES).index(score.key) + 1
+        self.switch.setToolTip(f"Show this layer ({number})" if number < 10 else "Show this layer")
         self.switch.clicked.connect(lambda on: session.switch_layer(score.key, on))
         self.explain = tool_button("ƒ", "Show the formula (E)", checkable=True)
         self.explain.clicked.connect(self._explain)
@@ -49,11 +51,7 @@ class Card(QWidget):
         self.headline.setFont(resized(self.font(), 1.45, bold=True))
         self.headline.setAlignment(RIGHT)
         self.headline.setFixedSize(self.headline.fontMetrics().horizontalAdvance("0.000") + 4, 24)
-        name = score.headline.label
-        self._headline_name = (
-            "" if score.headline.cause or name.lower() in score.title.lower() else name
-        )
-        self._name = label(self._headline_name, faint=True)
+        self._name = label(faint=True)
         self._about = label(score.about, faint=True, wrap=True)
         self._hint = label(score.hint, wrap=True)
         for small in (self._about, self._hint):
@@ -66,6 +64,11 @@ class Card(QWidget):
         self._layout.setContentsMargins(10, 4, 10, 7)
         self.setLayout(self._layout)
         self._is_on = False
+
+    @property
+    def _headline(self) -> Metric:
+        is_of_classes = self.score.key == "pixels" and self._session.leading_metric == "miou"
+        return METRICS["miou"] if is_of_classes else self.score.headline
 
     def _light(self, mode: int) -> None:
         is_lit = self._is_on and self.mode.currentIndex() == mode
@@ -104,7 +107,8 @@ class Card(QWidget):
     def show_results(self) -> None:
         session = self._session
         key = self.score.key
-        name = self.score.headline.name
+        headline = self._headline
+        name = headline.name
         scores = session.results.scores(session.view.model, key)
         is_pending = session.is_overdue and session.results.is_stale(session.request, key)
         is_estimate = name in scores.margins
@@ -114,7 +118,8 @@ class Card(QWidget):
         self.headline.setForegroundRole(
             FAINT if is_pending or is_estimate else QPalette.ColorRole.Text
         )
-        self._name.setText(f"{self._headline_name}≈" if is_estimate else self._headline_name)
+        is_named = not (headline.cause or headline.label.lower() in self.score.title.lower())
+        self._name.setText((headline.label if is_named else "") + ("≈" if is_estimate else ""))
         parts = next((result.parts for result in session.results.all(key) if result.parts), ())
         is_partial = any(metric.name not in scores for metric in self.score.metrics)
         text = CardText(parts, self._rows(scores), self._notes(scores), is_pending, is_partial)
@@ -126,8 +131,10 @@ class Card(QWidget):
         results = self._session.results
         if request.prediction is None:
             return ()
-        headline = self.score.headline
-        others = [metric for metric in self.score.metrics[1:] if _is_worth_a_line(metric, scores)]
+        headline = self._headline
+        others = [
+            m for m in self.score.metrics if m is not headline and _is_worth_a_line(m, scores)
+        ]
         if not (request.shows_edits or request.has_several_models):
             return tuple((metric.label, shown_value(scores, metric.name)) for metric in others)
         # Three columns take room, so a card whose layer is off keeps to its headline.
@@ -157,6 +164,8 @@ class Card(QWidget):
         sides = request.sample.truth, request.prediction
         if self.score.names_radius and not all(side and side.lines is not None for side in sides):
             conventions.append(f"radius {settings.radius} px")
+        if conventions[0] and not has_pixel_size(request.case()):
+            conventions.append("1 px as 1 m")
         notes = [", ".join(filter(None, conventions))]
         if headline.name in scores.margins:
             notes.append(f"estimate, ±{scores.margins[headline.name]:.3f}")

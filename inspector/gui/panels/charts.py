@@ -52,8 +52,7 @@ class RocPlot(QWidget):
         self._shown = curve
         x, y = curve.point
         distance = math.hypot(x, 1 - y)
-        # Road models all live in the top left corner, so the plot closes in on it.
-        side = next((side for side in (0.2, 0.5) if distance < 0.85 * side), 1.0)
+        side = curve.shown_side
         if side != self._side:
             self._side = side
             self.plot.setRange(xRange=(0, side), yRange=(1 - side, 1), padding=0.05)

@@ -72,6 +72,7 @@ class ReviewPanel(QWidget):
             column(
                 self.status,
                 self.counts,
+                self.scores,
                 self.progress,
                 self._filter_rows(),
                 (self.list, 1),
@@ -79,7 +80,6 @@ class ReviewPanel(QWidget):
                 self.shift_button,
                 self.note,
                 verdicts,
-                self.scores,
                 self.more,
                 self.saved_to,
                 margin=6,
@@ -87,6 +87,8 @@ class ReviewPanel(QWidget):
             )
         )
         queue.changed.connect(self._show)
+        # What is typed next is about the flag, and must not be taken for verdicts.
+        session.tools.flagged.connect(lambda _: self.note.setFocus())
         session.data_changed.connect(self._list_classes)
         session.thumbnails.changed.connect(self.list.viewport().update)
         session.corrected_scores.changed.connect(self._show_scores)
@@ -159,7 +161,7 @@ class ReviewPanel(QWidget):
             f"Saved in {store.path}" if is_saved else "Each verdict is saved at once."
         )
         lines = [
-            f"{own.reviewer or 'Someone'}: {own.verdict or 'flagged'}"
+            f"{own.reviewer or 'Someone'}: {own.verdict or 'no verdict yet'}"
             + (f" ({own.note})" if own.note else "")
             for own in (queue.verdicts.get(place, ()) if place else ())
         ]

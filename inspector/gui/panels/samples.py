@@ -80,6 +80,7 @@ class SamplesPanel(QWidget):
             self._session.request.cards,
             view.model,
             view.against,
+            self._telling,
         )
         if state != self._shown_for:
             self._shown_for = state
@@ -139,19 +140,22 @@ class SamplesPanel(QWidget):
         if names:
             self._open(names[(names.index(current) + by) % len(names) if current in names else 0])
 
+    @property
+    def _telling(self) -> tuple[str, str]:
+        """The two scores that tell most of this subject."""
+        pairs = {"apls": ("iou", "apls"), "miou": ("miou", "accuracy"), "iou": ("iou", "recall")}
+        return pairs[self._session.leading_metric]
+
     def _wanted_columns(self) -> list[Column]:
         session = self._session
-        encoding = session.opened.encoding
-        is_of_roads = "road" in encoding.classes.name(encoding.default_focus).lower()
         # The two that tell most come first, for where the panel is narrow.
-        first = "miou" if len(encoding.classes.ids) > 2 and not is_of_roads else "iou"
         headlines = (
             SCORES[key].headline.name
             for key in session.request.cards
             if not SCORES[key].headline.is_count
         )
         columns = []
-        for metric in dict.fromkeys([first, "apls", *headlines, "miou"]):
+        for metric in dict.fromkeys([*self._telling, *headlines, "miou"]):
             columns += [Column(metric, model) for model in session.models]
             if len(session.models) > 1:
                 baseline, later = (session.models[model] for model in session.request.pair)
@@ -191,7 +195,7 @@ class SamplesPanel(QWidget):
         self._show_summary()
         self.scatter.setVisible(self._scores.is_a_set and bool(data.models))
         self.scatter.show_samples(
-            samples, self._session.request.metric_names, bool(self._scores.fresh)
+            samples, self._session.request.metric_names, self._telling, bool(self._scores.fresh)
         )
         self._mark_current(reveal=False)
 
@@ -208,16 +212,17 @@ class SamplesPanel(QWidget):
             self.summary.setText(f"{len(data.entries):,} of {data.total:,} samples")
             return
         count = f"{len(result.samples):,} of {result.total:,} samples"
-        if result.problems:
-            count += f", {len(result.problems)} left out"
+        if left_out := sum(problem.model in ("", result.model) for problem in result.problems):
+            count += f", {left_out} left out"
         lines = [count]
         details = []
         for model, summary in result.models.items():
             texts = {name: _score_text(result, summary, name) for name in summary}
+            both = " · ".join(texts[name] for name in self._telling)
             if len(result.models) == 1:
-                lines += [f"{texts['iou']} · {texts['miou']}", texts["apls"]]
+                lines.append(both)
             else:
-                lines.append(f"{model}: {texts['iou']} · {texts['apls']}")
+                lines.append(f"{model}: {both}")
                 details.append(f"{model}:")
             details += [*texts.values(), *summary.notices]
         self.summary.setText("\n".join(lines))

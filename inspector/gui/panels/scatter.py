@@ -42,6 +42,7 @@ class Scatter(QWidget):
         self._plotted: list[str] = []
         self._is_fresh = False
         self._marked = ""
+        self._usual = "", ""
         self.axes = [combo([], lambda _: self._plot()) for _ in range(2)]
         self.plot = quiet_plot(190)
         self.plot.getAxis("left").setWidth(28)
@@ -58,7 +59,9 @@ class Scatter(QWidget):
             column(row((y, 1), label("against", faint=True), (x, 1)), self.plot, spacing=2)
         )
 
-    def show_samples(self, samples: Sequence[str], names: Sequence[str], is_fresh: bool) -> None:
+    def show_samples(
+        self, samples: Sequence[str], names: Sequence[str], usual: tuple[str, str], is_fresh: bool
+    ) -> None:
         self._samples = samples
         self._is_fresh = is_fresh
         names = [
@@ -66,8 +69,9 @@ class Scatter(QWidget):
             for name in names
             if not (METRICS[name].is_count or METRICS[name].is_ceiling or METRICS[name].cause)
         ]
-        if names != self._metrics:
-            chosen = self._chosen_metrics() if self._metrics else ("iou", "apls")
+        if (names, usual) != (self._metrics, self._usual):
+            chosen = self._chosen_metrics() if usual == self._usual else usual
+            self._usual = usual
             self._metrics = names
             for axis, name in zip(self.axes, chosen, strict=True):
                 axis.clear()

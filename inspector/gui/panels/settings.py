@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QMenu, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QMenu, QScrollArea, QToolButton, QWidget
 
 from inspector.core.errors import InputError
 from inspector.core.options import options_of
@@ -15,6 +15,8 @@ from inspector.core.settings import Settings
 from inspector.gui.widgets.basic import column, row, tool_button
 from inspector.gui.widgets.editors import add_editors, leave
 from inspector.session.session import Session
+
+_HEIGHT = 260  # px
 
 
 class MoreSettings(QWidget):
@@ -26,12 +28,6 @@ class MoreSettings(QWidget):
         self._body = QWidget()
         form = QFormLayout(self._body, verticalSpacing=4)
         form.setContentsMargins(4, 0, 4, 4)
-        self.opacity = QSlider(Qt.Orientation.Horizontal)
-        self.opacity.setMaximum(100)
-        self.opacity.setValue(round(100 * session.style.opacity))
-        self.opacity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.opacity.valueChanged.connect(lambda percent: session.set_style(opacity=percent / 100))
-        form.addRow("Overlay opacity", self.opacity)
         elsewhere = ("threshold", "radius", "compare_threshold", "model_thresholds", "focus_class")
         self.editors = add_editors(
             form, {n: o for n, o in options_of(Settings).items() if n not in elsewhere}, Settings()
@@ -43,7 +39,11 @@ class MoreSettings(QWidget):
                     partial(leave, editor.control, give_back_keys)
                 )
         self._head = row(self.fold, None)
-        self.setLayout(column(self._head, self._body, margin=4, spacing=2))
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._scroll.setWidget(self._body)
+        self._scroll.setFixedHeight(_HEIGHT)
+        self.setLayout(column(self._head, self._scroll, margin=4, spacing=2))
         self.fold.toggled.connect(self._unfold)
         self._unfold(False)
         session.request_changed.connect(self._show)
@@ -56,7 +56,7 @@ class MoreSettings(QWidget):
 
     def _unfold(self, is_open: bool) -> None:
         self.fold.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
-        self._body.setVisible(is_open)
+        self._scroll.setVisible(is_open)
         self._show()
 
     def _set(self, name: str, value: Any) -> None:

@@ -37,6 +37,8 @@ class Status(QStatusBar):
         self.setContentsMargins(6, 0, 6, 0)
         self._has_settled = False
         session.results_changed.connect(self._show)
+        for event in (session.sample_changed, session.workspace_changed):
+            event.connect(lambda: self.under_cursor.setText(""))
 
     def _show(self) -> None:
         session = self._session

@@ -17,27 +17,26 @@ class ViewsPanel(QWidget):
         self._grid = grid
         self.table = Table(Rows(self._cell), views.go)
         self.table.horizontalHeader().hide()
-        self.caption = QLineEdit(placeholderText="Caption of the next view")
+        self.caption = QLineEdit(placeholderText="Caption")
         self.caption.returnPressed.connect(self.save)
         self._editing = (
-            button("Move up", lambda: views.move(-1)),
+            button("Rename", self._rename, "Give the chosen view the caption above"),
+            button(
+                "Update", lambda: views.update(grid.visible_region()), "Make it what is on show"
+            ),
             button("Remove", lambda: views.move(None)),
+            button("Move up", lambda: views.move(-1)),
+            button("Move down", lambda: views.move(1)),
         )
+        self.more = row(button("Save view", self.save, "Ctrl+D"))
         hint = label(
             "A view keeps the sample, place, layers, settings and edits. "
-            "When presenting, PgDn and PgUp step through them.",
+            "When presenting, the arrow keys step through them.",
             faint=True,
             wrap=True,
         )
-        self.setLayout(
-            column(
-                (self.table, 1),
-                self.caption,
-                row(button("Save view", self.save, "Ctrl+D"), *self._editing),
-                hint,
-                margin=6,
-            )
-        )
+        rows = row(*self._editing[:3]), row(*self._editing[3:])
+        self.setLayout(column((self.table, 1), self.caption, self.more, *rows, hint, margin=6))
         views.changed.connect(self._show)
 
     def _cell(self, position: int, _: int) -> str:
@@ -50,6 +49,14 @@ class ViewsPanel(QWidget):
         self.table.mark(views.position, reveal=True)
         for each in self._editing:
             each.setEnabled(views.position is not None and not views.tour)
+
+    def _rename(self) -> None:
+        if self.caption.text():
+            self._views.rename(self.caption.text())
+            self.caption.clear()
+        else:
+            self.caption.setText(self._views.all[self._views.position or 0].caption)
+            self.caption.setFocus()
 
     def save(self) -> None:
         if self._views.save(self._grid.visible_region(), self.caption.text()):

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
 
 from inspector.core.errors import InputError
 from inspector.core.version import __version__
 from inspector.gui.canvas.tool_bar import TOOL_KEYS
-from inspector.gui.dialogs.keys import show_keys
+from inspector.gui.dialogs.keys import show_keys, show_manual
 from inspector.gui.panels.review import KEYS
 from inspector.gui.shell.exports import Exports
 from inspector.gui.shell.opening import Opening
 from inspector.gui.shell.parts import Parts
+from inspector.gui.shell.toolbar import MainToolBar
 from inspector.gui.widgets.basic import button
 from inspector.gui.widgets.theme import THEMES, apply_theme
 from inspector.scores.registry import SCORES
@@ -25,23 +26,13 @@ from inspector.session.recent import recent
 from inspector.session.session import Session
 from inspector.session.state import Workspace
 
-# Groups of the toolbar: each action's id, and its short title there.
-_TOOLBAR = (
-    {"open": "Open"},
-    {
-        "four": "2 × 2",
-        "failures": "Failures",
-        "curves": "Curves",
-        "brush": "Brush",
-        "add_model": "Compare",
-        "flip": "Flip",
-        "side_by_side": "Side by side",
-        "changes": "Changes",
-    },
-    {"overview": "Overview", "review": "Review"},
-    {"present": "Present", "export_figure": "Export"},
-)
-_ONLY_WITH_MODELS = ("flip", "side_by_side", "changes")
+_MANUAL = {
+    "inspecting": "from a number to its cause",
+    "reviewing": "checking labels",
+    "presenting": "talks and figures",
+    "scores": "the scores",
+    "inputs": "files",
+}
 _ZOOM_STEP = 1.5
 
 Condition = Callable[[], bool]
@@ -77,13 +68,12 @@ class Actions:
             self._menu = window.menuBar().addMenu(title)
             self._menu.aboutToShow.connect(self.refresh)
             fill()
-        self._toolbar = QToolBar("Toolbar", movable=False)
-        self._toolbar.setObjectName("toolbar")
-        window.addToolBar(self._toolbar)
+        self.toolbar = MainToolBar(session, self.by_id, parts.display)
+        window.addToolBar(self.toolbar)
         self._add_buttons_to_panels()
-        session.data_changed.connect(self._fill_toolbar)
         session.request_changed.connect(self.refresh)
         session.tools.changed.connect(self.refresh)
+        session.curves.changed.connect(self.refresh)
         parts.docks.changed.connect(self.refresh)
 
     def _add(
@@ -127,17 +117,6 @@ class Actions:
         for action, is_possible in self._conditions.items():
             action.setEnabled(is_possible())
 
-    def _fill_toolbar(self) -> None:
-        for action in self._toolbar.actions():
-            self._toolbar.removeAction(action)
-        for i, group in enumerate(_TOOLBAR):
-            if i:
-                self._toolbar.addSeparator()
-            for action_id, title in group.items():
-                if self._has_models() or action_id not in _ONLY_WITH_MODELS:
-                    self.by_id[action_id].setIconText(title)
-                    self._toolbar.addAction(self.by_id[action_id])
-
     def _has_prediction(self) -> bool:
         return self._session.request.prediction is not None and not self._parts.is_reviewing
 
@@ -153,6 +132,7 @@ class Actions:
         add("open_review", "Open review…", opening.ask_review)
         self.recent = self._menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
+        add("reopen", "Reopen the last work", opening.open_last, "Ctrl+Shift+T")
         add("reload", "Reload", self._session.navigator.reopen, "F5")
         self._menu.addSeparator()
         add("export_figure", "Export figure…", exports.figure, "Ctrl+E")
@@ -183,6 +163,15 @@ class Actions:
         add("zoom_out", "Zoom out", partial(parts.grid.zoom_by, 1 / _ZOOM_STEP), "-")
         self._menu.addSeparator()
         self._add_layout("four", "Four layers side by side", "four", "Q", self._has_prediction)
+        self._add_layout(
+            "panels",
+            "Photo, truth, prediction and errors apart",
+            "panels",
+            "Shift+Q",
+            self._has_prediction,
+        )
+        self._add_style("outlines", "Outlines with light fills", "Shift+O")
+        self._add_style("contrast", "High contrast", "Shift+H")
         self._add_style("bare", "Bare photo (hold)", "V").setAutoRepeat(False)
         self._add_style("legend", "Legend", "G")
         self._add_panel("samples", "Samples", parts.samples)
@@ -204,6 +193,7 @@ class Actions:
     def _set_theme(self, theme: str) -> None:
         self._session.preferences.set("theme", theme)
         apply_theme(theme)
+        self._session.set_style()
 
     def _add_style(self, name: str, text: str, keys: str) -> QAction:
         session = self._session
@@ -261,9 +251,23 @@ class Actions:
         )
         self._menu = self._more_scores = self._menu.addMenu("More scores")
         for key, score in SCORES.items():
-            if score.optional:
-                want = partial(session.want_score, key)
-                self._add(f"score_{key}", score.title, want, on=partial(self._has_card, key))
+            want = partial(session.want_score, key)
+            self._add(f"score_{key}", score.title, want, on=partial(self._has_card, key))
+
+    def _add_workspace(
+        self,
+        action_id: str,
+        text: str,
+        workspace: Workspace,
+        keys: str,
+        when: Condition | None = None,
+    ) -> None:
+        session = self._session
+
+        def switch(on: bool) -> None:
+            session.set_workspace(workspace if on else Workspace.INSPECT)
+
+        self._add(action_id, text, switch, keys, lambda: session.workspace is workspace, when)
 
     def _add_tool(self, tool: str, text: str, when: Condition | None = None) -> None:
         tools = self._session.tools
@@ -285,14 +289,15 @@ class Actions:
         parts = self._parts
         tools = session.tools
         curves = session.curves
-        add(
+        self._add_workspace("inspect", "Inspect a sample", Workspace.INSPECT, "Ctrl+1")
+        self._add_workspace(
             "overview",
             "Overview of the set",
-            lambda on: session.set_workspace(Workspace.OVERVIEW if on else Workspace.INSPECT),
+            Workspace.OVERVIEW,
             "Ctrl+2",
-            on=lambda: session.workspace is Workspace.OVERVIEW,
-            when=lambda: bool(session.models),
+            lambda: bool(session.models),
         )
+        self._menu.addSeparator()
         is_in_front = partial(parts.docks.is_in_front, parts.failures)
         add("failures", "Failures, costliest first", parts.show_failures, on=is_in_front)
         add("next_failure", "Next failure", partial(parts.step_place, 1), "N")
@@ -342,13 +347,7 @@ class Actions:
     def _review(self) -> None:
         add = self._add
         parts = self._parts
-        add(
-            "review",
-            "Review the labels",
-            lambda on: self._session.set_workspace(Workspace.REVIEW if on else Workspace.INSPECT),
-            "Ctrl+R",
-            on=lambda: parts.is_reviewing,
-        )
+        self._add_workspace("review", "Review the labels", Workspace.REVIEW, "Ctrl+R")
         is_in_front = partial(parts.docks.is_in_front, parts.review)
         for verdict, key in KEYS.items():
             judge = partial(parts.review.judge, verdict)
@@ -387,13 +386,30 @@ class Actions:
         add("save_view", "Save this view", parts.save_view, "Ctrl+D")
         add("next_page", "Next view or sample", partial(parts.turn_page, 1), "PgDown")
         add("previous_page", "Previous view or sample", partial(parts.turn_page, -1), "PgUp")
+        for name, key, by in (("forward", "Right Down", 1), ("back", "Left Up", -1)):
+            add(
+                name,
+                f"{name.capitalize()}, when presenting",
+                partial(parts.turn_page, by),
+                key,
+                when=lambda: parts.is_presenting,
+            )
+        add("export_slides", "Export the views as slides…", self._exports.slides)
         add("escape", "Leave, or clear what is picked", parts.escape, "Esc")
 
     def _help(self) -> None:
         add = self._add
-        add("tour", "Tour: why IoU is not enough", self._session.start_tour)
+        for page, title in _MANUAL.items():
+            add(
+                f"manual_{page}",
+                f"Manual: {title}",
+                partial(show_manual, self._window, page),
+                "F1" if page == "inspecting" else "",
+            )
+        self._menu.addSeparator()
+        add("tour", "Tour: the five scores", self._session.start_tour)
         add("demo", "Open the demo", self._session.open_demo)
-        add("keys", "Keys", lambda: show_keys(self._window, self.by_id.values()), "?")
+        add("keys", "Keys", lambda: show_keys(self._window, self._window.menuBar()), "?")
         about = f"segmentation-inspector {__version__}\nMIT licence. The demo scenes are synthetic."
         add("about", "About", lambda: QMessageBox.about(self._window, "About", about))
 
@@ -402,6 +418,9 @@ class Actions:
         for text, action_id in (("Export…", "export_verdicts"), ("Save labels…", "save_labels")):
             action = self.by_id[action_id]
             self._parts.review.more.addWidget(button(text, action.trigger, action.toolTip()))
+        self._parts.views.more.addWidget(
+            button("Slides…", self.by_id["export_slides"].trigger, "All the views as one 16:9 PDF")
+        )
         self._parts.settings.add_menu_button(self._more_scores)
 
 

@@ -22,6 +22,7 @@ from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.dialogs.figure import FigureDialog
 from inspector.gui.dialogs.save_labels import SaveLabelsDialog
 from inspector.rendering.figures import figure_of, write_figure
+from inspector.rendering.slides import write_slides
 from inspector.reviewing.changes import Saved
 from inspector.reviewing.corrections import (
     become_masks,
@@ -43,12 +44,14 @@ class Exports:
         self.worker = worker
         self._say = session.remarked.emit
         self._options = FigureOptions()
-        self._folder = Path.cwd()
+        self._folder: Path | None = None
 
     def _ask_path(self, name: str, suffixes: Sequence[str]) -> Path | None:
         filters = [f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes]
         text, chosen = QFileDialog.getSaveFileName(
-            self._grid, dir=str(self._folder / name), filter=";;".join(filters)
+            self._grid,
+            dir=str((self._folder or self._session.home) / name),
+            filter=";;".join(filters),
         )
         if not text:
             return None
@@ -114,6 +117,13 @@ class Exports:
         self._run(
             lambda check: figure_of(opened, request, options, check).image(options.scale or 2), copy
         )
+
+    def slides(self) -> None:
+        session = self._session
+        if not session.views.all:
+            raise InputError("There are no saved views yet; Ctrl+D saves one.")
+        arguments = session.opened.data, session.views.all, session.style, session.cards
+        self._write("slides", [".pdf"], lambda path, check: write_slides(path, *arguments, check))
 
     def copy_command(self) -> None:
         request = self._request()

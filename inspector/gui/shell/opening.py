@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.core.errors import AmbiguousInput
+from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.options import title
 from inspector.files.discovery.roles import find_roles, role_of, roles_in_words
 from inspector.files.inputs import Inputs
@@ -17,6 +18,7 @@ from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.reviewing.file import holds_a_review
 from inspector.reviewing.finding import LabelsMoved, to_merge
 from inspector.session.questions import Attempt
+from inspector.session.recent import recent
 from inspector.session.session import Session
 from inspector.session.startup import is_review
 
@@ -32,6 +34,14 @@ class Opening:
             self.open_review(Path(options["review"]))
         else:
             self._session.open(Inputs(**options))
+
+    def open_last(self) -> None:
+        """The newest of the recent sets that is not the one open."""
+        now = json.loads(json.dumps(self._current(), default=str))
+        others = [entry for entry in recent(self._session.preferences) if entry != now]
+        if not others:
+            raise InputError("Nothing else has been opened yet.")
+        self.open(others[0])
 
     def _current(self) -> dict[str, Any]:
         return {} if self._session.is_demo else self._session.opened.data.inputs.given()
@@ -65,11 +75,15 @@ class Opening:
 
     def ask_folder(self) -> None:
         caption = "A folder with truth, predictions and images"
-        if folder := QFileDialog.getExistingDirectory(self._window, caption):
+        if folder := QFileDialog.getExistingDirectory(
+            self._window, caption, str(self._session.home)
+        ):
             self.drop([Path(folder)])
 
     def ask_review(self) -> None:
-        if path := QFileDialog.getOpenFileName(self._window, filter="Review (*.json)")[0]:
+        if path := QFileDialog.getOpenFileName(
+            self._window, dir=str(self._session.home), filter="Review (*.json)"
+        )[0]:
             self.open_review(Path(path))
 
     def open_review(self, path: Path) -> None:
@@ -81,7 +95,9 @@ class Opening:
 
     def ask_to_merge(self) -> None:
         store = self._session.store
-        if path := QFileDialog.getOpenFileName(self._window, filter="Review (*.json)")[0]:
+        if path := QFileDialog.getOpenFileName(
+            self._window, dir=str(self._session.home), filter="Review (*.json)"
+        )[0]:
             other = to_merge(Path(path), store.labels).review
             if store.change(lambda: other.work_missing_from(store.review)):
                 self._session.remarked.emit(f"The work of {Path(path).name} is now in this review.")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QToolBar, QWidget
 
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.canvas.tool_bar import ToolBar
 from inspector.gui.panels.banner import Banner
 from inspector.gui.panels.cards import Cards
+from inspector.gui.panels.display import DisplayPanel
 from inspector.gui.panels.failures import FailuresPanel
 from inspector.gui.panels.models import ModelPicker
 from inspector.gui.panels.overview import OverviewPanel
@@ -29,6 +30,7 @@ from inspector.session.state import Workspace
 _TALK_HEIGHT = 520
 _LEAST_TALK_SIZE = 1.4
 _FIRST_SIZE = QSize(1560, 960)
+_LEAST_MIDDLE = QSize(480, 300)
 _TITLE_BAR = QSize(0, 32)
 
 
@@ -45,6 +47,7 @@ class Parts:
         self.model_picker = ModelPicker(session)
         self.cards = Cards(session)
         self.settings = MoreSettings(session, self.grid.setFocus)
+        self.display = DisplayPanel(session)
         self.samples = SamplesPanel(session)
         self.failures = FailuresPanel(session)
         self.review = ReviewPanel(session)
@@ -54,6 +57,8 @@ class Parts:
         picture.setLayout(column(self.tool_bar, (self.grid, 1), self.sliders, spacing=0))
         self.overview = OverviewPanel(session)
         self._pages = QStackedWidget()
+        self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._pages.setMinimumSize(_LEAST_MIDDLE)
         self._pages.addWidget(picture)
         self._pages.addWidget(self.overview)
         middle = QWidget()
@@ -90,6 +95,8 @@ class Parts:
 
     def _follow_workspace(self) -> None:
         self.docks.switch(self.review, self.is_reviewing)
+        if self.is_reviewing:
+            self.docks.switch(self.failures, False)
         self.docks.show_scores(not self.is_reviewing)
         self.sliders.setVisible(not self.is_reviewing)
         is_overview = self._session.workspace is Workspace.OVERVIEW
@@ -106,20 +113,19 @@ class Parts:
 
     def show_failures(self, on: bool) -> None:
         self._session.overview.stop_walking()
+        if on:
+            self._session.set_workspace(Workspace.INSPECT)
         self.docks.switch(self.failures, on)
         if on:
             self.docks.widen()
 
     def step_place(self, by: int) -> None:
-        if self.is_reviewing and not self.docks.is_in_front(self.failures):
+        if self.is_reviewing:
             self.docks.switch(self.review, True)
             self._session.queue.step(by)
         elif self._session.overview.current is not None:
             self._session.overview.step(by)
         else:
-            self._session.set_workspace(
-                Workspace.INSPECT if not self.is_reviewing else Workspace.REVIEW
-            )
             self.show_failures(True)
             self._session.failures.step(by)
 
@@ -150,7 +156,7 @@ class Parts:
         window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
         size = max(_LEAST_TALK_SIZE, window.screen().size().height() / _TALK_HEIGHT) if on else 1.0
         self.sliders.enlarge(size)
-        self._session.set_style(scores=on, size=size)
+        self._session.set_style(scores=on, is_talk=on, size=size)
         self.grid.setFocus()
 
     def escape(self) -> None:
@@ -180,11 +186,11 @@ class Parts:
         if saved.contains("geometry"):
             window.restoreGeometry(saved.value("geometry"))
             window.restoreState(saved.value("state"))
-            self.settings.opacity.setValue(int(saved.get("opacity", "90")))
+            self.display.sliders["opacity"].setValue(int(saved.get("opacity", "90")))
 
     def save_layout(self) -> None:
         if not self.is_presenting:
             saved = Preferences()
             saved.setValue("geometry", self._window.saveGeometry())
             saved.setValue("state", self._window.saveState())
-            saved.setValue("opacity", self.settings.opacity.value())
+            saved.setValue("opacity", self.display.sliders["opacity"].value())

@@ -129,8 +129,11 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         name = self.session.view.sample
+        root = self.session.opened.data.truth_root
         if self.session.is_demo:
             name += " (synthetic demo)"
+        elif root is not None:
+            name += f" in {root.parent.name}/{root.name}"
         self.setWindowTitle(f"{name} – Segmentation inspector")
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:

@@ -138,9 +138,9 @@ def _faults(case: Case) -> list[Mark]:
     unrouted = direction(case, TRUTH).by_cause[1][at.landed]
     truth = routes(case, TRUTH).graph
     group = pieces(truth.node_count, truth.ends)[truth.ends[at.nodes.edge[at.landed], 0]]
-    least = np.full(truth.node_count, np.inf)
-    np.minimum.at(least, group, unrouted)
-    is_cut_off = np.isin(piece_of_edge, landed_on[unrouted > least[group]])
+    order = np.lexsort((unrouted, group))
+    main = landed_on[order[np.unique(group[order], return_index=True)[1]]]
+    is_cut_off = np.isin(piece_of_edge, np.setdiff1d(landed_on, main))
     segments = graph.segments[is_cut_off[graph.edge_of_point[graph.segment_starts]]]
     marks: list[Mark] = (
         [Lines("predicted, but cut off", layers.RAMP[1], segments, 2.4)] if len(segments) else []
@@ -148,7 +148,7 @@ def _faults(case: Case) -> list[Mark]:
     with suppress(Unscorable):
         reached = mask(case, PREDICTION).dilated(case.settings.radius)
         lacking = (scored_centreline(case, TRUTH) & mask(case, TRUTH)) - reached
-        marks.append(Centreline("truth that is not predicted", layers.MISSED, lacking, 3.0))
+        marks.append(Centreline("truth that is not predicted", layers.MISSED, lacking, 4.0))
     return marks
 
 
@@ -256,8 +256,8 @@ def _formulas(case: Case) -> tuple[Formula, ...]:
         result = direction(case, role)
         name = f"{role.value} onto {role.other.value}"
         lost = float(result.shares.sum() * result.pairs)
-        penalty = Quantity("Σ share by which a route differs, at most 1", lost, layers.MISSED)
-        mean = Fraction((penalty,), (Quantity("pairs of nodes", result.pairs),))
+        penalty = Quantity("Σ route’s error, as a share up to 1", lost, layers.MISSED)
+        mean = Fraction((penalty,), (Quantity("pairs of control nodes", result.pairs),))
         formulas.append(Formula(name, ("1 −", mean), result.score))
         scores.append(
             Quantity("first" if role is TRUTH else "second", result.score, _COLOURS[role])

@@ -9,8 +9,8 @@ from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case, step
 from inspector.core.sample import Patch, Side, patched
 from inspector.geometry import Array
+from inspector.geometry.network.joining import joined
 from inspector.geometry.raster.bitmap import Bitmap
-from inspector.geometry.raster.joining import joined
 from inspector.geometry.raster.lines import bands
 from inspector.geometry.raster.regions import pieces_holding, without_small_pieces
 

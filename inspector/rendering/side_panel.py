@@ -1,0 +1,92 @@
+"""For a talk: the caption, scores and formula beside the picture, so that they cover none of it."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPicture
+
+from inspector.core import layers
+from inspector.rendering.formulas import paint_stacked
+from inspector.rendering.legend import ROW, paint_legend
+from inspector.rendering.roc_plot import paint_roc
+from inspector.rendering.scene import Scene
+from inspector.rendering.text import FAINT_INK, INK, font, width_of, write
+from inspector.rendering.viewport import Viewport
+
+# In points.
+_MARGIN = 14
+_GAP = 10
+_SCORE_ROW = 21
+_ROC_SIDE = 130
+_GROUND = QColor(14, 15, 18)
+_STANDS_OUT = QColor(*layers.RAMP[-1])
+
+
+def paint_side_panel(painter: QPainter, scene: Scene, box: QRectF, view: Viewport) -> None:
+    """All of it shrinks if it would not fit."""
+    painter.fillRect(box, _GROUND)
+    room = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+    nowhere = QPicture()
+    with QPainter(nowhere) as measuring:
+        height = _paint(measuring, scene, room.width(), view)
+    shrink = min(1, room.height() / max(height, 1))
+    painter.save()
+    painter.translate(room.topLeft())
+    painter.scale(shrink, shrink)
+    _paint(painter, scene, room.width() / shrink**0.5, view)
+    painter.restore()
+
+
+def _paragraph(
+    painter: QPainter, top: float, width: float, text: str, size: int, ink: QColor
+) -> float:
+    if not text:
+        return top
+    box = QFontMetricsF(font(size)).boundingRect(
+        QRectF(0, top, width, 0), Qt.TextFlag.TextWordWrap, text
+    )
+    painter.setFont(font(size))
+    painter.setPen(ink)
+    painter.drawText(QRectF(0, top, width, box.height()), Qt.TextFlag.TextWordWrap, text)
+    return box.bottom() + _GAP
+
+
+def _paint(painter: QPainter, scene: Scene, width: float, view: Viewport) -> float:
+    """Returns its height."""
+    top = _paragraph(painter, 0, width, scene.caption, 15, INK)
+    top = _paragraph(painter, top, width, scene.warning, 12, QColor(*layers.PREDICTION))
+    # With a formula, the other scores would only distract.
+    scores = [own for own in scene.scores if own.is_layer_on or not scene.formulas]
+    for own in scores:
+        ink = INK if own.is_layer_on and not scene.style.pending else FAINT_INK
+        ink = _STANDS_OUT if own.has_moved else ink
+        is_bold = own.is_layer_on or own.has_moved
+        write(painter, 0, top + _SCORE_ROW / 2, own.label, 13, ink, is_bold)
+        write(
+            painter,
+            width - width_of(own.value, 17, True),
+            top + _SCORE_ROW / 2,
+            own.value,
+            17,
+            ink,
+            True,
+        )
+        top += _SCORE_ROW
+    if scores and view.is_close_up:
+        top = (
+            _paragraph(painter, top, width, "These are the whole picture's scores.", 10, FAINT_INK)
+            - _GAP
+        )
+    top += _GAP
+    for layer in scene.layers:
+        top = _paragraph(painter, top, width, layer.note, 12, INK)
+    if scene.formulas:
+        top = paint_stacked(painter, top, width, scene.formulas) + _GAP / 2
+    left = 0.0
+    bottom = top
+    if curve := scene.curve:
+        paint_roc(painter, QRectF(0, top, _ROC_SIDE, _ROC_SIDE), curve)
+        left, bottom = _ROC_SIDE, top + _ROC_SIDE
+    if scene.style.legend and (marks := scene.legend(view)):
+        height = ROW * (len(marks) + 1)
+        paint_legend(painter, QRectF(left - 8, top, width - left + 8, height), marks)
+        bottom = max(bottom, top + height)
+    return bottom
