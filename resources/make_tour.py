@@ -49,7 +49,7 @@ def main() -> None:
             "IoU counts pixels: those in both, out of those in either. Nearly all are right.",
             explained="pixels",
         ),
-        view(GAP, "pixels", "But the few that are missed lie on the only bridge.", region=close_up),
+        view(GAP, "pixels", "But some of the missed ones are the only bridge.", region=close_up),
         view(
             WIDE,
             "wroc",
@@ -79,7 +79,7 @@ def main() -> None:
                 "apls",
                 "APLS compares routes between control nodes.",
                 choices={"apls": Choice(mode)},
-                region=close_up,
+                region=(-20, 130, 300, 225),
             )
             for mode, title in enumerate(MODES)
             if title.startswith("Snapping")
@@ -100,7 +100,12 @@ def main() -> None:
             "The opposite fault: a farm track becomes a short cut that does not exist.",
             choices=routes((400, 560), (560, 560)),
         ),
-        view(WIDE, "pixels", "Too wide and shifted: IoU is poor, yet the network is sound."),
+        view(
+            WIDE,
+            "pixels",
+            "Too wide and shifted: IoU is poor, yet the network is sound. Connectivity passes 1, "
+            "as the predicted centreline is a little shorter than the true one.",
+        ),
         view(
             LABEL,
             "pixels",

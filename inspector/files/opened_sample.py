@@ -23,13 +23,16 @@ class OpenedSample:
     photo: Photo | None
     encoding: SetEncoding
     notices: tuple[str, ...]
-    pixel_size: tuple[float, float] | None
+    # What it was opened under.
+    settings: Settings
     # The set's, as its files look, whatever the settings say.
     subject: str
 
     def suits(self, settings: Settings) -> bool:
-        """Two graphs in map coordinates are laid on a grid of the pixel size as they are read."""
-        return not self.sample.is_on_own_grid or settings.pixel_size == self.pixel_size
+        """The subject is the focus class's; two graphs on a map get a grid of the pixel size."""
+        return settings.focus_class == self.settings.focus_class and (
+            not self.sample.is_on_own_grid or settings.pixel_size == self.settings.pixel_size
+        )
 
 
 def open_sample(
@@ -51,7 +54,7 @@ def open_sample(
                 raise
             notices += (str(error),)
     subject = subject_of(data, settings.changed(subject=None), sample, checkpoint)
-    return OpenedSample(data, entry, sample, photo, encoding, notices, settings.pixel_size, subject)
+    return OpenedSample(data, entry, sample, photo, encoding, notices, settings, subject)
 
 
 def open_set(

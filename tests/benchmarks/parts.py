@@ -8,6 +8,7 @@ import tempfile
 import numpy as np
 from PIL import Image
 
+import inspector
 from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
@@ -164,6 +165,34 @@ def reviewing(bench, scratch):
     bench.report("a verdict after 5,000 others", in_window("verdict", tiles), 15, 0.001, "ms")
 
 
+def causes(bench, scratch):
+    data = DataSet(Inputs(**bench.tile))
+    sample = data.load(data.entries[0], None)[0]
+
+    def scoring(names, **settings):
+        return median_time(lambda: measure(Case(sample, Settings(**settings)), names), 7)
+
+    split = scoring(["apls", "apls_lost_cut"]) - scoring(["apls"])
+    bench.report("the split of APLS, beyond APLS", max(1e-4, split), 1 / 200)
+    bench.report("kinds of error", scoring(["boundary_errors"]), 1 / 3)
+    for name, value in (("low_threshold", 0.3), ("smallest_piece", 100), ("join_gaps", 20)):
+        bench.report(f"post-processing by `{name}`", scoring(["tp"], **{name: value}), 1 / 10)
+    grid = np.zeros((1280, 1280), bool)
+    for start in range(14, 1280, 32):
+        grid[start : start + 4] = grid[:, start : start + 4] = True
+    broken = grid.copy()
+    for row, column in np.random.default_rng(0).integers(0, 39, (600, 2)) * 32:
+        broken[row + 12 : row + 20, column + 27 : column + 37] = False
+    bench.report(
+        "failure list of a 1280² grid with 500 gaps",
+        median_time(lambda: inspector.failures(truth=grid, prediction=broken), 1),
+        12,
+    )
+    found = in_window("overview", find_roles(bench.data / "roads-massachusetts-unet"))
+    bench.report("Overview of the six tiles: first pictures", found["first"], 3)
+    bench.report("Overview of the six tiles: complete", found["all"], 40)
+
+
 def mosaic(bench, scratch, side):
     """The six tiles, mirrored at each seam of a row so that roads run on."""
     found = {}
@@ -239,6 +268,6 @@ def odd(bench, scratch):
 
 ALL = {
     part.__name__: part
-    for part in (live, launch, explain, graphs, sets, reviewing, city, odd, metropolis)
+    for part in (live, launch, explain, graphs, sets, reviewing, causes, city, odd, metropolis)
 }
 SMOKE = ("live", "explain")

@@ -56,8 +56,7 @@ def test_the_table_names_the_reading_the_protocol_and_why_a_score_is_missing(run
     pair = "--truth", tmp_path / "a.npy", "--prediction", tmp_path / "a.npy"
     out = run("score", *pair, "--scores", "apls,miou", "--protocol", "sat2graph")[1]
     assert "truth: 0/1 mask" in out
-    assert "1 m (assumed)" in out
-    assert "n/a  Sat2Graph-style, city; there is no pair" in out
+    assert "n/a  Sat2Graph-style, city, 1 px as 1 m (assumed); there is no pair" in out
     assert json.loads(run("score", *pair, "--scores", "apls,miou", "--json")[1])["summary"] == {
         "apls": None,
         "miou": 1,

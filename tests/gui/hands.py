@@ -116,7 +116,7 @@ def has_colour_near(window, x, y, colour):
 def plain(window):
     """Opaque layers and no legend, so that colours can be read off."""
     window.parts.display.sliders["opacity"].setValue(100)
-    window.session.set_style(legend=False, scale_bar=False)
+    window.session.set_style(legend=False, scale_bar=False, outlines=False)
     return window
 
 

@@ -103,7 +103,8 @@ def test_each_layer_draws_its_colours(view):
     assert has_colour_near(window, 70, 20, MISSED)
     assert has_colour_near(window, 120, 120, FOUND)
     card = window.parts.cards.cards["apls"]
-    QTest.keyClick(card.mode, Qt.Key.Key_Down)
+    QTest.keyClicks(card.mode, "T")
+    assert card.mode.currentText().endswith("share of the loss")
     assert not has_colour_near(window, 70, 20, MISSED)
     press(window, "0")
     QTest.mouseClick(window.parts.cards.cards["wroc"], hands.LEFT)

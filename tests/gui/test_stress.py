@@ -94,7 +94,8 @@ def test_random_use(view, tmp_path, seed):
         for model in request.scored_models:
             assert window.session.results.scores(model) == fresh.scores(model)
             if request.prediction_of(model):
-                assert shown.models[request.model_names[model]] == fresh.scores(model)
+                own = shown.models[request.model_names[model]]
+                assert fresh.scores(model).items() <= own.items()
 
     memory = []
     for step in range(STEPS):

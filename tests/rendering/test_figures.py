@@ -91,7 +91,11 @@ def test_every_formula_works_out_to_its_value_and_one_to_the_score(key, protocol
     for formula in formulas:
         assert worked_out(formula.terms) == pytest.approx(formula.value), formula.name
     headline = SCORES[key].headline
-    assert getattr(headline.source(case), headline.name) in [formula.value for formula in formulas]
+    # A card of causes shows their sum, and has no headline.
+    shown = SCORES[key].metrics if headline.cause else [headline]
+    assert sum(getattr(own.source(case), own.name) for own in shown) in [
+        formula.value for formula in formulas
+    ]
 
 
 def test_a_region_shows_just_that_part(tmp_path):

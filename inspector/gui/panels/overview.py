@@ -205,6 +205,7 @@ class OverviewPanel(QWidget):
         stops = np.linspace(0, top, len(layers.RAMP) + 1)
         bands = zip((24, 22, 40), *layers.RAMP, strict=True)
         colours = np.dstack([np.interp(rates, stops, band) for band in bands]).astype(np.uint8)
+        colours[possible == 0] = layers.VOID
         self.map.setPixmap(QPixmap.fromImage(image_of(colours)).scaled(_MAP, _MAP))
         is_many = (
             len(self._session.opened.encoding.classes.ids) > 2
