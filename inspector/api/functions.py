@@ -199,7 +199,7 @@ def sweep(
     for path in tables:
         documents.write_sweep(path, result)
     for path in plots:
-        from inspector.rendering.sweep_plot import sweep_figure
+        from inspector.rendering.plots import sweep_figure
 
         sweep_figure(result).save(path, scale=2)
     warn_of(result.problems, result.notices)

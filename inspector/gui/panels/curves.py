@@ -15,7 +15,7 @@ from inspector.core.metric import format_value
 from inspector.evaluation.sweep import best
 from inspector.gui.widgets.basic import column
 from inspector.gui.widgets.theme import AXIS, quiet_plot
-from inspector.rendering.sweep_plot import CURVE_COLOURS
+from inspector.rendering.plots import CURVE_COLOURS
 from inspector.scores.registry import METRICS
 from inspector.session.session import Session
 
