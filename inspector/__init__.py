@@ -5,8 +5,8 @@
     >>> result["iou"]
     0.5
 
-`evaluate`, `sweep` and `failures` score; `view` opens the window, `render` writes figures, and
-`review` exports and merges the work of annotators.
+`evaluate`, `sweep`, `failures` and, batch by batch, `Scorer` score; `view` opens the window;
+`render` and `figure` make figures; and `review` exports and merges the work of annotators.
 """
 
 from importlib import import_module
@@ -23,11 +23,13 @@ if TYPE_CHECKING:
         Result,
         ReviewResult,
         SampleResult,
+        Scorer,
         Settings,
         Summary,
         Sweep,
         evaluate,
         failures,
+        figure,
         render,
         review,
         sweep,
@@ -45,12 +47,14 @@ __all__ = [
     "Result",
     "ReviewResult",
     "SampleResult",
+    "Scorer",
     "Settings",
     "Summary",
     "Sweep",
     "__version__",
     "evaluate",
     "failures",
+    "figure",
     "render",
     "review",
     "sweep",

@@ -46,23 +46,17 @@ def main() -> None:
         view(
             GAP,
             "pixels",
-            "IoU counts pixels: those in both, out of those in either. Nearly all are right.",
+            "IoU, intersection over union, counts pixels: those in both (true positives), out "
+            "of those in either. Nearly all are right.",
             explained="pixels",
         ),
         view(GAP, "pixels", "But some of the missed ones are the only bridge.", region=close_up),
         view(
-            WIDE,
-            "wroc",
-            "Weighted ROC counts pixels too, but those near an edge weigh most. It is the "
-            "nearness to a perfect model.",
-            explained="wroc",
-            region=close_up,
-        ),
-        view(
             GAP,
             "completeness",
             "Completeness ignores width: how much of the true centreline does the "
-            "prediction cover?",
+            "prediction cover? Where close roads merge, a few of its pixels lie off "
+            "the truth itself.",
             explained="completeness",
             region=close_up,
         ),
@@ -73,11 +67,26 @@ def main() -> None:
             explained="connectivity",
             region=close_up,
         ),
+        view(
+            WIDE,
+            "pixels",
+            "Another town, predicted too wide: IoU is poor, the network sound. Connectivity "
+            "passes 1, "
+            "as the predicted centreline is a little shorter than the true one.",
+        ),
+        view(
+            WIDE,
+            "wroc",
+            "Weighted ROC counts pixels too, but those near the road's edge weigh most. It is "
+            "the nearness to all road found and none false. A large background hides false road.",
+            explained="wroc",
+            region=close_up,
+        ),
         *(
             view(
                 WIDE,
                 "apls",
-                "APLS compares routes between control nodes.",
+                "APLS compares the shortest routes between control nodes.",
                 choices={"apls": Choice(mode)},
                 region=(-20, 130, 300, 225),
             )
@@ -87,7 +96,7 @@ def main() -> None:
         view(
             GAP,
             "apls",
-            "Here every node lands, but the gap cuts off a town. Half of the truth's routes "
+            "Back at the bridge every node lands, but the gap cuts off a town. Half the routes "
             "do not exist.",
             explained="apls",
         ),
@@ -101,15 +110,9 @@ def main() -> None:
             choices=routes((400, 560), (560, 560)),
         ),
         view(
-            WIDE,
-            "pixels",
-            "Too wide and shifted: IoU is poor, yet the network is sound. Connectivity passes 1, "
-            "as the predicted centreline is a little shorter than the true one.",
-        ),
-        view(
             LABEL,
             "pixels",
-            "And the blue street is real: the label is wrong. Look before you trust a number.",
+            "And the blue street is real: the truth is wrong. Look before you trust a number.",
             region=(270, 150, 480, 360),
         ),
     )

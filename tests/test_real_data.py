@@ -25,6 +25,7 @@ CASES = [
         "sat2graph_pairs",
         "annotation_files",
         "apls_loss",
+        "more_scores",
     )
     for i, case in enumerate(EXPECTED.get(group, []))
 ]
@@ -46,7 +47,9 @@ def assert_as_expected(scores, case):
             # JPEG decoders can differ by a grey level.
             is_jpeg = group == "exact" and case["truth"].endswith(".jpg")
             allowed = (3 if isinstance(value, int) else 1e-4) if is_jpeg else margin
-            assert scores[name] == pytest.approx(value, abs=allowed), name
+            # MONAI, which gave the distances, computes in single precision.
+            single = np.finfo(np.float32).eps if name.startswith(("hausdorff", "hd95")) else 0
+            assert scores[name] == pytest.approx(value, abs=allowed, rel=single), name
 
 
 @pytest.mark.parametrize("case", CASES)

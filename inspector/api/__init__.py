@@ -1,7 +1,10 @@
 """The public functions and the types that they return."""
 
-from inspector.api.functions import evaluate, failures, render, sweep, view
+from inspector.api.figures import figure, render
+from inspector.api.functions import evaluate, failures, sweep
 from inspector.api.reviews import ReviewResult, review
+from inspector.api.scorer import Scorer
+from inspector.api.viewing import view
 from inspector.core.settings import Settings
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.result import Result
@@ -16,11 +19,13 @@ __all__ = [
     "Result",
     "ReviewResult",
     "SampleResult",
+    "Scorer",
     "Settings",
     "Summary",
     "Sweep",
     "evaluate",
     "failures",
+    "figure",
     "render",
     "review",
     "sweep",

@@ -1,53 +1,51 @@
-"""The public functions. The command line calls these."""
+"""The public functions that score. The command line calls these."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from inspector.api.declaring import takes
 from inspector.api.keywords import (
     Names,
     PathName,
-    RenderKeywords,
     ScoreKeywords,
     SweepKeywords,
-    ViewKeywords,
 )
 from inspector.api.running import Outputs, Workers, checked_outputs, review_file, started, warn_of
-from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.options import choice_parser, number_parser, parse_value, take_options
+from inspector.core.errors import InputError
+from inspector.core.evaluator import Case
+from inspector.core.options import choice_parser, parse_value
 from inspector.core.sample import Patch
-from inspector.core.view import View
+from inspector.core.settings import Settings
 from inspector.core.words import plural
 from inspector.diagnosis.failures import KINDS
 from inspector.evaluation import batch
 from inspector.evaluation.batch import Progress
+from inspector.evaluation.curves import CURVE_SCORES, Plot, curves_of, sweep_plots
+from inspector.evaluation.each_class import score_each_class
 from inspector.evaluation.result import Result, require_prediction, sample_scorer, score_set
 from inspector.evaluation.sweep import Sweep, sweep_set, thresholds_by
+from inspector.evaluation.tuning import tuned
 from inspector.export import documents, places
-from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
+from inspector.export.figure_options import STILLS
 from inspector.files.dataset import DataSet
-from inspector.files.opened_sample import OpenedSample, open_set
+from inspector.files.sources import model_role
 from inspector.files.subject import subject_of
-from inspector.rendering.application import NoDisplay, require_display, start_for_drawing
+from inspector.rendering.application import start_for_drawing
 from inspector.reviewing.corrections import (
     corrections_in,
     notices_of,
     settled_patches,
     with_corrections,
 )
-from inspector.reviewing.finding import LabelsMoved
 from inspector.reviewing.labels import Labels
-from inspector.scores.registry import select
+from inspector.scores.registry import METRICS, select
 from inspector.session.startup import Startup, resolve
-
-if TYPE_CHECKING:
-    from inspector.gui.shell.window import Window
 
 
 @takes(ScoreKeywords)
@@ -56,7 +54,13 @@ def evaluate(
     *,
     scores: Names | None = None,
     corrected: bool = False,
+    tune_for: str | None = None,
+    tune_ids: PathName | Iterable[str | int] | None = None,
+    baseline: str | None = None,
+    each_class: bool = False,
+    sd: bool = False,
     output: Outputs | None = None,
+    plot: Outputs | None = None,
     executor: Workers | None = None,
     progress: Progress | None = None,
     **options: Unpack[ScoreKeywords],
@@ -71,8 +75,20 @@ def evaluate(
         Compute only these: names such as "apls", or "pixels", "topo", "topology", "default", "all".
     corrected : bool, optional
         Score against the labels with the corrections that their review has.
+    tune_for : str, optional
+        With ``threshold="best"``: the score that each model is tuned for. Default: "dice".
+    tune_ids : path or list, optional
+        With ``threshold="best"``: the samples to tune on. Default: those that are scored.
+    baseline : str, optional
+        The model that the others are compared with. Default: the first.
+    each_class : bool, optional
+        Also compute the two-class scores for each class.
+    sd : bool, optional
+        In a table or a report, give the mean and standard deviation over the samples.
     output : path or list of paths, optional
-        Write the result as .csv or .json, or its table as .md or .tex.
+        Write the result as .csv or .json, its table as .md or .tex, or a report as .html.
+    plot : path or list of paths, optional
+        Draw the ROC and precision-recall curves as .png, .svg or .pdf.
     executor : concurrent.futures.Executor, optional
         Spreads the samples. Default: a thread for each core.
     progress : callable, optional
@@ -99,21 +115,88 @@ def evaluate(
     0.333
     """
     select(scores)  # A mistyped name is told of before any file is read.
-    startup = resolve(source, dict(options))
+    given: dict[str, Any] = dict(options)
+    is_tuned = isinstance(given.get("threshold"), str) and given["threshold"] == "best"
+    if is_tuned:
+        del given["threshold"]
+    elif tune_for is not None or tune_ids is not None:
+        raise InputError('`tune_for` and `tune_ids` need `threshold` to be "best".')
+    startup = resolve(source, given)
     data = startup.data_set()
+    require_prediction(data)
     paths = checked_outputs(output, documents.SCORE_FORMATS, data)
+    plots = checked_outputs(plot, STILLS, data)
+    if baseline is not None:
+        data.find_model(baseline)
     names = select(scores, subject_of(data, startup.settings))
+    has_report = any(path.suffix.lower() == ".html" for path in paths)
+    if plots or (has_report and scores is None and _has_probabilities(data)):
+        names = select([*names, *CURVE_SCORES])
     patches, notices = _corrections(startup, data, corrected)
+    if is_tuned and patches:
+        raise InputError("Thresholds are tuned on the files; save the corrected labels first.")
     work = partial(with_corrections, patches, sample_scorer(names))
+    settings = startup.settings
+    tuning = ""
     with started(executor, len(data.entries)) as workers:
-        result = score_set(data, startup.settings, names, workers, progress, work)
+        if is_tuned:
+            settings, tuning = _tuned(
+                startup, data, tune_for or "dice", tune_ids, workers, progress
+            )
+        result = score_set(data, settings, names, workers, progress, work)
+        if each_class:
+            prepare = partial(with_corrections, patches, Case.variant)
+            result = replace(
+                result, by_class=score_each_class(data, result, prepare, workers, progress)
+            )
     result = replace(
-        result, taken=startup.taken, edited=bool(patches), notices=result.notices + notices
+        result,
+        taken=startup.taken,
+        edited=bool(patches),
+        notices=result.notices + notices,
+        baseline=baseline or "",
+        tuning=tuning,
     )
     for path in paths:
-        documents.write_scores(path, result, has_named_models=bool(data.inputs.models))
+        documents.write_scores(path, result, data, sd, patches)
+    for path in plots:
+        _plot(path, curves_of(result), result)
     warn_of(result.problems, result.notices)
     return result
+
+
+def _has_probabilities(data: DataSet) -> bool:
+    return any(data.encoding().by_role[model_role(model)].is_soft for model in data.models)
+
+
+def _tuned(
+    startup: Startup,
+    data: DataSet,
+    score: str,
+    ids: Any,
+    workers: Executor | None,
+    progress: Progress | None,
+) -> tuple[Settings, str]:
+    """The settings, and a sentence that says where they come from."""
+    name = select(score)[0]
+    other = data
+    if ids is not None:
+        other = replace(startup, inputs=replace(startup.inputs, ids=ids)).data_set()
+    settings, samples = tuned(other, startup.settings, name, workers, progress)
+    shared = len(samples & {entry.name for entry in data.entries})
+    where = "these same samples, which flatters the scores"
+    if ids is not None:
+        where = f"{plural(len(samples), 'sample')}, {shared or 'none'} of them among those scored"
+    return settings, f"Thresholds are tuned for {METRICS[name].label} on {where}."
+
+
+def _plot(path: Path, plots: list[Plot], source: Result | Sweep) -> None:
+    if not plots:
+        raise InputError("No sample has a score to plot.")
+    start_for_drawing()
+    from inspector.rendering.plots import plot_figure
+
+    plot_figure(plots, source).save(path)
 
 
 def _corrections(
@@ -199,9 +282,7 @@ def sweep(
     for path in tables:
         documents.write_sweep(path, result)
     for path in plots:
-        from inspector.rendering.plots import sweep_figure
-
-        sweep_figure(result).save(path, scale=2)
+        _plot(path, sweep_plots(result), result)
     warn_of(result.problems, result.notices)
     return result
 
@@ -260,164 +341,3 @@ def failures(
         places.write_features(path, features, startup.settings, data.encoding())
     warn_of(problems, data.encoding().notices)
     return [feature.properties for feature in features]
-
-
-@takes(ViewKeywords)
-def view(
-    source: PathName | None = None,
-    *,
-    block: bool = True,
-    ask: bool = False,
-    **options: Unpack[ViewKeywords],
-) -> Window:
-    """Open the window; with no data, on the demo.
-
-    Parameters
-    ----------
-    source : path, optional
-        A folder whose parts have the usual names, or a review file. Keywords override it.
-    block : bool, optional
-        Return only when the window is closed. Otherwise something else must run Qt's event loop:
-        your own application, ``%gui qt`` in IPython, or the window's `wait`.
-    ask : bool, optional
-        Where a file could mean several things, ask in a dialog rather than raise.
-
-    Returns
-    -------
-    Window
-        With `scores`, `summary`, `set`, `wait` and the signal `settled`.
-
-    Examples
-    --------
-    >>> window = inspector.view(block=False)
-    >>> window.set(threshold=0.3)
-    >>> window.scores.apls > 0.9
-    True
-    >>> window.close()
-    True
-    """
-    try:
-        startup = resolve(source, dict(options), demo=True)
-    except LabelsMoved as question:
-        if not ask:
-            raise
-        startup = resolve(source, dict(options) | _found_again(question))
-    try:
-        opened, shown = _open_while_qt_loads(startup)
-    except AmbiguousInput as question:
-        if not (ask and question.choices):
-            raise
-        opened, shown = _open(_answered(question, startup))
-    from inspector.gui.shell import app
-
-    window = app.show(opened, shown, startup.review)
-    if block:
-        app.run_until_closed(window)
-    return window
-
-
-def _open(startup: Startup) -> tuple[OpenedSample, View]:
-    data = startup.data_set()
-    shown = startup.view(data)
-    return open_set(data, startup.settings, shown.sample), shown
-
-
-def _open_while_qt_loads(startup: Startup) -> tuple[OpenedSample, View]:
-    """Bad input is told of before a missing display."""
-    with ThreadPoolExecutor(1) as reader:
-        opening = reader.submit(_open, startup)
-        try:
-            require_display()
-            import inspector.gui.shell.app  # noqa: F401
-        except NoDisplay:
-            opening.result()
-            raise
-        return opening.result()
-
-
-def _found_again(question: LabelsMoved) -> dict[str, Any]:
-    try:
-        require_display()
-    except NoDisplay:
-        raise question from None
-    from inspector.gui.shell import app
-
-    answer = app.ask_for_labels(question)
-    if answer is None:
-        raise question
-    return answer
-
-
-def _answered(question: AmbiguousInput, startup: Startup) -> Startup:
-    try:
-        require_display()
-    except NoDisplay:
-        raise question from None
-    from inspector.gui.shell import app
-
-    answer = app.ask(startup.inputs, startup.settings)
-    if answer is None:
-        raise question
-    return replace(startup, inputs=answer[0], settings=answer[1])
-
-
-@takes(RenderKeywords)
-def render(
-    source: PathName | None = None,
-    *,
-    output: PathName,
-    worst: int | None = None,
-    by: str | None = None,
-    executor: Workers | None = None,
-    progress: Progress | None = None,
-    **options: Unpack[RenderKeywords],
-) -> list[Path]:
-    """Write a figure of one sample, or of the worst ones. It needs no display.
-
-    Parameters
-    ----------
-    source : path, optional
-        A folder whose parts have the usual names, or a review file. Default: the demo.
-    output : path
-        A .png, .svg or .pdf; or a .gif or .webp of a sweep.
-    worst : int, optional
-        Write this many of the worst samples, in numbered files.
-    by : str, optional
-        The score that ranks them. Default: "apls".
-    executor : concurrent.futures.Executor, optional
-        Spreads the samples while they are ranked. Default: a thread for each core.
-    progress : callable, optional
-        Called with the number of samples ranked and the number in all.
-
-    Returns
-    -------
-    list of pathlib.Path
-        The files written.
-
-    Examples
-    --------
-    >>> [path.name for path in inspector.render(worst=1, layers="apls", output="worst.png")]
-    ['worst-1-1-small-gap.png']
-    """
-    if worst is not None:
-        worst = int(parse_value("worst", number_parser(1, 100_000, whole=True), worst))
-    if worst is None and by is not None:
-        raise InputError("`by` ranks the worst samples; say how many with `worst`.")
-    if worst is not None and options.get("sample") is not None:
-        raise InputError("Give `sample` or `worst`, not both.")
-    if options.get("animate") and Path(output).suffix.lower() not in ANIMATIONS:
-        raise InputError(f"`animate` needs an output that ends in {' or '.join(ANIMATIONS)}.")
-    given = dict(options)
-    figure = FigureOptions(**take_options(FigureOptions, given))
-    startup = resolve(source, given, demo=True)
-    data = startup.data_set()
-    shown = startup.view(data)
-    start_for_drawing()
-    from inspector.rendering.samples import render_set
-
-    with started(executor, len(data.entries) if worst else 1) as workers:
-        paths, problems, notices = render_set(
-            data, shown, figure, Path(output), worst, select(by or "apls")[0], workers, progress
-        )
-    warn_of(problems, notices)
-    return paths

@@ -72,6 +72,7 @@ class SweepKeywords(FileKeywords, total=False):
     subject: Literal["lines", "regions"] | None
     radius: int | None
     tolerance: int | None
+    surface_tolerance: float | None
     segment_length: int | None
     pixel_size: float | Sequence[float] | None
     snap: float | None
@@ -83,7 +84,7 @@ class SweepKeywords(FileKeywords, total=False):
 
 
 class ScoreKeywords(SweepKeywords, total=False):
-    threshold: float | None
+    threshold: float | Literal["best"] | None
     compare_threshold: float | None
     model_thresholds: Mapping[str, float] | None
 
@@ -105,6 +106,10 @@ class RenderKeywords(ViewKeywords, total=False):
     scale: float | None
     opacity: float | None
     panels: bool | None
+    rows: Names | None
+    inset: bool | None
+    inset_region: Sequence[float] | None
+    print_width: float | None
     no_legend: bool | None
     no_scale_bar: bool | None
     no_scores: bool | None

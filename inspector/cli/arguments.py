@@ -75,7 +75,19 @@ def _add_own(command: str, parser: argparse.ArgumentParser) -> None:
         add("--scores", "NAMES", names, "append")
         parser.add_argument("--json", action="store_true", dest="as_json", help="Print only JSON.")
     if command == "score":
-        add_files("--output", "A .csv or .json with a row for each sample, or a .md or .tex table.")
+        add_files(
+            "--output", "A .csv or .json of the samples, a .md or .tex table, an .html report."
+        )
+        add_files("--plot", "A .png, .svg or .pdf of the ROC and precision-recall curves.")
+        add("--tune-for", "SCORE", "With --threshold best: the score to tune for. Default: dice.")
+        add("--tune-ids", "PATH", "With --threshold best: a list of other samples to tune on.")
+        add(
+            "--baseline",
+            "NAME",
+            "The model that the others are tested against. Default: the first.",
+        )
+        add_switch("--each-class", "Also give the scores for each class.")
+        add_switch("--sd", "In a table: the mean and standard deviation over the samples.")
         add_files("--failures", "A .geojson or .csv of every sample's failures.")
         add(
             "--failure-kind", "|".join(KINDS), "Along centrelines, or error regions.", choices=KINDS

@@ -14,7 +14,7 @@ from inspector.cli.tables import problem_lines, review_text, score_text, sweep_t
 from inspector.cli.terminal import printable
 from inspector.cli.workers import progress_bar, workers
 from inspector.core.errors import AmbiguousInput, InputError, NoticeWarning, NotScoredWarning
-from inspector.export.documents import question_document, score_document, sweep_document
+from inspector.export.documents import question_document, sweep_document
 from inspector.export.places import FEATURE_FORMATS
 from inspector.export.targets import check_distinct
 from inspector.files.discovery.pairing import Problem
@@ -85,6 +85,7 @@ def _score(
     failures: list[Path] | None,
     failure_kind: Any,
     corrected: bool,
+    plot: list[Path] | None,
     **options: Any,
 ) -> str:
     if failure_kind and not failures:
@@ -93,11 +94,19 @@ def _score(
         raise InputError("`failures` are of the labels as they are; save the corrected ones first.")
     for path in failures or ():
         check_output(path, FEATURE_FORMATS)
-    check_distinct([*(output or ()), *(failures or ())])
-    result = api.evaluate(scores=scores, output=output, corrected=corrected, **options)
+    check_distinct([*(output or ()), *(failures or ()), *(plot or ())])
+    process.prepare_for_figures()
+    own = {
+        name: options.pop(name) for name in ("tune_for", "tune_ids", "baseline", "each_class", "sd")
+    }
+    result = api.evaluate(
+        scores=scores, output=output, plot=plot, corrected=corrected, **own, **options
+    )
     if failures:
+        if result.tuning:
+            options |= {"threshold": None, "model_thresholds": result.settings.model_thresholds}
         api.failures(kind=failure_kind or "auto", output=failures, **options)
-    return to_json(score_document(result)).rstrip() if as_json else score_text(result)
+    return result.to_json().rstrip() if as_json else score_text(result)
 
 
 def _sweep(as_json: bool, **options: Any) -> str:

@@ -4,13 +4,12 @@ from collections.abc import Container, Sequence
 
 from inspector.api import ReviewResult
 from inspector.cli.terminal import printable
-from inspector.core.metric import format_change, format_value
+from inspector.core.metric import LENGTH, format_change, format_value
 from inspector.core.words import first_few, plural
 from inspector.diagnosis.losses import main_fault, split
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import Sweep
-from inspector.export.documents import used_settings
 from inspector.export.paper_table import format_interval
 from inspector.files.discovery.pairing import Problem
 from inspector.scores.registry import METRICS, SCORES, main_names
@@ -66,12 +65,12 @@ def score_text(result: Result) -> str:
     parts = [_heading(result), _scores(result)]
     if len(result.models) > 2:
         parts += [_comparison(own) for own in result.comparisons.values()]
-    parts += [_classes(result), _losses(result)]
+    parts += [_classes(result), _each_class(result), _losses(result)]
     return _with_notices(parts, result.notices)
 
 
 def _heading(result: Result) -> str:
-    used = used_settings(result)
+    used = result.used_settings
     size = used["pixel_size"]
     if size is None:
         size_text = "varies"
@@ -83,7 +82,7 @@ def _heading(result: Result) -> str:
     thresholds = f"{result.threshold:g}"
     if len({summary.threshold for summary in result.models.values()}) > 1:
         thresholds = ", ".join(
-            f"{own.threshold:g} for {name}" for name, own in result.models.items()
+            f"{own.threshold:g} for {name}" for name, own in result.models.items() if own.is_soft
         )
     settings = [
         f"threshold {thresholds}",
@@ -104,7 +103,7 @@ def _heading(result: Result) -> str:
         [
             _reading(result),
             " · ".join(settings),
-            *filter(None, [result.settings.post_processing]),
+            *filter(None, [result.settings.post_processing, result.tuning]),
             count,
         ]
     )
@@ -123,6 +122,7 @@ def _scores(result: Result) -> str:
         is_assumed = protocol and result.unit == "px"
         notes = [
             f"{protocol}, 1 px as 1 m (assumed)" if is_assumed else protocol,
+            result.unit if METRICS[name].unit == LENGTH else "",
             *_notes(result, name),
         ]
         for comparison in beside:
@@ -222,6 +222,16 @@ def _classes(result: Result) -> str:
         values = counts.iou, counts.dice, counts.precision, counts.recall, counts.tp + counts.fn
         rows.append([result.classes.name(i), *map(format_value, values)])
     return _table(rows)
+
+
+def _each_class(result: Result) -> str:
+    names = main_names(next(iter(result.by_class.values()), ()))
+    rows = [["class", "model", *names]]
+    for class_id, own in result.by_class.items():
+        for model, summary in own.models.items():
+            values = (format_value(summary[name]) for name in names)
+            rows.append([result.classes.name(class_id), model, *values])
+    return _table(rows, text_columns=(0, 1)) if names else ""
 
 
 def review_text(review: ReviewResult) -> str:

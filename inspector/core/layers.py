@@ -25,6 +25,8 @@ HIGHLIGHT = (0xFF, 0x7A, 0xF5)
 VOID = (0x3A, 0x3D, 0x44)
 # From little to much, for amounts that are neither right nor wrong.
 RAMP = ((0x6B, 0x5B, 0x95), (0xB0, 0x6A, 0xB3), (0xF2, 0x9E, 0x6B), (0xFF, 0xE9, 0x7A))
+# Curves are neither right nor wrong, so they avoid the overlay's three colours.
+CURVE_COLOURS = ("#8f98a6", "#e69f00", "#cc79a7", "#19a7bd", "#9467e0", "#a3a324", "#b5703c")
 # The parts of a loss.
 CAUSES = {
     "missed": MISSED,
@@ -102,6 +104,11 @@ class Curve:
     x: Array
     y: Array
     point: Point
+    is_weighted: bool = True
+
+    @property
+    def axes(self) -> tuple[str, str]:
+        return ("wFPR", "wTPR") if self.is_weighted else ("FPR", "TPR")
 
     @property
     def shown_side(self) -> float:

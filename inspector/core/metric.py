@@ -11,6 +11,11 @@ from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Point, Quantity
 from inspector.core.settings import PROTOCOLS, Protocol, Settings
 
+# The unit of a length, which depends on whether the pixel size is known.
+LENGTH = "px or m"
+# What other fields call the same scores.
+ALIASES = {"f1": "dice", "sensitivity": "recall"}
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -44,6 +49,8 @@ class Metric:
     in_papers: bool = False
     # For a part of a loss, which is shown with the other parts: what has gone wrong.
     cause: str = ""
+    # Not so where an extreme threshold always wins, or where the threshold does not matter.
+    has_best_threshold: bool = True
     # Its value for a prediction that is noise, if not the worst.
     for_noise: float | None = None
     # If it depends on the protocol: what to call that, wherever the number appears.
@@ -70,9 +77,10 @@ class Metric:
     def protocol(self, settings: Settings) -> str:
         return self.protocol_title(PROTOCOLS[settings.protocol])
 
-    def title(self, settings: Settings) -> str:
+    def title(self, settings: Settings, length_unit: str = LENGTH) -> str:
         """The label, with the unit and the protocol where the number depends on them."""
-        details = ", ".join(filter(None, [self.unit, self.protocol(settings)]))
+        unit = length_unit if self.unit == LENGTH else self.unit
+        details = ", ".join(filter(None, [unit, self.protocol(settings)]))
         return f"{self.label} ({details})" if details else self.label
 
 

@@ -166,6 +166,13 @@ class Settings:
         high=100,
         unit="px",
     )
+    surface_tolerance: float = number(
+        2.0,
+        "Of surface Dice: in metres where the pixel size is known, else in pixels.",
+        low=0,
+        high=10_000,
+        step=0.5,
+    )
     segment_length: int = number(
         20,
         "Length of a connectivity segment; 0 keeps whole (stored) edges.",

@@ -39,12 +39,13 @@ class Finding:
     """A failure, without the arrays that mending it needs."""
 
     sample: str
+    shape: tuple[int, int]
     kind: str
     title: str
     class_id: int
     place: Point
     reach: float
-    # What it is ranked by: the gain in APLS, or for regions the pixels.
+    # What it is ranked by: its gain. Those that have none come last, the larger first.
     cost: float
     amount: str
     # Among many classes: the truth's, and the predicted.
@@ -126,11 +127,18 @@ def overview_of(model: str, subject: str, case: Case) -> SampleOverview | None:
             name = "apls" if own.run else "iou"
             gain = own.gains.get(name)
             amount = "" if gain is None else f"{'≈' if own.is_estimate else ''}{gain:+.3f}"
-            cost = gain if own.run and gain is not None else own.size
+            cost = -1 / max(1, own.size) if gain is None else gain
             title = own.title(masks.unit(case))
             findings.append(
                 Finding(
-                    case.sample.name, own.kind, title, masks.focus(case), *own.circle, cost, amount
+                    case.sample.name,
+                    case.sample.shape,
+                    own.kind,
+                    title,
+                    masks.focus(case),
+                    *own.circle,
+                    cost,
+                    amount,
                 )
             )
     return SampleOverview(findings, kinds, Positions.of(truth - mask(case, PREDICTION), truth))
@@ -164,12 +172,13 @@ def _wrong_classes(case: Case) -> tuple[list[Finding], Counter[str]]:
         findings.append(
             Finding(
                 case.sample.name,
+                case.sample.shape,
                 kind,
                 title,
                 real,
                 place,
                 max(across, down) / 2,
-                area,
+                gain,
                 f"{gain:+.3f}",
                 (real, guessed),
             )

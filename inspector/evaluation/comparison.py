@@ -1,7 +1,7 @@
 """Two models on the samples that both have, and how much of their difference is luck."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +10,11 @@ import numpy as np
 from inspector.evaluation.summary import SampleResult, Summary, pool
 from inspector.geometry import Array
 from inspector.scores.measuring import Scores
-from inspector.scores.pixels import Confusion
 from inspector.scores.registry import METRICS
 
 RESAMPLES = 1000
 _SEED = 0
+_ROUNDING = 1e-12
 
 # A sample's scores for the baseline, and for the model.
 Pair = tuple[SampleResult, SampleResult]
@@ -35,6 +35,9 @@ class Comparison:
     intervals : dict of str to (float, float)
         The 95 % interval of each difference that rests on two samples or more: the percentiles
         of 1,000 seeded resamples, with both models summed up over the same resample.
+    p_values : dict of str to float
+        Two-sided: how often, of 1,000 seeded swaps of the two models on random samples, the
+        difference is as large.
     """
 
     model: Summary = field(repr=False)
@@ -62,13 +65,15 @@ class Comparison:
             found[name] = after - before
         return found
 
+    @property
+    def _testable(self) -> dict[str, list[Pair]]:
+        found = {name: self._with_values(name) for name in self.model if not METRICS[name].is_count}
+        return {name: pairs for name, pairs in found.items() if len(pairs) > 1}
+
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
         found = {}
-        for name in self.model:
-            pairs = self._with_values(name)
-            if METRICS[name].is_count or len(pairs) < 2:
-                continue
+        for name, pairs in self._testable.items():
             evenly = np.full(len(pairs), 1 / len(pairs))
             draws = np.random.default_rng(_SEED).multinomial(len(pairs), evenly, RESAMPLES)
             before, after = (_resampled(rows, name, draws) for rows in zip(*pairs, strict=True))
@@ -78,24 +83,45 @@ class Comparison:
                 found[name] = low, high
         return found
 
+    @cached_property
+    def p_values(self) -> dict[str, float]:
+        found = {}
+        for name, pairs in self._testable.items():
+            swaps = np.random.default_rng(_SEED).integers(0, 2, (RESAMPLES, len(pairs)))
+            swaps[0] = 0  # The samples as they are.
+            rows = [pair[side] for side in (0, 1) for pair in pairs]
+            draws = np.hstack([swaps, 1 - swaps])
+            after, before = _resampled(rows, name, np.vstack([draws, 1 - draws])).reshape(2, -1)
+            sizes = np.abs(after - before)
+            if not np.isnan(sizes[0]):
+                found[name] = float(np.mean(~(sizes < sizes[0] - _ROUNDING)))
+        return found
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "difference": self.difference,
+            "difference_interval": self.intervals,
+            "difference_p": self.p_values,
+            "difference_counts": self.counts,
+        }
+
+    def of_sample(self, sample: str) -> dict[str, float]:
+        """The differences on one sample; none if a model lacks it."""
+        if sample not in self.pairs:
+            return {}
+        before, after = self.pairs[sample]
+        return {name: after[name] - before[name] for name in after}
+
 
 def _resampled(rows: Sequence[Scores], name: str, draws: Array) -> Array:
     """The set's score in each resample; `draws` says how often that has each row."""
     metric = METRICS[name]
     if not metric.pooled:
-        return draws @ np.array([row[name] for row in rows], float) / len(rows)
+        return draws @ np.array([row[name] for row in rows], float) / draws.sum(axis=1)
     tallies = [row.tallies[metric.source] for row in rows]
-    is_matrix = isinstance(tallies[0], Confusion)
-    sums: dict[Any, Array] = {}
-    for tally, times in zip(tallies, draws.T, strict=True):
-        for key, count in (tally.cells if is_matrix else vars(tally)).items():
-            sums[key] = sums.get(key, 0) + times * count
-    if not sums:
-        return np.full(len(draws), np.nan)
-    scores = []
-    for counts in np.array(list(sums.values())).T.tolist():
-        parts = dict(zip(sums, counts, strict=True))
-        if is_matrix:
-            parts = {"cells": {cell: count for cell, count in parts.items() if count}}
-        scores.append(getattr(replace(tallies[0], **parts), name))
-    return np.array(scores, float)
+    kind = type(tallies[0])
+    # A tally that is more than a few counts has its own way.
+    if hasattr(kind, "resampled"):
+        return kind.resampled(tallies, draws.astype(float), name)
+    sums = draws @ np.array([astuple(tally) for tally in tallies], float)
+    return np.array([getattr(kind(*counts), name) for counts in sums.tolist()], float)

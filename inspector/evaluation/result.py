@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
+from html import escape
+from importlib import import_module
 from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
+from inspector.core.metric import format_change, format_value
 from inspector.core.sample import Classes
 from inspector.core.settings import Settings
+from inspector.core.version import __version__
 from inspector.evaluation import batch
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.summary import (
@@ -25,6 +29,8 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.subject import subject_of
+from inspector.files.writing import to_json
+from inspector.scores.registry import METRICS, main_names
 from inspector.scores.steps.models import for_each_model
 
 # One sample's scores, by model.
@@ -42,7 +48,7 @@ class Result(Summary):
     models : dict of str to Summary
         Every model, in the order given.
     comparisons : dict of str to Comparison
-        Each further model against the first.
+        Each other model against the `baseline`, which is the first unless one was chosen.
     compared : Summary or None
         The second model.
     total : int
@@ -59,6 +65,10 @@ class Result(Summary):
         Whether the window's brush had changed a prediction or the labels.
     subject : {"lines", "regions"}
         What the focus class is made of.
+    tuning : str
+        How the thresholds were found, if they were tuned.
+    by_class : dict of int to Result
+        With `each_class`: the two-class scores of each class, by its id.
     taken : dict of str to str
         Where a folder was given: what in it was taken for each role.
     """
@@ -72,6 +82,9 @@ class Result(Summary):
     edited: bool = False
     subject: str = "lines"
     taken: dict[str, str] = field(default_factory=dict, repr=False)
+    baseline: str = ""
+    tuning: str = ""
+    by_class: dict[int, Result] = field(default_factory=dict, repr=False)
 
     @property
     def unit(self) -> str:
@@ -84,11 +97,90 @@ class Result(Summary):
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        return {name: self.compare(name, self.model) for name in list(self.models)[1:]}
+        baseline = self.baseline or self.model
+        return {name: self.compare(name, baseline) for name in self.models if name != baseline}
 
     def compare(self, model: str, baseline: str) -> Comparison:
         """Any model against any other, by their names."""
         return Comparison(self.models[model], self.models[baseline])
+
+    @property
+    def used_settings(self) -> dict[str, Any]:
+        """The settings, with what was left to the data filled in."""
+        sizes = {row.pixel_size for row in self.samples}
+        size = sizes.pop() if len(sizes) == 1 else None
+        pixel_size = size[0] if size and size[0] == size[1] else size
+        return asdict(self.settings) | {"focus_class": self.focus_class, "pixel_size": pixel_size}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `inspector score --json` prints, with NaN where that has null."""
+        found: dict[str, Any] = {
+            "version": __version__,
+            "settings": self.used_settings,
+            "reading": self.reading,
+            "taken": self.taken,
+            "subject": self.subject,
+            "unit": self.unit,
+            "total": self.total,
+            "edited": self.edited,
+            "tuning": self.tuning,
+            **self.document(self.classes),
+        }
+        if self.compared is not None:
+            second = self.second_against_first
+            found |= {"compare": dict(second.model), **second.to_dict()}
+            for sample in found["samples"]:
+                if pair := second.pairs.get(sample["name"]):
+                    sample["compare"] = dict(pair[1])
+                    sample["difference"] = second.of_sample(sample["name"])
+        found["models"] = []
+        for name, own in self.models.items():
+            model = {"name": name, "threshold": own.threshold, **own.document(self.classes)}
+            if comparison := self.comparisons.get(name):
+                model |= {"baseline": comparison.baseline.model, **comparison.to_dict()}
+            if self.by_class:
+                model["by_class"] = [
+                    {"id": i, "name": self.classes.name(i), "summary": dict(each.models[name])}
+                    for i, each in self.by_class.items()
+                ]
+            found["models"].append(model)
+        return found
+
+    @cached_property
+    def second_against_first(self) -> Comparison:
+        """Whichever the baseline is."""
+        second = list(self.models)[1]
+        is_known = self.baseline in ("", self.model)
+        return self.comparisons[second] if is_known else self.compare(second, self.model)
+
+    def to_json(self) -> str:
+        """What `inspector score --json` prints."""
+        return to_json(self.to_dict())
+
+    def to_pandas(self) -> Any:
+        """A pandas table by sample name; of several models, by (model, sample)."""
+        pandas = import_module("pandas")  # No dependency: whoever asks for its table has it.
+        rows = [(model, row) for model, own in self.models.items() for row in own.samples]
+        keys = [(model, row.name) for model, row in rows]
+        index = pandas.MultiIndex.from_tuples(keys, names=["model", "sample"])
+        table = pandas.DataFrame([dict(row) for _, row in rows], index, list(self))
+        return table if len(self.models) > 1 else table.droplevel("model")
+
+    def _repr_html_(self) -> str:
+        rows = [["", *self.models, *(f"{name}: change" for name in self.comparisons)]]
+        for name in main_names(self):
+            cells = [METRICS[name].title(self.settings, self.unit)]
+            cells += [format_value(own[name]) for own in self.models.values()]
+            for own in self.comparisons.values():
+                interval = " to ".join(map(format_change, own.intervals.get(name, ())))
+                cells.append(
+                    format_change(own.difference[name]) + f" ({interval})" * bool(interval)
+                )
+            rows.append(cells)
+        head, *body = ([escape(cell) for cell in row] for row in rows)
+        lines = ["<tr><th>" + "<th>".join(head), *("<tr><td>" + "<td>".join(row) for row in body)]
+        notes = f"{len(self.samples)} of {self.total} samples; {self.reading}.", *self.notices
+        return f"<table>{''.join(lines)}</table><p>{escape(' '.join(notes))}</p>"
 
 
 def sample_scorer(names: Sequence[str]) -> Callable[[Case], ModelRows]:

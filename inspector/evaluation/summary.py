@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import reduce
 from operator import add
 from typing import Any
 
 from inspector.core.evaluator import Case
+from inspector.core.options import as_flags
+from inspector.core.sample import Classes
 from inspector.core.words import first_few
 from inspector.files.discovery.pairing import Problem
 from inspector.scores.measuring import Scores, measure
@@ -38,6 +40,9 @@ class SampleResult(Scores):
     name: str
     pixel_size: tuple[float, float]
     unit: str
+    # It has probabilities, so that a threshold matters; and a mask of what is scored.
+    is_soft: bool = field(default=True, repr=False)
+    has_valid_area: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,13 +73,47 @@ class Summary(Scores):
     counts: dict[str, int] = field(repr=False)
     problems: tuple[Problem, ...] = field(repr=False)
 
+    @property
+    def is_soft(self) -> bool:
+        return any(row.is_soft for row in self.samples)
+
+    def document(self, classes: Classes) -> dict[str, Any]:
+        """Its part of the JSON."""
+        found = {
+            "summary": dict(self),
+            "undefined": self.reasons,
+            "scored": len(self.samples),
+            "counts": self.counts,
+            **remarks(self.notices, self.problems),
+        }
+        if (confusion := self.confusion) is not None:
+            found["classes"] = [
+                {"id": i, "name": classes.name(i), "iou": counts.iou, **vars(counts)}
+                for i, counts in confusion.by_class.items()
+            ]
+            found["confusion"] = {"ids": confusion.ids, "matrix": confusion.matrix.tolist()}
+        found["samples"] = [{"name": row.name, "scores": dict(row)} for row in self.samples]
+        return found
+
+
+def remarks(notices: Iterable[str], problems: Iterable[Problem]) -> dict[str, Any]:
+    return {
+        "notices": [as_flags(notice) for notice in notices],
+        "problems": [asdict(p) | {"message": as_flags(p.message)} for p in problems],
+    }
+
 
 def score_sample(names: Sequence[str], case: Case) -> SampleResult:
     sample = case.sample
     notices = sample.notices + (sample.prediction.notices if sample.prediction else ())
     scores = Scores(notices=notices) | measure(case, names)
     return SampleResult(
-        **vars(scores), name=sample.name, pixel_size=pixel_size(case), unit=unit(case)
+        **vars(scores),
+        name=sample.name,
+        pixel_size=pixel_size(case),
+        unit=unit(case),
+        is_soft=sample.prediction is not None and sample.prediction.probability is not None,
+        has_valid_area=sample.valid is not None,
     )
 
 

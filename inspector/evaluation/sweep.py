@@ -61,7 +61,8 @@ class ModelSweep:
     points : dict of float to Summary
         The set's scores at each threshold.
     best : dict of str to (float, float)
-        Each score's best (threshold, value); None where it never has a value.
+        Each score's best (threshold, value); None where it never has a value. Left out are
+        those that an extreme threshold always wins, such as recall.
     scored : int
         How many samples were scored.
     notices : tuple of str
@@ -81,7 +82,13 @@ class ModelSweep:
 
     @property
     def best(self) -> dict[str, tuple[float, float] | None]:
-        return {name: best(self.points, name) for name in self.names if not METRICS[name].is_count}
+        metrics = (METRICS[name] for name in self.names)
+        useful = (
+            own.name
+            for own in metrics
+            if own.has_best_threshold and not (own.is_count or own.cause or own.is_ceiling)
+        )
+        return {name: best(self.points, name) for name in useful}
 
     @property
     def notices(self) -> tuple[str, ...]:

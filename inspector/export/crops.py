@@ -21,9 +21,14 @@ _LEAST_HALF_SIDE = 70.0
 _MARGIN = 45
 
 
-def region_around(place: Point, reach: float) -> Region:
-    """A place with enough of its surroundings to judge it by."""
+def region_around(place: Point, reach: float, shape: tuple[int, int] | None = None) -> Region:
+    """A place with enough of its surroundings to judge it by.
+
+    With the sample's `shape`, a large one stays within it.
+    """
     half = max(_LEAST_HALF_SIDE, 1.15 * reach + _MARGIN)
+    if shape and 2 * half > min(shape):
+        return within((place[0] - half, place[1] - half, 2 * half, 2 * half), shape)
     return place[0] - half, place[1] - half, 2 * half, 2 * half
 
 
@@ -53,6 +58,8 @@ def crop(
     is_inside = np.outer((rows >= 0) & (rows < shape[0]), (columns >= 0) & (columns < shape[1]))
     picture = np.full((side, side, 3), _NO_PHOTO, np.uint8)
     if photo is not None:
+        # Red errors are lost on a red photo.
+        is_grey = photo.is_red and any(isinstance(mark, Area) for mark in marks)
         while photo.planes[0].shape[1] >= 2 * max(1, scale * shape[1]):
             photo = photo.halved
         down, across = np.divide(photo.planes[0].shape, shape)
@@ -66,6 +73,8 @@ def crop(
         planes = [
             cv2.warpAffine(plane, matrix, (side, side), flags=flags) for plane in photo.planes
         ]
+        if is_grey:
+            planes = [planes[1] // 3 * 2]  # Green, which shows vessels best.
         picture[is_inside] = np.dstack(planes)[is_inside]
     for mark in marks:
         if isinstance(mark, Area):

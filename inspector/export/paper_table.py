@@ -1,47 +1,128 @@
-"""A result as a Markdown or LaTeX table, with a row for each model."""
+"""A result as a table for a paper, with a row for each model."""
 
-import re
+from __future__ import annotations
 
-from inspector.core.metric import format_change, format_value
+import math
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from inspector.core.metric import LENGTH, Metric, format_change, format_value
 from inspector.core.options import as_flags
 from inspector.core.version import __version__
 from inspector.core.words import without_folders
-from inspector.evaluation.comparison import RESAMPLES
+from inspector.evaluation.comparison import RESAMPLES, Comparison
 from inspector.evaluation.result import Result
+from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS, main_names
 
+_ARROWS = {"higher": "↑", "lower": "↓"}
+# What a reader must be told of a score that papers define in several ways.
+_CONVENTIONS = {
+    "hd95": "HD95 is the larger of the two directions' percentiles.",
+    "hd95_pooled": "HD95 pooled is the percentile of both directions joined.",
+    "ods": "ODS is the best Dice of the summed counts.",
+    "wroc": "Weighted ROC is of one threshold, and is not AUROC.",
+}
 
-def paper_table(result: Result, is_tex: bool) -> str:
+
+class Cell(NamedTuple):
+    text: str
+    is_best: bool = False
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    # The first is the head.
+    rows: list[list[Cell]]
+    caption: str
+    # The head and the models have so many rows; the differences follow.
+    scored_rows: int
+
+
+def paper_table(result: Result, has_sd: bool = False) -> PaperTable:
     names = main_names(result)
-    rows = [["Model", *(METRICS[name].title(result.settings) for name in names)]]
-    for model, summary in result.models.items():
-        rows.append([model, *(format_value(summary[name]) for name in names)])
-    for model, comparison in result.comparisons.items():
-        title = "Difference" if len(result.models) == 2 else f"{model} − {result.model}"
-        rows.append([title, *(format_change(comparison.difference[name]) for name in names)])
-        if comparison.intervals:
-            spans = (format_interval(comparison.intervals.get(name)) for name in names)
-            rows.append(["95 % interval", *spans])
-    caption = " ".join(" ".join(_caption(result, names)).split())
-    return _latex(rows, caption) if is_tex else _markdown(rows, caption)
+    columns = [_score_column(result, name, has_sd) for name in names]
+    columns += _class_columns(result, has_sd)
+    rows = [list(row) for row in zip(map(Cell, ["Model", *result.models]), *columns, strict=True)]
+    for comparison in result.comparisons.values():
+        for row in _difference_rows(comparison, names, len(result.models) == 2):
+            rows.append([*map(Cell, row), *[Cell("")] * (len(columns) - len(names))])
+    return PaperTable(
+        rows, " ".join(" ".join(_caption(result, names, has_sd)).split()), 1 + len(result.models)
+    )
+
+
+def _column(title: str, metric: Metric, values: list[float], after: list[str]) -> list[Cell]:
+    """Values that print alike are equally good."""
+    known = [value for value in values if not math.isnan(value)]
+    is_ranked = len(known) > 1 and not (metric.is_count or metric.is_ceiling)
+    best = format_value(max(known, key=metric.merit)) if is_ranked else None
+    texts = zip(map(format_value, values), after, strict=True)
+    head = Cell(f"{title} {_ARROWS[metric.better]}")
+    return [head, *(Cell(text + more, text == best) for text, more in texts)]
+
+
+def _score_column(result: Result, name: str, has_sd: bool, of_class: str = "") -> list[Cell]:
+    metric = METRICS[name]
+    title = f"{of_class} {metric.title(result.settings, result.unit)}".lstrip()
+    values = [own[name] for own in result.models.values()]
+    spreads = [""] * len(values)
+    for i, own in enumerate(result.models.values() if has_sd else ()):
+        known = [row[name] for row in own.samples if not math.isnan(row[name])]
+        values[i] = statistics.fmean(known) if known else math.nan
+        if len(known) > 1:
+            spreads[i] = f" ± {statistics.stdev(known):.3f}"
+    return _column(title, metric, values, spreads)
+
+
+def _class_columns(result: Result, has_sd: bool) -> Iterator[list[Cell]]:
+    def iou(scores: Scores, class_id: int) -> float:
+        by_class = scores.confusion.by_class if scores.confusion else {}
+        return by_class[class_id].iou if class_id in by_class else math.nan
+
+    for class_id in result.by_class if "miou" in result else ():
+        ious = [iou(own, class_id) for own in result.models.values()]
+        yield _column(result.classes.name(class_id), METRICS["iou"], ious, [""] * len(ious))
+    for name in main_names(result):
+        for class_id, own in result.by_class.items():
+            if name in own:
+                yield _score_column(own, name, has_sd, result.classes.name(class_id))
+
+
+def _difference_rows(comparison: Comparison, names: list[str], is_alone: bool) -> list[list[str]]:
+    title = "Difference" if is_alone else f"{comparison.model.model} − {comparison.baseline.model}"
+    rows = [[title, *(format_change(comparison.difference[name]) for name in names)]]
+    if comparison.intervals:
+        spans = (format_interval(comparison.intervals.get(name)) for name in names)
+        chances = (format_value(comparison.p_values.get(name, math.nan)) for name in names)
+        rows += [["95 % interval", *spans], ["p", *chances]]
+    return rows
 
 
 def format_interval(interval: tuple[float, float] | None) -> str:
     return " to ".join(map(format_change, interval or ()))
 
 
-def _caption(result: Result, names: list[str]) -> list[str]:
+def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
     settings = result.settings
-    sentences = []
-    if len(result.classes.ids) > 2:
-        sentences.append(f"Two-class scores are of {result.classes.name(result.focus_class)}.")
-    sentences.append(
-        f"{len(result.samples)} of {result.total} samples; threshold {result.threshold:g}, "
-        f"radius {settings.radius} px, tolerance {settings.tolerance} px; "
-        f"segmentation-inspector {__version__}."
-    )
+    thresholds = {own.threshold for own in result.models.values() if own.is_soft}
+    cut = f"threshold {min(thresholds):g}, " if len(thresholds) == 1 else ""
+    sentences = [
+        f"{len(result.samples)} of {result.total} samples; {cut}radius {settings.radius} px, "
+        f"tolerance {settings.tolerance} px; segmentation-inspector {__version__}.",
+        f"Two-class scores are of {result.classes.name(result.focus_class)}.",
+        "Only the valid area (field of view) is scored."
+        if any(row.has_valid_area for row in result.samples)
+        else "The whole picture is scored.",
+        _averaging(names, has_sd),
+        result.tuning,
+    ]
+    if "miou" in names and result.by_class:
+        sentences.append("A class's own column is its IoU, from the summed counts.")
     for model, summary in result.models.items():
-        if summary.threshold != result.threshold:
+        if summary.is_soft and len(thresholds) > 1:
             sentences.append(f"The threshold of {model} is {summary.threshold:g}.")
         if len(summary.samples) != len(result.samples):
             sentences.append(f"{model} has {len(summary.samples)} samples.")
@@ -52,39 +133,29 @@ def _caption(result: Result, names: list[str]) -> list[str]:
         if fewer := _fewer(comparison.counts, names, len(result.samples)):
             sentences.append(f"Samples in the difference of {model}: {fewer}.")
     if any(comparison.intervals for comparison in result.comparisons.values()):
-        sentences.append(f"Intervals: paired bootstrap over the samples, {RESAMPLES} resamples.")
+        sentences.append(
+            f"Intervals: paired bootstrap over the samples, {RESAMPLES} resamples. p: two-sided "
+            "paired permutation test, not corrected for the number of tests."
+        )
+    sentences += [_CONVENTIONS[name] for name in names if name in _CONVENTIONS]
+    if "surface_dice" in names:
+        sentences.append(f"Surface Dice allows {settings.surface_tolerance:g} {result.unit}.")
+    if any(METRICS[name].unit == LENGTH for name in names):
+        sentences.append("Where one side is empty, a distance is the picture's diagonal.")
     sentences.append(settings.post_processing)
     if result.edited:
         sentences.append("Edited.")
     sentences.append(f"Read as {result.reading}.")
-    sentences += [without_folders(as_flags(notice)) for notice in result.notices]
-    return sentences
+    return sentences + [without_folders(as_flags(notice)) for notice in result.notices]
+
+
+def _averaging(names: list[str], has_sd: bool) -> str:
+    pooled = ", ".join(METRICS[name].label for name in names if METRICS[name].pooled)
+    if has_sd:
+        exception = f" Differences in {pooled} are of the summed counts." if pooled else ""
+        return f"Mean ± SD over the samples.{exception}"
+    return f"From all samples together: {pooled}; any other is a mean." if pooled else ""
 
 
 def _fewer(counts: dict[str, int], names: list[str], usual: int) -> str:
-    return ", ".join(f"{METRICS[n].label} {counts[n]}" for n in names if counts[n] < usual)
-
-
-def _markdown(rows: list[list[str]], caption: str) -> str:
-    lines = [" | ".join(map(_markdown_text, row)) for row in rows]
-    lines.insert(1, " | ".join(["---"] + ["---:"] * (len(rows[0]) - 1)))
-    return "".join(f"| {line} |\n" for line in lines) + f"\n{_markdown_text(caption)}\n"
-
-
-def _markdown_text(text: str) -> str:
-    return re.sub(r"([\\|*_`<>\[\]])", r"\\\1", text)
-
-
-def _latex(rows: list[list[str]], caption: str) -> str:
-    head, *body = (" & ".join(map(_tex, row)) + r" \\" for row in rows)
-    columns = "l" + "r" * (len(rows[0]) - 1)
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *body]
-    return "\n".join([f"% {caption.replace(' · ', '; ')}", *lines, r"\hline", r"\end{tabular}", ""])
-
-
-def _tex(text: str) -> str:
-    words = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"}
-    words |= {"<": "textless", ">": "textgreater", "|": "textbar"}
-    table = {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"\\{word}{{}}" for c, word in words.items()}
-    table |= {"−": "$-$", "±": r"$\pm$", "→": r"$\to$", "[": "{[}", "*": "{*}"}
-    return text.translate(str.maketrans(table))
+    return ", ".join(f"{METRICS[n].label} {counts[n]}" for n in names if 0 < counts[n] < usual)

@@ -6,23 +6,14 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.layers import Choice
-from inspector.core.options import choice, option, parse_fields, switch, to_numbers
+from inspector.core.options import choice, option, parse_fields, switch
 from inspector.core.settings import Settings
 from inspector.core.view import LAYOUTS, Region, View
+from inspector.export.figure_options import parse_region
 from inspector.files.dataset import DataSet
 from inspector.reviewing.stored_views import load_choices
 from inspector.scores.layers import LAYERS, layer_names
 from inspector.scores.registry import SCORES
-
-# In pixels; Qt's coordinates overflow some way beyond.
-_FARTHEST = 1e7
-
-
-def _region(given: Any) -> tuple[float, ...]:
-    numbers = to_numbers(given)
-    if len(numbers) != 4 or not all(abs(n) < _FARTHEST for n in numbers) or min(numbers[2:]) <= 0:
-        raise ValueError("four numbers: left, top, width and height")
-    return tuple(numbers)
 
 
 def _choices(given: Any) -> Any:
@@ -45,7 +36,7 @@ class ViewOptions:
     region: Region | None = option(
         None,
         "Left, top, width and height to show, in pixels.",
-        _region,
+        parse_region,
         takes="4 floats",
         words=4,
         placeholder="N",

@@ -1,29 +1,28 @@
-"""Figures: pictures laid out on a page, and written as PNG, SVG, PDF or an animation."""
+"""A view as a figure, or as an animation."""
 
 from __future__ import annotations
 
-import json
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from html import escape
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtGui import QPainter
 
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Checkpoint, keep_going
-from inspector.core.version import __version__
+from inspector.core.view import View
 from inspector.core.words import without_folders
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
-from inspector.files.opened_sample import OpenedSample
+from inspector.files.dataset import DataSet
+from inspector.files.opened_sample import OpenedSample, open_sample
 from inspector.files.writing import replacing
+from inspector.rendering import paper_figure
+from inspector.rendering.page import Figure, xmp
 from inspector.rendering.picture import Picture, paint_over
-from inspector.rendering.scene import PANELS, columns_for, panel_row, scenes
-from inspector.session.request import Request
+from inspector.rendering.scene import columns_for, scenes
+from inspector.session.request import Cards, Request
 from inspector.session.style import Style, fitting_style, ring_of
 from inspector.session.view_results import ViewResults
 
@@ -33,103 +32,52 @@ _LONGER_SIDE = 800
 _SHARES = {1: 1, 2: 0.75}
 _SHARE_OF_MANY = 0.55
 _SHORTEST_SIDE = 200
-_MOST_PIXELS = 250_000_000
-_MOST_PIXELS_A_SIDE = 32_000
 _MILLISECONDS_A_FRAME = 220
-# Photos and areas inside vector files get this many pixels for each point.
-_VECTOR_DETAIL = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Figure:
-    """A page, measured in points."""
-
-    width: int
-    height: int
-    # Paints the page with so many device pixels for each point, as vectors or not.
-    paint: Callable[[QPainter, float, bool], None]
-    metadata: dict[str, object]
-
-    def image(self, scale: float) -> QImage:
-        size = QSize(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
-        if (
-            size.width() * size.height() > _MOST_PIXELS
-            or max(size.width(), size.height()) > _MOST_PIXELS_A_SIDE
-        ):
-            raise InputError(
-                f"A figure of {size.width()} × {size.height()} is too large; lower the scale."
-            )
-        image = QImage(size, QImage.Format.Format_RGB32)
-        image.fill(Qt.GlobalColor.white)
-        with QPainter(image) as painter:
-            self.paint(painter, scale, False)
-        image.setText("Description", self.description)
-        return image
-
-    @property
-    def description(self) -> str:
-        return json.dumps({"version": __version__, **self.metadata})
-
-    def save(self, path: Path, scale: float) -> None:
-        suffix = path.suffix.lower()
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if suffix == ".png":
-            self.image(scale).save(buffer, "PNG")  # type: ignore[call-overload]
-        else:
-            device = self._svg(buffer) if suffix == ".svg" else self.pdf_device(buffer)
-            with QPainter(device) as painter:
-                painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-                painter.scale(1 / _VECTOR_DETAIL, 1 / _VECTOR_DETAIL)
-                self.paint(painter, _VECTOR_DETAIL, True)
-        with replacing(path) as scratch:
-            scratch.write_bytes(buffer.data().data())
-
-    def _svg(self, buffer: QBuffer) -> QSvgGenerator:
-        # Version 1.1 can clip.
-        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-        device.setOutputDevice(buffer)
-        device.setResolution(72)
-        device.setSize(QSize(self.width, self.height))
-        device.setViewBox(QRect(0, 0, self.width, self.height))
-        device.setDescription(self.description)
-        return device
-
-    def pdf_device(self, buffer: QBuffer) -> QPdfWriter:
-        device = QPdfWriter(buffer)
-        device.setResolution(72)
-        exact = QPageSize.SizeMatchPolicy.ExactMatch
-        device.setPageSize(
-            QPageSize(QSizeF(self.width, self.height), QPageSize.Unit.Point, "", exact)
-        )
-        device.setPageMargins(QMarginsF())
-        device.setCreator("segmentation-inspector")
-        device.setDocumentXmpMetadata(_xmp(self.description))
-        return device
+def open_view(
+    data: DataSet, view: View, checkpoint: Checkpoint = keep_going
+) -> tuple[OpenedSample, Request]:
+    """Refuses a sample that the set lacks, or that a model to be drawn lacks."""
+    entry = next((own for own in data.entries if own.name == view.sample), None)
+    if entry is None:
+        first = data.entries[0].name
+        raise InputError(f"There is no sample {view.sample!r}; the first is {first!r}.")
+    opened = open_sample(data, entry, view.settings, checkpoint)
+    data.check_classes(view.settings, opened.encoding)
+    sample = opened.sample
+    subject = view.settings.subject or opened.subject
+    request = Request(sample, view, Cards().of(view, subject), subject=subject)
+    for position in request.drawn_models if sample.models else ():
+        name = request.model_names[position]
+        if sample.models[name] is None:
+            absent = InputError(f"Sample {sample.name} has no prediction of {name} to draw.")
+            raise sample.errors.get(name, absent)
+    return opened, request
 
 
-def write_pdf(path: Path, pages: Sequence[Figure]) -> None:
-    """Of pages of one size."""
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    device = pages[0].pdf_device(buffer)
-    with QPainter(device) as painter:
-        painter.scale(1 / _VECTOR_DETAIL, 1 / _VECTOR_DETAIL)
-        for i, page in enumerate(pages):
-            if i:
-                device.newPage()
-            page.paint(painter, _VECTOR_DETAIL, True)
-    with replacing(path) as scratch:
-        scratch.write_bytes(buffer.data().data())
+def _style(opened: OpenedSample, request: Request, options: FigureOptions) -> Style:
+    return Style(
+        opacity=options.opacity,
+        legend=not options.no_legend,
+        scale_bar=not options.no_scale_bar,
+        scores=not options.no_scores,
+        ring=ring_of(request.view),
+        **fitting_style(request.subject, opened.photo),
+    )
 
 
-def _xmp(description: str) -> bytes:
-    return (
-        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF '
-        'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about="" '
-        f'xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:description>{escape(description, False)}'
-        "</dc:description></rdf:Description></rdf:RDF></x:xmpmeta>"
-    ).encode()
+def _metadata(opened: OpenedSample, request: Request) -> dict[str, object]:
+    return {
+        "sample": request.sample.name,
+        "settings": asdict(request.view.settings),
+        "reading": str(opened.encoding),
+        "notices": [without_folders(notice) for notice in opened.notices],
+        "layers": request.layers,
+        "region": request.view.region or (0, 0, *request.sample.shape[::-1]),
+        "edited": request.is_edited,
+        "models": [request.model_names[m] for m in request.drawn_models if request.sample.models],
+    }
 
 
 def figure_of(
@@ -139,19 +87,45 @@ def figure_of(
     checkpoint: Checkpoint = keep_going,
 ) -> Figure:
     """Computes the view's exact numbers and layers, so that nothing pending is ever exported."""
-    if options.panels:
-        request = replace(request, more_layers=PANELS)
-    style = Style(
-        opacity=options.opacity,
-        legend=not options.no_legend,
-        scale_bar=not options.no_scale_bar,
-        scores=not options.no_scores,
-        ring=ring_of(request.view),
-        **fitting_style(request.subject, opened.photo),
+    make = _for_a_paper if options.is_for_a_paper else _as_on_screen
+    return replace(make(opened, request, options, checkpoint), scale=options.scale or 2)
+
+
+def _for_a_paper(
+    opened: OpenedSample, request: Request, options: FigureOptions, checkpoint: Checkpoint
+) -> Figure:
+    request = replace(request, view=replace(request.view, layout="panels"))
+    view = request.view
+    rows = []
+    for name in options.rows or [request.sample.name]:
+        own = opened, request
+        if name != request.sample.name:
+            # The place and the edits of one sample say nothing of another.
+            plain = View(name, settings=view.settings, layers=view.layers, layout="panels")
+            own = open_view(opened.data, plain, checkpoint)
+        results = ViewResults.of(own[1], checkpoint)
+        rows.append(paper_figure.row_of(*own, results, _style(*own, options), options))
+    names = request.model_names
+    thresholds = [
+        f"{name} {view.settings.threshold_of(names, name):g}"
+        for name, side in request.sample.models.items()
+        if side and side.probability is not None
+    ]
+    notes = [view.caption, *(scene.warning for row in rows for scene in row.scenes)]
+    if thresholds and len(names) > 1 and not options.no_scores:
+        notes.append(f"Threshold: {', '.join(thresholds)}")
+    metadata = _metadata(opened, request) | {"rows": [row.name for row in rows]}
+    return paper_figure.paper_figure(
+        rows, list(dict.fromkeys(filter(None, notes))), options, metadata
     )
-    lay_out = panel_row if options.panels else scenes
-    pictures = lay_out(opened, request, ViewResults.of(request, checkpoint), style)
-    columns = len(pictures) if options.panels else columns_for(len(pictures))
+
+
+def _as_on_screen(
+    opened: OpenedSample, request: Request, options: FigureOptions, checkpoint: Checkpoint
+) -> Figure:
+    style = _style(opened, request, options)
+    pictures = scenes(opened, request, ViewResults.of(request, checkpoint), style)
+    columns = columns_for(len(pictures))
     shape = request.sample.shape
     view = request.view
     region = view.region or (0, 0, shape[1], shape[0])
@@ -172,16 +146,7 @@ def figure_of(
             paint_over(painter, scene, shown)
             painter.restore()
 
-    metadata: dict[str, object] = {
-        "sample": request.sample.name,
-        "settings": asdict(view.settings),
-        "reading": str(opened.encoding),
-        "notices": [without_folders(notice) for notice in opened.notices],
-        "layers": request.layers,
-        "region": region,
-        "edited": request.is_edited,
-        "models": [request.model_names[m] for m in request.drawn_models if request.sample.models],
-    }
+    metadata = _metadata(opened, request)
     rows = math.ceil(len(pictures) / columns)
     return Figure(
         columns * (width + _GUTTER) - _GUTTER, rows * (height + _GUTTER) - _GUTTER, paint, metadata
@@ -196,7 +161,7 @@ def write_figure(
     checkpoint: Checkpoint = keep_going,
 ) -> None:
     if path.suffix.lower() not in ANIMATIONS:
-        figure_of(opened, request, options, checkpoint).save(path, options.scale or 2)
+        figure_of(opened, request, options, checkpoint).save(path)
         return
     from PIL import Image
 
@@ -207,7 +172,7 @@ def write_figure(
         description = figure.description
         size = image.width(), image.height()
         frames.append(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"))
-    extras: dict[str, Any] = {"xmp": _xmp(description), "quality": 85}
+    extras: dict[str, Any] = {"xmp": xmp(description), "quality": 85}
     if path.suffix.lower() == ".gif":
         # One palette for all frames keeps the photo from flickering, and the file small.
         strip = Image.new("RGB", (size[0], 3 * size[1]))

@@ -30,13 +30,13 @@ def paint_legend(painter: QPainter, room: QRectF, marks: Sequence[Mark]) -> None
     plate(painter, QRectF(0, 0, width, height))
     for row, (mark, amount) in enumerate(zip(marks, amounts, strict=True)):
         middle = 13.5 + ROW * row
-        _swatch(painter, QPointF(17, middle), mark)
+        paint_swatch(painter, QPointF(17, middle), mark)
         write(painter, 32, middle, mark.label, 12)
         write(painter, width - 9 - width_of(amount, 12), middle, amount, 12, FAINT_INK)
     painter.restore()
 
 
-def _swatch(painter: QPainter, centre: QPointF, mark: Mark) -> None:
+def paint_swatch(painter: QPainter, centre: QPointF, mark: Mark) -> None:
     colour = QColor(*mark.colour)
     box = QRectF(centre.x() - 8, centre.y() - 5, 16, 10)
     if isinstance(mark, Centreline | Lines):

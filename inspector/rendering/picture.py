@@ -155,7 +155,7 @@ def _paint_swipe(painter: QPainter, x: float, view: Viewport) -> None:
     painter.setPen(QPen(QColor("white"), 2 * view.unit))
     painter.drawLine(QLineF(x, 0, x, view.height))
     painter.save()
-    painter.translate(x, view.height / 2)
+    painter.translate(x, view.height / 6)
     painter.scale(view.unit, view.unit)
     chip(painter, QRectF(-114, -12, 260, 40), "truth  ◂ ▸  prediction", 13)
     painter.restore()

@@ -1,4 +1,4 @@
-"""The weighted ROC curve with its point, painted over or beside a picture."""
+"""A ROC curve with its point, painted over or beside a picture."""
 
 import math
 
@@ -37,7 +37,7 @@ def paint_roc(painter: QPainter, box: QRectF, curve: Curve) -> None:
         painter.setPen(QPen(QColor(*colour), 6, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoint(place)
     write(painter, corner.x() - 6, corner.y() - 10, "perfect: (0, 1)", 9, QColor(*layers.FOUND))
-    distance = f"d = {math.dist((0, 1), curve.point):.3f}"
+    distance = f"d = {math.dist((0, 1), curve.point):.3f}" if curve.is_weighted else ""
     write(
         painter,
         min(point.x() + 6, plot.right() - width_of(distance, 10)),
@@ -45,9 +45,12 @@ def paint_roc(painter: QPainter, box: QRectF, curve: Curve) -> None:
         distance,
         10,
     )
-    write(painter, plot.left(), plot.bottom() + 9, f"wFPR, 0 to {side:g}", 9, FAINT_INK)
+    for row, words in enumerate(("dot: this threshold", "curve: all others")):
+        left = plot.right() - width_of(words, 9) - 3
+        write(painter, left, plot.bottom() - 19 + 11 * row, words, 9, FAINT_INK)
+    write(painter, plot.left(), plot.bottom() + 9, f"{curve.axes[0]}, 0 to {side:g}", 9, FAINT_INK)
     painter.save()
     painter.translate(plot.left() - 9, plot.bottom())
     painter.rotate(-90)
-    write(painter, 0, 0, f"wTPR, {1 - side:g} to 1", 9, FAINT_INK)
+    write(painter, 0, 0, f"{curve.axes[1]}, {1 - side:g} to 1", 9, FAINT_INK)
     painter.restore()

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.core.errors import InputError
-from inspector.core.sample import Sample
 from inspector.core.view import View
 from inspector.evaluation import batch
 from inspector.evaluation.result import score_set
@@ -15,10 +14,8 @@ from inspector.export.figure_options import ANIMATIONS, STILLS, FigureOptions
 from inspector.export.targets import check_target
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.opened_sample import open_sample
-from inspector.rendering.figures import write_figure
+from inspector.rendering.figures import open_view, write_figure
 from inspector.scores.registry import METRICS
-from inspector.session.request import Cards, Request
 
 
 def render_set(
@@ -33,17 +30,9 @@ def render_set(
 ) -> tuple[list[Path], list[Problem], list[str]]:
     """The files written, the samples that could not be ranked, and the figures' notices."""
     check_target(output, STILLS + ANIMATIONS, data)
-    entries = {entry.name: entry for entry in data.entries}
     problems: list[Problem] = []
     if worst is None:
-        if len(entries) > 1:
-            if view.sample not in entries:
-                raise InputError(
-                    f"There are {len(entries)} samples; choose with `sample` or `worst`."
-                )
-            # The figure's numbers must be those of the whole set's encoding.
-            data.survey(data.entries)
-        targets = {view.sample if len(entries) > 1 else data.entries[0].name: output}
+        targets = {chosen_sample(data, view, options): output}
     else:
         result = score_set(data, view.settings, [by], executor, progress)
         problems = list(result.problems)
@@ -58,23 +47,24 @@ def render_set(
     notices: dict[str, None] = {}
     for name, path in targets.items():
         check_target(path, STILLS + ANIMATIONS, data)
-        opened = open_sample(data, entries[name], view.settings)
-        data.check_classes(view.settings, opened.encoding)
-        shown = replace(view, sample=name, caption=view.caption or (name if worst else ""))
-        subject = view.settings.subject or opened.subject
-        request = Request(opened.sample, shown, Cards().of(shown, subject), subject=subject)
-        _check_models(opened.sample, request)
+        caption = view.caption or (name if worst else "")
+        opened, request = open_view(data, replace(view, sample=name, caption=caption))
         write_figure(path, opened, request, options)
         notices |= dict.fromkeys(opened.notices)
     return list(targets.values()), problems, list(notices)
 
 
-def _check_models(sample: Sample, request: Request) -> None:
-    for position in request.drawn_models if sample.models else ():
-        name = request.model_names[position]
-        if sample.models[name] is None:
-            absent = InputError(f"Sample {sample.name} has no prediction of {name} to draw.")
-            raise sample.errors.get(name, absent)
+def chosen_sample(data: DataSet, view: View, options: FigureOptions) -> str:
+    if len(data.entries) == 1:
+        return data.entries[0].name
+    name = options.rows[0] if options.rows else view.sample
+    if not name:
+        raise InputError(
+            f"There are {len(data.entries)} samples; choose with `sample`, `rows` or `worst`."
+        )
+    # The figure's numbers must be those of the whole set's encoding.
+    data.survey(data.entries)
+    return name
 
 
 def _safe(name: str) -> str:

@@ -17,12 +17,12 @@ from inspector.files.opened_sample import OpenedSample
 from inspector.rendering.viewport import Viewport
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS, SCORES
-from inspector.scores.steps.masks import has_pixel_size, pixel_size
+from inspector.scores.steps.masks import has_pixel_size, pixel_size, unit
 from inspector.session.request import Request
 from inspector.session.style import Style
 from inspector.session.view_results import ViewResults
 
-PANELS = ("truth", "prediction", "pixels")
+_SIDES = ("truth", "prediction")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
 _DEPTH = {
     "probability": -4,
@@ -119,7 +119,7 @@ def viewport_for(
 
 
 def _classes_in_view(shading: Shading, view: Viewport) -> list[Mark]:
-    """The commonest first."""
+    """Of many, the commonest."""
     if view.is_empty or shading.names is None:
         return []
     coarse = replace(
@@ -133,7 +133,7 @@ def _classes_in_view(shading: Shading, view: Viewport) -> list[Mark]:
     codes = sorted((code for code in shading.names if counts[code]), key=lambda code: -counts[code])
     return [
         Mark(shading.names[code], tuple(shading.colours[code, :3].tolist()))
-        for code in codes[:_MOST_CLASSES_NAMED]
+        for code in sorted(codes[:_MOST_CLASSES_NAMED])
     ]
 
 
@@ -168,7 +168,7 @@ def _headlines(
         if request.shows_edits and name in unedited and name in scores:
             change = scores[name] - unedited[name]
             text += f" ({format_change(change)})"
-        title = METRICS[name].title(request.view.settings)
+        title = METRICS[name].title(request.view.settings, unit(request.case()))
         if scores.get(name, 0) > 1 and METRICS[name].above_one:
             title += " (can pass 1)"
         found.append(Headline(title, text, key in keys, abs(change) >= _MATTERS))
@@ -206,7 +206,7 @@ def _scene(
         return tuple(found.values())
 
     # Laid over each other, the two sides would blend into a picture that flatters the model.
-    is_swiped = {"truth", "prediction"} <= set(keys)
+    is_swiped = set(_SIDES) <= set(keys)
     warnings = []
     if request.edits_of(model):
         warnings.append("What if: prediction edited")
@@ -288,7 +288,7 @@ def panel_row(
 ) -> list[Scene]:
     """Image, truth, prediction and errors, as papers set them; of several models, the errors."""
     plain = replace(style, legend=False, scores=False, scale_bar=False, ring=None)
-    errors = tuple(key for key in request.layers if key not in PANELS[:2]) or ("pixels",)
+    errors = tuple(key for key in request.view.layers if key not in _SIDES) or ("pixels",)
 
     def panel(title: str, own: Style, model: int, keys: tuple[str, ...]) -> Scene:
         scene = _scene(opened, request, results, own, model, keys)

@@ -11,7 +11,7 @@ from inspector.core.evaluator import Checkpoint, keep_going
 from inspector.core.view import View
 from inspector.files.dataset import DataSet
 from inspector.files.opened_sample import open_sample
-from inspector.rendering.figures import Figure, write_pdf
+from inspector.rendering.page import Figure, write_pdf
 from inspector.rendering.picture import Picture, paint_over
 from inspector.rendering.scene import Scene, scenes
 from inspector.session.request import Cards, Request

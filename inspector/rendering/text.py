@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 INK = QColor(240, 242, 245)
+PAGE_INK = QColor(40, 44, 52)
 FAINT_INK = QColor(170, 176, 186)
 PLATE = QColor(16, 18, 22, 215)
 MARGIN = 10

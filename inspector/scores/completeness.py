@@ -82,11 +82,24 @@ SCORE = Score(
     "Completeness",
     "How much true centreline is covered.",
     (
-        Metric("completeness", "completeness", completeness, "the truth is empty"),
+        Metric(
+            "completeness",
+            "completeness",
+            completeness,
+            "the truth is empty",
+            has_best_threshold=False,
+        ),
         Metric(
             "completeness_ceiling", "ceiling", completeness, "the truth is empty", is_ceiling=True
         ),
-        Metric("correctness", "correctness", quality, "nothing is predicted", slow=True),
+        Metric(
+            "correctness",
+            "correctness",
+            quality,
+            "nothing is predicted",
+            slow=True,
+            has_best_threshold=False,
+        ),
         Metric("quality", "quality", quality, "truth and prediction are empty", slow=True),
     ),
     layer,

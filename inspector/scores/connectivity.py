@@ -149,7 +149,7 @@ def layer(case: Case, choice: Choice) -> Layer:
         (
             Quantity("px of all segments", t.segment_pixels),
             "+",
-            Quantity("of predicted centreline", t.centreline_pixels),
+            Quantity("px of the predicted centreline", t.centreline_pixels),
         ),
     )
     formulas = (Formula("connectivity", (fraction,), t.connectivity),)
@@ -163,7 +163,7 @@ _EMPTY = "the truth is empty"
 SCORE = Score(
     "connectivity",
     "Connectivity",
-    "How many segments are covered whole.",
+    "Whole segments, against both centrelines.",
     (
         Metric(
             "connectivity",

@@ -49,6 +49,8 @@ def side_layer(case: Case, role: Role) -> Layer:
     hidden = {*classes.void, NO_CLASS, *([0] if is_background else [])}
     table[[i % 256 for i in hidden], 3] = 0
     names = {i % 256: classes.name(i) for i in classes.ids if i not in hidden}
+    if is_background and 0 not in classes.void:
+        names[0] = f"{classes.name(0)}, not filled"
     return Layer((Shading("", colour, ids, table, names),))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from inspector.core.errors import Noise, Unscorable
 from inspector.core.evaluator import Case
+from inspector.core.metric import ALIASES
 from inspector.scores import pixels
 from inspector.scores.registry import METRICS
 
@@ -27,7 +28,7 @@ class Scores(Mapping[str, float]):
     notices: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> float:
-        return self.scores[name]
+        return self.scores[ALIASES.get(name, name)]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.scores)
@@ -36,8 +37,8 @@ class Scores(Mapping[str, float]):
         return len(self.scores)
 
     def __getattr__(self, name: str) -> float:
-        if name in METRICS and name in self.scores:
-            return self.scores[name]
+        if ALIASES.get(name, name) in METRICS and name in self:
+            return self[name]
         raise AttributeError(f"{name!r} is not among the scores that were computed")
 
     def __or__(self, other: Scores) -> Scores:

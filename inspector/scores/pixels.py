@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -18,6 +19,7 @@ from inspector.core.sample import NO_CLASS, REST, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_pairs
+from inspector.scores.class_totals import ClassTotals
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import (
     PREDICTION,
@@ -62,6 +64,15 @@ class Counts:
     @property
     def recall(self) -> float:
         return ratio(self.tp, self.tp + self.fn)
+
+    @property
+    def specificity(self) -> float:
+        return ratio(self.tn, self.tn + self.fp)
+
+    @property
+    def mcc(self) -> float:
+        tp, fp, fn, tn = map(int, (self.tp, self.fp, self.fn, self.tn))
+        return ratio(tp * tn - fp * fn, math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
 @dataclass(frozen=True)
@@ -109,13 +120,46 @@ class Confusion:
         wanted = self.by_class if self.mean_over is None else self.mean_over
         return {i: counts.iou for i, counts in self.by_class.items() if i in wanted}
 
+    def _sums(self, ids: Sequence[int]) -> Array:
+        """(3, ids): the right, the real and the predicted pixels."""
+        counts = (self.by_class.get(i, Counts(0, 0, 0, 0)) for i in ids)
+        return np.array([(c.tp, c.tp + c.fn, c.tp + c.fp) for c in counts], float).reshape(-1, 3).T
+
+    def _totals(self, sums: Array, ids: Sequence[int]) -> ClassTotals:
+        is_averaged = [self.mean_over is None or i in self.mean_over for i in ids]
+        right, real, predicted = np.moveaxis(sums, -2, 0)
+        return ClassTotals(right, real, predicted, np.array(is_averaged, bool))
+
+    @cached_property
+    def totals(self) -> ClassTotals:
+        ids = list(self.by_class)
+        return self._totals(self._sums(ids), ids)
+
+    @staticmethod
+    def resampled(matrices: Sequence[Confusion], draws: Array, name: str) -> Array:
+        ids = sorted({i for own in matrices for i in own.by_class})
+        sums = np.tensordot(draws, [own._sums(ids) for own in matrices], 1)
+        return getattr(matrices[0]._totals(sums, ids), name)
+
     @property
     def miou(self) -> float:
-        return ratio(math.fsum(self.averaged.values()), len(self.averaged))
+        return float(self.totals.miou)
 
     @property
     def accuracy(self) -> float:
-        return ratio(sum(c.tp for c in self.by_class.values()), sum(self.cells.values()))
+        return float(self.totals.accuracy)
+
+    @property
+    def mean_accuracy(self) -> float:
+        return float(self.totals.mean_accuracy)
+
+    @property
+    def fwiou(self) -> float:
+        return float(self.totals.fwiou)
+
+    @property
+    def kappa(self) -> float:
+        return float(self.totals.kappa)
 
     @property
     def ids(self) -> list[int]:
@@ -279,8 +323,17 @@ SCORE = Score(
             "miou", "mIoU", confusion, "none of the classes occurs", pooled=True, in_papers=True
         ),
         Metric("dice", "Dice", counts, _BOTH_EMPTY, pooled=True, in_papers=True),
-        Metric("precision", "precision", counts, "nothing is predicted", pooled=True),
-        Metric("recall", "recall", counts, "the truth is empty", pooled=True),
+        Metric(
+            "precision",
+            "precision",
+            counts,
+            "nothing is predicted",
+            pooled=True,
+            has_best_threshold=False,
+        ),
+        Metric(
+            "recall", "recall", counts, "the truth is empty", pooled=True, has_best_threshold=False
+        ),
         Metric("accuracy", "accuracy", confusion, "every pixel is void", pooled=True),
         _count("tp", better="higher"),
         _count("fp", better="lower"),

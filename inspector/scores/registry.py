@@ -3,15 +3,19 @@
 from collections.abc import Iterable
 
 from inspector.core.errors import InputError
-from inspector.core.metric import Metric, Score
+from inspector.core.metric import ALIASES, Metric, Score
 from inspector.core.options import to_list
 from inspector.scores import (
+    agreement,
     apls,
     betti,
+    betti_matching,
     completeness,
     connectivity,
     error_kinds,
+    outlines,
     pixels,
+    ranking,
     topo,
     weighted_roc,
 )
@@ -25,6 +29,10 @@ _IN_ORDER = (
     topo.SCORE,
     betti.SCORE,
     error_kinds.SCORE,
+    outlines.SCORE,
+    ranking.SCORE,
+    betti_matching.SCORE,
+    agreement.SCORE,
 )
 
 SCORES: dict[str, Score] = {score.key: score for score in _IN_ORDER}
@@ -39,6 +47,7 @@ def select(wanted: str | Iterable[str] | None = None, subject: str = "") -> tupl
     """Metrics' names, from the names of metrics or of cards, `default` and `all`."""
     groups = {key: names_of([score]) for key, score in SCORES.items()}
     groups |= {name: (name,) for name in METRICS}
+    groups |= {alias: (name,) for alias, name in ALIASES.items()}
     groups["all"] = tuple(METRICS)
     groups["default"] = names_of(
         score

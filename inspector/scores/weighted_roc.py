@@ -250,8 +250,15 @@ SCORE = Score(
     "One threshold, edges weigh most. Not AUROC.",
     (
         Metric("wroc", "weighted ROC", rates, "the truth is empty or full"),
-        Metric("wtpr", "wTPR", rates, "the truth is empty"),
-        Metric("wfpr", "wFPR", rates, "the truth has no background", better="lower"),
+        Metric("wtpr", "wTPR", rates, "the truth is empty", has_best_threshold=False),
+        Metric(
+            "wfpr",
+            "wFPR",
+            rates,
+            "the truth has no background",
+            better="lower",
+            has_best_threshold=False,
+        ),
     ),
     layer,
 )

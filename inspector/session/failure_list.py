@@ -143,7 +143,7 @@ class FailureList(Job):
         choices = self.state.view.choices
         if any(choice.clicks for choice in choices.values()):
             self.state.change(choices=without_picks(choices))
-        self.state.show_region(region_around(centre, reach))
+        self.state.show_region(region_around(centre, reach, self.state.opened.sample.shape))
         self.state.set_style(ring=Ring(centre, reach, line))
         if failure.is_estimate:
             request = self.state.request

@@ -107,7 +107,7 @@ class Overview(Job):
     def _go(self, finding: Finding) -> None:
         self.current = finding
         choices = {"pixels": Choice(cell=finding.cell)} if finding.cell else {}
-        region = region_around(finding.place, finding.reach)
+        region = region_around(finding.place, finding.reach, finding.shape)
         self._navigator.go_to(finding.sample, region, choices=choices)
         self._ring()
         place = f"{self._walk.index(finding) + 1} of the set's costliest"

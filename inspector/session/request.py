@@ -59,8 +59,6 @@ class Request:
     cards: tuple[str, ...]
     caches: Caches = field(default_factory=Caches)
     truth_edits: tuple[Patch, ...] = ()
-    # Layers to compute for every model, besides those that the view shows.
-    more_layers: tuple[str, ...] = ()
     subject: str = "lines"
     # In a review the bare photo stands beside the outlines, whatever layers the view has.
     is_review: bool = False
@@ -88,7 +86,7 @@ class Request:
 
     @property
     def drawn_models(self) -> list[int]:
-        if self.view.layout in ("side by side", "panels") or self.more_layers:
+        if self.view.layout in ("side by side", "panels"):
             return self.all_models
         return [self.view.model]
 

@@ -56,10 +56,8 @@ class SavedViews:
         view = self.all[position]
         if self.tour:
             keys = "PgDn: next" if position + 1 < len(self.tour) else "Esc: explore"
-            if not self._state.style.is_talk:
-                view = replace(
-                    view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}, {keys})"
-                )
+            hint = "" if self._state.style.is_talk else f", {keys}"
+            view = replace(view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}{hint})")
         else:
             view = replace(view, sample=self._store.labels.name_of(view.sample) or view.sample)
         self._state.set_style(ring=ring_of(view))
@@ -115,6 +113,8 @@ class SavedViews:
         if not self._store_views(lambda views: [*views, stored]):
             return False
         self.tour = ()
+        if caption:
+            self._state.change(caption=caption)
         self._move_to(len(self.all) - 1)
         return True
 

@@ -187,6 +187,9 @@ class ViewState:
         explained = self.view.explained
         if on:
             layers += (key,)
+            if key in ("truth", "prediction") and {"truth", "prediction"} <= set(layers):
+                # Errors over the swipe would muddy its colours.
+                layers = tuple(other for other in layers if other != "pixels")
             if explained and key in SCORES:
                 explained = key
         elif key == explained:

@@ -73,7 +73,7 @@ def compute(
 ) -> Iterator[LayerResult]:
     cases = {model: request.case(checkpoint, model, live=live) for model in request.scored_models}
     unedited = request.case(checkpoint, edited=False, live=live) if request.shows_edits else None
-    drawn = {*request.layers, *request.more_layers, request.view.explained}
+    drawn = {*request.layers, request.view.explained}
     for key in LAYERS:
         score = SCORES.get(key)
         metrics = score.metrics if score and (key in request.cards or key in drawn) else ()

@@ -193,6 +193,44 @@ def causes(bench, scratch):
     bench.report("Overview of the six tiles: complete", found["all"], 40)
 
 
+def papers(bench, scratch):
+    data = DataSet(Inputs(**bench.tile))
+    sample = data.load(data.entries[0], None)[0]
+    for what, names, target in (
+        ("AUROC and average precision, 8-bit", ["auroc", "average_precision"], 1 / 50),
+        ("all outline distances", ["hausdorff", "hd95", "assd", "surface_dice"], 1 / 12),
+        ("boundary IoU", ["boundary_iou"], None),
+        ("Betti matching", ["betti0_matching_error"], 1 / 10),
+    ):
+        seconds = median_time(lambda names=names: measure(Case(sample, Settings()), names), 7)
+        bench.report(what, seconds, target)
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 19, (8, 16, 16)).repeat(32, 1).repeat(32, 2)
+    prediction = np.roll(truth, 5, (1, 2))
+    scorer = inspector.Scorer("miou", truth_kind="labels", prediction_kind="labels")
+    bench.report(
+        "`Scorer.update` for mIoU, 8 × 512², 19 classes",
+        median_time(lambda: scorer.update(truth, prediction), 9),
+        0.5,
+        median_time(lambda: np.bincount((19 * truth + prediction).ravel(), minlength=361), 9),
+        "× `np.bincount`",
+    )
+    truth = rng.integers(0, 150, (200, 16, 16), np.uint8).repeat(8, 1).repeat(8, 2)
+    models = {"a": np.roll(truth, 2, 1), "b": np.roll(truth, 3, 2)}
+
+    def scoring():
+        return inspector.evaluate(truth=truth, models=models, scores="miou", first_axis="samples")
+
+    result = scoring()
+    bench.report(
+        "the bootstrap of 200 samples of 150 classes",
+        median_time(lambda: result.compare("b", "a").intervals),
+        1,
+        median_time(scoring),
+        "× scoring",
+    )
+
+
 def mosaic(bench, scratch, side):
     """The six tiles, mirrored at each seam of a row so that roads run on."""
     found = {}
@@ -268,6 +306,18 @@ def odd(bench, scratch):
 
 ALL = {
     part.__name__: part
-    for part in (live, launch, explain, graphs, sets, reviewing, causes, city, odd, metropolis)
+    for part in (
+        live,
+        launch,
+        explain,
+        graphs,
+        sets,
+        reviewing,
+        causes,
+        papers,
+        city,
+        odd,
+        metropolis,
+    )
 }
 SMOKE = ("live", "explain")

@@ -217,12 +217,23 @@ def verdict(options):
     return median(times)
 
 
+def overview(options):
+    window = view(**options)
+    window.wait()
+    start = time.perf_counter()
+    window.menus.by_id["overview"].trigger()
+    drawn = []
+    window.session.thumbnails.changed.connect(lambda: drawn.append(time.perf_counter()))
+    until(lambda: drawn and not window.session.overview.busy)
+    return {"first": drawn[0] - start, "all": time.perf_counter() - start}
+
+
 if __name__ == "__main__":
     process.prepare()
     process.prepare_for_a_window()
     name, options = sys.argv[1:]
-    measurement = {f.__name__: f for f in (live, launch, explain, long_set, city, nudge, verdict)}[
-        name
-    ]
+    measurement = {
+        f.__name__: f for f in (live, launch, explain, long_set, city, nudge, verdict, overview)
+    }[name]
     print(json.dumps(measurement(json.loads(options))), flush=True)
     os._exit(0)

@@ -130,8 +130,8 @@ def test_tables_for_papers(run, folder, tmp_path):
             tmp_path / f"t.{suffix}",
         )
     lines = (tmp_path / "t.md").read_text().splitlines()
-    assert lines[0] == "| Model | IoU | TOPO F1 (Sat2Graph-style, city) |"
-    assert lines[2].startswith(f"| prediction | {inspector.evaluate(folder).iou:.3f} |")
+    assert lines[0] == "| Model | IoU ↑ | TOPO F1 (Sat2Graph-style, city) ↑ |"
+    assert lines[2].startswith(f"| prediction | **{inspector.evaluate(folder).iou:.3f}** |")
     assert [line.split(" | ")[0] for line in lines[3:6]] == [
         r"| u\_net\|2",
         "| Difference",
@@ -226,7 +226,7 @@ def test_every_kind_of_figure(folder, tmp_path, qapp):
     assert b"/Font" in pdf
     assert b'"radius": 3' in pdf
     assert Image.open(render("f.png", scale=0.5)).size == (400, 300)
-    assert Image.open(render("row.png", panels=True, scale=1)).width == 3 * 440 + 12
+    assert Image.open(render("row.png", panels=True, scale=1)).width == round(180 / 25.4 * 72) * 2.5
     for name in ("f.gif", "f.webp"):
         with Image.open(render(name, scale=0.3)) as film:
             assert film.n_frames == 32

@@ -5,6 +5,7 @@ import pytest
 from distributed import Client
 
 import inspector
+from inspector.evaluation.sweep import best
 from inspector.scores.connectivity import tally
 from tests.scenes import roads, write_set
 
@@ -35,8 +36,10 @@ def test_every_point_of_a_sweep_is_the_score_at_that_threshold():
     sweep = inspector.sweep(truth=TRUTHS, prediction=SOFTS, thresholds=[0.2, 0.5, 0.8])
     for threshold, point in sweep.points.items():
         assert point == inspector.evaluate(truth=TRUTHS, prediction=SOFTS, threshold=threshold)
-    assert sweep.best["recall"][0] == 0.2
-    assert sweep.best["wfpr"][0] == 0.8
+    assert sweep.best["iou"][1] == max(point.iou for point in sweep.points.values())
+    assert not {"recall", "wfpr", "completeness"} & sweep.best.keys()
+    assert best(sweep.points, "recall")[0] == 0.2
+    assert best(sweep.points, "wfpr")[0] == 0.8
 
 
 def test_a_sweep_of_hard_labels_is_refused():

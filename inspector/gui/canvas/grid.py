@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from inspector.core.view import Region
@@ -52,7 +53,7 @@ class CanvasGrid(QWidget):
     def _show_scenes(self) -> None:
         session = self._session
         is_pending = session.is_overdue and session.results.is_stale(session.request)
-        is_light = self.palette().window().color().lightness() > 128
+        is_light = QGuiApplication.palette().window().color().lightness() > 128
         style = replace(session.style, pending=is_pending, is_light=is_light)
         shown = scenes(session.opened, session.request, session.results, style)
         if len(shown) == 1 and not (shown[0].caption or session.request.is_review):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from inspector.core.layers import Choice
-from inspector.core.metric import Metric, Score, format_change
+from inspector.core.metric import LENGTH, Metric, Score, format_change
 from inspector.gui.panels.card_body import CardBody, CardText
 from inspector.gui.panels.charts import Matrix, RocPlot
 from inspector.gui.widgets.basic import (
@@ -28,7 +28,7 @@ from inspector.gui.widgets.theme import ACCENT
 from inspector.rendering.scene import shown_value
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS, SCORES
-from inspector.scores.steps.masks import has_pixel_size
+from inspector.scores.steps.masks import has_pixel_size, unit
 from inspector.session.session import Session
 
 
@@ -50,7 +50,8 @@ class Card(QWidget):
         self.body.part_clicked.connect(self._light)
         self.headline.setFont(resized(self.font(), 1.45, bold=True))
         self.headline.setAlignment(RIGHT)
-        self.headline.setFixedSize(self.headline.fontMetrics().horizontalAdvance("0.000") + 4, 24)
+        widest = "0.000" if score.headline.range[1] == 1 else "000.000"
+        self.headline.setFixedSize(self.headline.fontMetrics().horizontalAdvance(widest) + 4, 24)
         self._name = label(faint=True)
         self._about = label(score.about, faint=True, wrap=True)
         self._hint = label(score.hint, wrap=True)
@@ -164,6 +165,8 @@ class Card(QWidget):
         sides = request.sample.truth, request.prediction
         if self.score.names_radius and not all(side and side.lines is not None for side in sides):
             conventions.append(f"radius {settings.radius} px")
+        if headline.unit == LENGTH:
+            conventions.append(f"distances in {unit(request.case())}")
         if conventions[0] and not has_pixel_size(request.case()):
             conventions.append("1 px as 1 m")
         notes = [", ".join(filter(None, conventions))]

@@ -30,8 +30,6 @@ class RocPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.plot = quiet_plot(170)
-        self.plot.setLabel("left", "wTPR")
-        self.plot.setLabel("bottom", "wFPR")
         self._curve = self.plot.plot(pen=pg.mkPen(ACCENT, width=1.8))
         self._distance = pg.PlotCurveItem(pen=pg.mkPen(AXIS, style=Qt.PenStyle.DashLine))
         self.point = pg.ScatterPlotItem(
@@ -47,6 +45,11 @@ class RocPlot(QWidget):
     def show_curve(self, curve: Curve) -> None:
         if curve is self._shown:
             return
+        if self._shown is None:
+            self.plot.setLabel("bottom", curve.axes[0])
+            self.plot.setLabel("left", curve.axes[1])
+            self._distance.setVisible(curve.is_weighted)
+            self.text.setVisible(curve.is_weighted)
         if self._shown is None or curve.x is not self._shown.x:
             self._curve.setData(curve.x, curve.y)
         self._shown = curve

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import QLabel, QSlider, QStyle, QWidget
 
+from inspector.core.layers import CURVE_COLOURS
 from inspector.core.metric import format_value
 from inspector.evaluation.sweep import best
 from inspector.gui.widgets.basic import column
 from inspector.gui.widgets.theme import AXIS, quiet_plot
-from inspector.rendering.plots import CURVE_COLOURS
 from inspector.scores.registry import METRICS
 from inspector.session.session import Session
 
@@ -68,7 +68,7 @@ class CurvesPlot(QWidget):
         points = self._session.curves.points
         names = self._session.curves.names
         while len(self.lines) < len(names):
-            colour = CURVE_COLOURS[len(self.lines) % len(CURVE_COLOURS)]
+            colour = QColor(CURVE_COLOURS[len(self.lines) % len(CURVE_COLOURS)])
             self.lines.append(self.plot.plot(pen=pg.mkPen(colour, width=1.6), connect="finite"))
         for unused in self.lines[len(names) :]:
             unused.clear()

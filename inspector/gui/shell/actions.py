@@ -29,6 +29,7 @@ from inspector.session.state import Workspace
 _MANUAL = {
     "inspecting": "from a number to its cause",
     "reviewing": "checking labels",
+    "papers": "tables, figures and reports",
     "presenting": "talks and figures",
     "scores": "the scores",
     "inputs": "files",
@@ -193,6 +194,8 @@ class Actions:
     def _set_theme(self, theme: str) -> None:
         self._session.preferences.set("theme", theme)
         apply_theme(theme)
+        for toolbar in self._window.findChildren(MainToolBar):
+            toolbar.follow_theme()
         self._session.set_style()
 
     def _add_style(self, name: str, text: str, keys: str) -> QAction:

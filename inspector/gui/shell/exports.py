@@ -146,7 +146,7 @@ class Exports:
 
         def write(path: Path, checkpoint: Checkpoint) -> None:
             result = summary or request.result(opened.encoding, checkpoint)
-            documents.write_scores(path, result, bool(opened.data.inputs.models))
+            documents.write_scores(path, result, opened.data)
 
         self._write("scores", documents.SCORE_FORMATS, write)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget, QWidgetAction
 
@@ -66,7 +66,7 @@ class MainToolBar(QToolBar):
         menu.addAction(holder)
         self.addWidget(self.display_button)
         self._buttons |= {name: self._add(name, title) for name, title in _FILES.items()}
-        self._paint_icons()
+        self.follow_theme()
         session.data_changed.connect(self._follow)
         session.workspace_changed.connect(self._follow)
 
@@ -81,16 +81,13 @@ class MainToolBar(QToolBar):
         button.setDefaultAction(action)
         return self.addWidget(button)
 
-    def _paint_icons(self) -> None:
+    def follow_theme(self) -> None:
+        # A style sheet keeps the colours that the palette had when it was set.
+        self.setStyleSheet("")
         self.setStyleSheet(_STYLE)
         self.display_button.setIcon(icon("display"))
         for name in self._buttons:
             self._actions[name].setIcon(icon(name))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ApplicationPaletteChange:
-            self._paint_icons()
-        return super().event(event)
 
     def _follow(self) -> None:
         session = self._session

@@ -60,7 +60,9 @@ class Editor(QWidget):
             self.control = number_box(option)
             self.control.valueChanged.connect(self._emit)
         else:
-            self.control = QLineEdit(placeholderText="automatic")
+            self.control = QLineEdit(
+                placeholderText="automatic" if "Default:" in option.help else "none"
+            )
             self.control.editingFinished.connect(self._emit)
         self.setLayout(row(self.control))
 

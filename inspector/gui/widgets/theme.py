@@ -49,6 +49,8 @@ def apply_theme(theme: str) -> None:
 def quiet_plot(height: int) -> pg.PlotWidget:
     """A small plot that neither pans nor zooms."""
     plot = pg.PlotWidget(background=None, enableMenu=False)
+    # pyqtgraph fixes the palette that it was made under; the panel behind follows the theme.
+    plot.viewport().setAutoFillBackground(False)
     plot.setFixedHeight(height)
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.setAcceptDrops(False)

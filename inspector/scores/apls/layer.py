@@ -174,7 +174,10 @@ def _snapping(case: Case, step: int) -> Layer:
     if step:
         lines = pixel_graph(case, PREDICTION).segments
         buffer = Bitmap.where(bands(lines, 2 * settings.snap, drawable_shape(case), size))
-        marks[:0] = Area(f"within {settings.snap:g} m of it", layers.PREDICTION, buffer), prediction
+        marks[:0] = (
+            Area(f"within {settings.snap:g} m of the prediction", layers.PREDICTION, buffer),
+            prediction,
+        )
     if step == 2:
         marks[-1:] = _landings(case, TRUTH)
     return Layer(
@@ -256,11 +259,11 @@ def _formulas(case: Case) -> tuple[Formula, ...]:
         result = direction(case, role)
         name = f"{role.value} onto {role.other.value}"
         lost = float(result.shares.sum() * result.pairs)
-        penalty = Quantity("Σ route’s error, as a share up to 1", lost, layers.MISSED)
+        penalty = Quantity("sum of the routes’ errors, each 0 to 1", lost, layers.MISSED)
         mean = Fraction((penalty,), (Quantity("pairs of control nodes", result.pairs),))
         formulas.append(Formula(name, ("1 −", mean), result.score))
         scores.append(
-            Quantity("first" if role is TRUTH else "second", result.score, _COLOURS[role])
+            Quantity("truth’s" if role is TRUTH else "prediction’s", result.score, _COLOURS[role])
         )
     there, back = scores
     both = Fraction((there, "+", back), ("2",))

@@ -1,0 +1,44 @@
+"""The two-class scores, for each class in turn."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+from inspector.core.evaluator import Case
+from inspector.evaluation import batch
+from inspector.evaluation.result import ModelRows, Result, result_of, sample_scorer
+from inspector.files.dataset import DataSet
+from inspector.scores.pixels import confusion
+from inspector.scores.registry import METRICS
+
+
+def _rows(
+    ids: Sequence[int], names: Sequence[str], prepare: Callable[[Case], Case], case: Case
+) -> dict[int, ModelRows]:
+    case = prepare(case)
+    return {i: sample_scorer(names)(case.variant(focus_class=i)) for i in ids}
+
+
+def score_each_class(
+    data: DataSet,
+    result: Result,
+    prepare: Callable[[Case], Case],
+    executor: Executor | None,
+    progress: batch.Progress | None,
+) -> dict[int, Result]:
+    """`result` is the set's, which has settled its classes. `prepare` applies any corrections."""
+    names = [name for name in result if METRICS[name].source is not confusion]
+    ids = result.classes.ids
+    work = partial(_rows, ids, names, prepare)
+    rows = batch.run(data, result.settings, work, executor, progress)[0] if names else {}
+    return {
+        i: result_of(
+            (own[i] for own in rows.values()),
+            data.models,
+            names,
+            result.settings.changed(focus_class=i),
+            data.encoding(),
+            data.total,
+        )
+        for i in ids
+    }

@@ -1,0 +1,39 @@
+"""Each model's best threshold."""
+
+from concurrent.futures import Executor
+
+from inspector.core.errors import InputError
+from inspector.core.settings import Settings
+from inspector.evaluation import batch
+from inspector.evaluation.sweep import DEFAULT_STEP, best, sweep_set, thresholds_by
+from inspector.files.dataset import DataSet
+from inspector.scores.registry import METRICS
+
+_FINE_STEP = 0.01
+
+
+def tuned(
+    data: DataSet,
+    settings: Settings,
+    name: str,
+    executor: Executor | None,
+    progress: batch.Progress | None,
+) -> tuple[Settings, set[str]]:
+    """The settings with the best thresholds, and the samples that they were found on.
+
+    A model that has a threshold of its own keeps it.
+    """
+    metric = METRICS[name]
+    if metric.is_count or not metric.has_best_threshold:
+        raise InputError(f"{name} has no useful best threshold; give `tune_for`, such as dice.")
+    at = thresholds_by(DEFAULT_STEP if metric.slow else _FINE_STEP)
+    sweep = sweep_set(data, settings.without_thresholds(), [name], at, executor, progress)
+    found = {}
+    for model, own in sweep.models.items():
+        if (peak := best(own.points, name)) is None:
+            raise InputError(f"{model} has no {name} at any threshold, so cannot be tuned for it.")
+        found[model] = peak[0]
+    samples = {row.name for own in sweep.models.values() for row in own.points[at[0]].samples}
+    if settings.compare_threshold is not None:
+        found |= dict.fromkeys(data.models[1:], settings.compare_threshold)
+    return settings.changed(model_thresholds=found | (settings.model_thresholds or {})), samples

@@ -1,0 +1,53 @@
+"""Exact Euclidean distances from some pixels to a mask."""
+
+import numpy as np
+
+from inspector.geometry import Array
+from inspector.geometry.jit import kernel
+from inspector.geometry.raster.bitmap import Bitmap
+
+_NONE = 2**16 - 1
+
+
+def distances_to(mask: Bitmap, rows: Array, columns: Array, size: tuple[float, float]) -> Array:
+    """The mask must not be empty. `size` is a pixel's, in x and y."""
+    pixels = np.ascontiguousarray(mask.array()).view(np.uint8)
+    return _nearest(_along_columns(pixels), rows, columns, float(size[0]), float(size[1]))
+
+
+@kernel
+def _along_columns(pixels: Array) -> Array:
+    """For each of (height, width) pixels, the rows to the nearest set one in its column."""
+    height, width = pixels.shape
+    steps = np.empty((height, width), np.uint16)
+    last = np.full(width, _NONE, np.uint16)
+    for row in range(height):
+        for i in range(width):
+            last[i] = 0 if pixels[row, i] else last[i] + (last[i] != _NONE)
+            steps[row, i] = last[i]
+    for row in range(height - 1, -1, -1):
+        for i in range(width):
+            last[i] = min(steps[row, i], np.uint16(last[i] + (last[i] != _NONE)))
+            steps[row, i] = last[i]
+    return steps
+
+
+@kernel
+def _nearest(steps: Array, rows: Array, columns: Array, across: float, down: float) -> Array:
+    """Looks at ever farther columns, until none can be nearer."""
+    width = steps.shape[1]
+    found = np.empty(len(rows))
+    for i in range(len(rows)):
+        line = steps[rows[i]]
+        column = columns[i]
+        least = np.inf
+        for offset in range(max(column + 1, width - column)):
+            sideways = (offset * across) ** 2
+            if sideways >= least:
+                break
+            left = line[column - offset] if offset <= column else _NONE
+            right = line[column + offset] if column + offset < width else _NONE
+            if min(left, right) != _NONE:
+                least = min(least, sideways + (min(left, right) * down) ** 2)
+        found[i] = np.sqrt(least)
+    return found

@@ -1,0 +1,56 @@
+"""The scores of a confusion matrix, which need only its diagonal and its sums."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.geometry import Array
+
+
+def _ratio(part: Array, whole: Array) -> Array:
+    return part / np.where(whole == 0, np.nan, whole)
+
+
+def _mean(values: Array, is_counted: Array) -> Array:
+    return _ratio(np.where(is_counted, values, 0).sum(axis=-1), is_counted.sum(axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class ClassTotals:
+    """Pixels as floats. The last axis is the classes; any before it is of several matrices."""
+
+    right: Array
+    real: Array
+    predicted: Array
+    is_averaged: Array
+
+    @property
+    def _iou(self) -> Array:
+        return _ratio(self.right, self.real + self.predicted - self.right)
+
+    @property
+    def _total(self) -> Array:
+        return self.real.sum(axis=-1)
+
+    @property
+    def miou(self) -> Array:
+        return _mean(self._iou, self.is_averaged & (self.real + self.predicted > 0))
+
+    @property
+    def accuracy(self) -> Array:
+        return _ratio(self.right.sum(axis=-1), self._total)
+
+    @property
+    def mean_accuracy(self) -> Array:
+        return _mean(_ratio(self.right, self.real), self.real > 0)
+
+    @property
+    def fwiou(self) -> Array:
+        return _ratio(np.nansum(self.real * self._iou, axis=-1), self._total)
+
+    @property
+    def kappa(self) -> Array:
+        by_chance = _ratio((self.real * self.predicted).sum(axis=-1), self._total**2)
+        return _ratio(self.accuracy - by_chance, 1 - by_chance)

@@ -1,0 +1,58 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+
+import inspector
+from tests.scenes import roads
+
+TRUTHS, SOFT = map(np.array, zip(*map(roads, range(6)), strict=True))
+NAMES = "miou,iou,apls,auroc,hd95"
+
+
+def test_batches_and_processes_add_up_to_the_whole_set():
+    logits = (SOFT[:, None] - 0.5) * 10
+    parts = [inspector.Scorer(NAMES, prediction_kind="logits") for _ in range(3)]
+    for scorer, rows in ((parts[1], [0, 1]), (parts[1], [2]), (parts[2], [3, 4, 5])):
+        scorer.update(truth=TRUTHS[rows], prediction=logits[rows])
+    result = sum(pickle.loads(pickle.dumps(own)) for own in parts).result()
+    whole = inspector.evaluate(
+        truth=TRUTHS,
+        prediction=logits,
+        scores=NAMES,
+        prediction_kind="logits",
+        first_axis="samples",
+    )
+    assert result == whole
+    assert [row.name for row in result.samples] == [row.name for row in whole.samples]
+    assert parts[1].result().total == 3
+    parts[1].reset()
+    with pytest.raises(inspector.InputError, match="nothing to score"):
+        parts[1].result()
+
+
+def test_batches_that_lack_classes_are_read_like_the_rest():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 5, (4, 20, 20))
+    truth[0] = 0
+    truth[1] = rng.choice([0, 255], (20, 20))
+    truth[2] = rng.choice([0, 1], (20, 20))
+    prediction = np.where(truth == 255, 0, np.roll(truth, 1, 1) % 255)
+    options = {"scores": "miou", "truth_kind": "labels", "prediction_kind": "labels"}
+    scorer = inspector.Scorer(**options)
+    for i in range(4):
+        scorer.update(truth[i : i + 1], prediction[i : i + 1])
+    result = scorer.result()
+    assert result == inspector.evaluate(
+        truth=list(truth), prediction=list(prediction), **options, as_is=True
+    )
+    assert result.notices == ()
+    assert len(pickle.dumps(scorer)) < 20_000
+
+
+def test_a_result_turns_into_plain_forms():
+    result = inspector.evaluate(truth=list(TRUTHS), models={"a<": list(SOFT), "b": list(TRUTHS)})
+    assert json.loads(result.to_json())["summary"] == result.to_dict()["summary"] == dict(result)
+    assert "<th>a&lt;<th>b<th>b: change" in result._repr_html_()
+    assert result.to_pandas().loc[("b", result.samples[2].name), "iou"] == 1
