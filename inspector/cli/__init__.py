@@ -1,6 +1,5 @@
 """The command line. Exit codes: 0 done, 1 some samples not scored, 2 bad input, 130 interrupted."""
 
-import os
 import sys
 from collections.abc import Sequence
 
@@ -17,15 +16,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command, options = parse(sys.argv[1:] if arguments is None else list(arguments))
         from inspector.cli.commands import run
 
-        code = run(command, options)
-        sys.stdout.flush()
-        return code
+        return run(command, options)
     except InputError as error:
         print(printable(f"inspector: {error}") + choices_text(error), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would flush again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0

@@ -11,7 +11,7 @@ from typing import Any
 from inspector import api
 from inspector.cli import process
 from inspector.cli.tables import problem_lines, review_text, score_text, sweep_text
-from inspector.cli.terminal import printable
+from inspector.cli.terminal import print_result, printable
 from inspector.cli.workers import progress_bar, workers
 from inspector.core.errors import AmbiguousInput, InputError, NoticeWarning, NotScoredWarning
 from inspector.export.documents import question_document, sweep_document
@@ -45,9 +45,9 @@ def run(command: str, options: dict[str, Any]) -> int:
             text = commands[command](executor=executor, progress=progress, **options)
     except AmbiguousInput as question:
         if options.get("as_json"):
-            print(to_json(question_document(question)), end="")
+            print_result(to_json(question_document(question)).rstrip())
         raise
-    print(text)
+    print_result(text)
     problems: dict[Problem, None] = {}
     for warning in caught:
         if isinstance(warning.message, NotScoredWarning):
@@ -102,11 +102,16 @@ def _score(
     result = api.evaluate(
         scores=scores, output=output, plot=plot, corrected=corrected, **own, **options
     )
+    text = result.to_json().rstrip() if as_json else score_text(result)
     if failures:
         if result.tuning:
             options |= {"threshold": None, "model_thresholds": result.settings.model_thresholds}
-        api.failures(kind=failure_kind or "auto", output=failures, **options)
-    return result.to_json().rstrip() if as_json else score_text(result)
+        try:
+            api.failures(kind=failure_kind or "auto", output=failures, **options)
+        except KeyboardInterrupt:
+            print_result(text)  # The scores are finished, and may have taken long.
+            raise
+    return text
 
 
 def _sweep(as_json: bool, **options: Any) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 from inspector.core.errors import InputError
@@ -25,3 +26,14 @@ def choices_text(error: InputError) -> str:
         return ""
     width = max(map(len, flags), default=0)
     return printable("".join(f"\n  {label:{width}}  {words}" for label, words in flags.items()))
+
+
+def print_result(text: str) -> None:
+    """A reader that has had enough, such as `head`, is no error; a full disk is."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"The result cannot be printed: {error.strerror}.") from None

@@ -1,6 +1,7 @@
 """The processes and the progress bar of a command."""
 
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -23,6 +24,15 @@ _MOST_PROCESSES = 61
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     prepare_for_many_samples()
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    """A command that is killed cannot stop its workers."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
 
 
 def _start_method() -> str:

@@ -102,7 +102,8 @@ class Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
         parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
         sample = replace(self._sample, **parts)
-        settings = self._settings.changed(**changes) if changes else self._settings
+        is_changed = not changes.items() <= vars(self._settings).items()
+        settings = self._settings.changed(**changes) if is_changed else self._settings
         cache = cache or Cache(self._cache)
         variant = Case(sample, settings, cache, self.checkpoint, self._mode.live)
         variant._used = self._used

@@ -185,7 +185,7 @@ def parse_fields(declared: Any) -> None:
     """Check and convert the fields of a new frozen dataclass. None stands for the default."""
     for entry in fields(declared):
         value = getattr(declared, entry.name)
-        if value is None:
+        if value is None or value is entry.default:
             value = entry.default
         else:
             value = parse_value(entry.name, entry.metadata["option"].parse, value)

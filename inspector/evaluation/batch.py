@@ -9,7 +9,7 @@ from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from inspector.core.errors import InputError
+from inspector.core.errors import Cancelled, InputError
 from inspector.core.evaluator import Case, Checkpoint, keep_going
 from inspector.core.settings import Settings
 from inspector.files.assembly import assemble
@@ -66,6 +66,13 @@ class Task(Generic[T]):
             outcome.errors = {"": error.with_traceback(None)}
         except MemoryError:
             outcome.errors = {"": InputError(f"Sample {entry.name} does not fit in memory.")}
+        except Cancelled:
+            raise
+        except Exception as error:
+            # A fault of ours on one sample must not cost the user the rest.
+            _log.info("Sample %s failed", entry.name, exc_info=True)
+            message = f"Sample {entry.name} met a bug ({error!r}); `verbose` shows where."
+            outcome.errors = {"": InputError(message)}
         return outcome
 
     def do_all(self, entries: list[Entry]) -> list[Outcome[T]]:

@@ -141,4 +141,4 @@ def write_features(
         "notices": encoding.notices,
         "features": [{"type": "Feature", **vars(feature)} for feature in features],
     }
-    write_text(path, to_json(collection, indent=None))
+    write_text(path, to_json(collection, is_indented=False))

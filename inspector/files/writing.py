@@ -64,9 +64,22 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def to_json(document: Any, indent: int | None = 2) -> str:
+def _indented(value: Any, margin: str) -> str:
+    """A list of whole numbers stays on one line: a confusion matrix may have millions."""
+    inner = margin + "  "
+    if isinstance(value, Mapping) and value:
+        items = (f"{json.dumps(str(key))}: {_indented(own, inner)}" for key, own in value.items())
+        return "{" + inner + f",{inner}".join(items) + margin + "}"
+    if isinstance(value, list | tuple):
+        if set(map(type, value)) <= {int}:
+            return json.dumps(value)
+        return "[" + inner + f",{inner}".join(_indented(own, inner) for own in value) + margin + "]"
+    return json.dumps(_plain(value))
+
+
+def to_json(document: Any, is_indented: bool = True) -> str:
     """An undefined number becomes null."""
-    return json.dumps(_plain(document), indent=indent) + "\n"
+    return (_indented(document, "\n") if is_indented else json.dumps(_plain(document))) + "\n"
 
 
 def _cell(value: Any) -> Any:

@@ -2,11 +2,32 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _lock = threading.RLock()
+
+
+def _forgiving_cache(function: Callable[..., Any]) -> Any:
+    """What `enable_caching` would make, except that a damaged or unwritable one is done without."""
+    from numba.core.caching import FunctionCache
+
+    class ForgivingCache(FunctionCache):
+        def load_overload(self, *arguments: Any) -> Any:
+            try:
+                return super().load_overload(*arguments)
+            except Exception:  # A damaged pickle can raise anything.
+                with suppress(OSError):
+                    self.flush()
+                return None
+
+        def save_overload(self, *arguments: Any) -> None:
+            with suppress(Exception):
+                super().save_overload(*arguments)
+
+    return ForgivingCache(function)
 
 
 class _Kernel:
@@ -23,7 +44,7 @@ class _Kernel:
 
                 self._compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
                 try:
-                    self._compiled.enable_caching()
+                    self._compiled._cache = _forgiving_cache(self._function)
                 except RuntimeError:
                     return self._compiled  # No folder is writable: compile on every launch.
         return self._compiled

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import socket
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -44,6 +45,13 @@ def _no_display() -> NoDisplay:
     )
 
 
+def _has_wayland() -> bool:
+    """The socket's file can outlive its compositor."""
+    path = Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY", ""))
+    with socket.socket(socket.AF_UNIX) as connection:
+        return path.is_socket() and connection.connect_ex(str(path)) == 0
+
+
 def require_display() -> None:
     _load_qt()
     from PySide6.QtCore import QCoreApplication, QLibraryInfo
@@ -53,9 +61,7 @@ def require_display() -> None:
             raise _no_display()
         return
     platform = os.environ.get("QT_QPA_PLATFORM", "")
-    socket = Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY", ""))
-    is_wayland = not platform and socket.is_socket()
-    if sys.platform != "linux" or platform not in ("", "xcb") or is_wayland:
+    if sys.platform != "linux" or platform not in ("", "xcb") or (not platform and _has_wayland()):
         return
     if not os.environ.get("DISPLAY"):
         raise _no_display()

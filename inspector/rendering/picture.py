@@ -61,17 +61,18 @@ class Picture:
 
     def _paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool) -> None:
         shown = [] if scene.style.bare else [mark for layer in scene.layers for mark in layer.marks]
-        # NumPy, OpenCV and the kernels all free the GIL, so the two halves take one core each.
+        self._strokes = {
+            (mark, view): self._strokes.get((mark, view)) or list(marks.strokes(mark, view, vector))
+            for mark in shown
+        }
+        strokes = [each for own in self._strokes.values() for each in own if len(each.segments)]
+        # Only the kernel's long calls go to another core: short ones would fight for the GIL.
         with ThreadPoolExecutor(1) as helper:
-            rasters = helper.submit(self._paint_rasters, painter, scene, shown, view, vector)
-            self._strokes = {
-                (mark, view): self._strokes.get((mark, view))
-                or list(marks.strokes(mark, view, vector))
-                for mark in shown
-            }
-            strokes = [each for own in self._strokes.values() for each in own if len(each.segments)]
-            pixels = marks.rasterise(strokes, view) if strokes and not vector else None
-        rasters.result()
+            lines = (
+                helper.submit(marks.rasterise, strokes, view) if strokes and not vector else None
+            )
+            self._paint_rasters(painter, scene, shown, view, vector)
+        pixels = lines.result() if lines else None
         if pixels is not None:
             marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_ARGB32_Premultiplied)
         for each in strokes if vector else ():

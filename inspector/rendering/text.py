@@ -22,6 +22,7 @@ def font(size: int, bold: bool = False) -> QFont:
     return chosen
 
 
+@lru_cache(maxsize=1024)
 def width_of(text: str, size: int, bold: bool = False) -> float:
     return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 import cv2
@@ -32,6 +33,8 @@ from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 # Red, green, blue and alpha, from the lowest weight to the highest.
 _SHADES = ((8, 8, 10, 190), (30, 30, 34, 170), (110, 110, 116, 130), (235, 235, 240, 150))
 _HEAVY = 0.5
+# A depth beyond any in a picture, to which 1 can still be added in 16 bits.
+_UNKNOWN = 2**16 - 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,17 +91,27 @@ def _depth(truth: Bitmap) -> Array:
     """(height, width) uint16: Manhattan distance to the nearest rim pixel; 0 if there is no rim."""
     background = ~truth
     rims = truth.dilated(1) & background.dilated(1)
-    depth = np.zeros(truth.shape, np.uint16)
+    if not rims.count:
+        return np.zeros(truth.shape, np.uint16)
+    beyond = np.ascontiguousarray((~rims).array()).view(np.uint8)
     # OpenCV's 8-bit transform stops at 255, but is quicker and needs a quarter of the memory.
-    beyond = (~rims).array().view(np.uint8)
-    while rims.count:
-        further = cv2.distanceTransform(beyond, cv2.DIST_L1, 3, dstType=cv2.CV_8U)
-        depth += further
-        if further.max() < 255:
-            break
-        beyond = np.equal(further, 255, out=further.view(bool)).view(np.uint8)
-        depth -= beyond
+    depth = cv2.distanceTransform(beyond, cv2.DIST_L1, 3, dstType=cv2.CV_8U).astype(np.uint16)
+    if depth.max() == 255:
+        _go_deeper(depth)
     return depth
+
+
+def _go_deeper(depth: Array) -> None:
+    """Carries depths on beyond 255: along the rows, then down and up the columns."""
+    steps = np.arange(depth.shape[1], dtype=np.int32)
+    for rows in strips(depth.shape):
+        part = np.where(depth[rows] == 255, np.int32(_UNKNOWN), depth[rows])
+        from_left = np.minimum.accumulate(part - steps, axis=1) + steps
+        from_right = np.minimum.accumulate((part + steps)[:, ::-1], axis=1)[:, ::-1] - steps
+        depth[rows] = np.minimum(from_left, from_right)
+    for lines in (depth, depth[::-1]):
+        for before, line in pairwise(lines):
+            np.minimum(line, before + 1, out=line)
 
 
 @step

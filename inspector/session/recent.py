@@ -11,8 +11,9 @@ _MOST_RECENT = 10
 def recent(preferences: Preferences) -> list[dict[str, Any]]:
     """Each has the options of `Inputs`, or `review` with a path."""
     try:
-        return list(json.loads(preferences.get("recent", "[]")))
-    except ValueError:
+        entries = json.loads(preferences.get("recent", "[]"))
+        return [entry for entry in entries if entry and isinstance(entry, dict)]
+    except (TypeError, ValueError):
         return []
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from inspector.core.evaluator import Cache, Case, Checkpoint, keep_going
 from inspector.core.metric import Score
@@ -117,7 +118,7 @@ class Request:
     def shows_edits(self) -> bool:
         return bool(self.edits_of(self.view.model) or self.truth_edits)
 
-    @property
+    @cached_property
     def layers(self) -> tuple[str, ...]:
         if self.is_review:
             return ("outline",)

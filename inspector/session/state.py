@@ -35,11 +35,20 @@ def side_names(opened: OpenedSample, model: int) -> tuple[str, str]:
     return data.truth_root.stem, data.models[model]
 
 
+_ON_SLIDERS = {"threshold", "compare_threshold", "model_thresholds", "radius"}
+
+
 class Workspace(Enum):
     INSPECT = auto()
     OVERVIEW = auto()
     # The brush corrects the labels, and the corrections count in the scores.
     REVIEW = auto()
+
+
+def _is_a_slide(old: View, new: View) -> bool:
+    before = vars(old.settings)
+    moved = {name for name, value in vars(new.settings).items() if value != before[name]}
+    return bool(moved) and moved <= _ON_SLIDERS and replace(old, settings=new.settings) == new
 
 
 class ViewState:
@@ -72,6 +81,8 @@ class ViewState:
         # The name of the sample that is on its way; "" for another data set.
         self.loading: str | None = None
         self.is_computing = True
+        # The last change only moved a slider, which most of the window need not follow.
+        self.is_sliding = False
         self.is_closed = False
         # Values of older settings look pending, unless the new ones come too soon to be missed.
         self.is_overdue = False
@@ -130,7 +141,9 @@ class ViewState:
         self.results_changed.emit()
 
     def set_view(self, view: View) -> None:
+        old = self.view
         self._replace_request(view)
+        self.is_sliding = _is_a_slide(old, self.view)
         self.request_changed.emit()
 
     def _replace_request(self, view: View) -> None:
@@ -149,6 +162,7 @@ class ViewState:
             truth_edits=self._fitting(self.label_edits(view.sample)),
         )
         self.is_computing = True
+        self.is_sliding = False
 
     def _fitting(self, edits: tuple[Patch, ...]) -> tuple[Patch, ...]:
         height, width = self.opened.sample.shape

@@ -4,7 +4,10 @@ import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+import inspector
 from inspector.core.layers import MISSED, PREDICTION
+from inspector.core.metric import format_value
+from inspector.gui.shell.preferences import Preferences
 from inspector.session.state import Workspace
 from tests.gui import hands
 from tests.gui.hands import colour_at, has_colour_near, headline, plain, press, until
@@ -79,3 +82,23 @@ def test_views_are_renamed_stepped_by_arrows_and_exported(view, tmp_path, monkey
     window.exports.slides()
     until(path.exists)
     assert path.read_bytes().count(b"/MediaBox [0 0 960") == 2
+
+
+def test_the_window_opens_with_damaged_preferences(view):
+    saved = Preferences()
+    for key in ("geometry", "state", "opacity", "recent", "cards", "theme"):
+        saved.set(key, "[3]" if key == "recent" else "junk")
+    assert view(**REGIONS).scores.miou < 1
+
+
+def test_every_optional_card_shows_what_the_api_gives(view):
+    pair = dict(zip(("truth", "prediction"), two_towns(), strict=True))
+    window = view(**pair)
+    for key in ("outlines", "ranking", "matching", "agreement"):
+        window.session.want_score(key, True)
+        window.session.switch_layer(key, True)
+        window.set(threshold=0.3)
+        window.wait()
+        expected = inspector.evaluate(**pair, threshold=0.3, scores=key)
+        assert headline(window, key) == format_value(next(iter(expected.values())))
+        assert window.session.results.layer(0, key).marks

@@ -7,7 +7,8 @@ import pytest
 from scipy import ndimage, stats
 
 import inspector
-from tests.scenes import roads
+from inspector.scores.weighted_roc import weights
+from tests.scenes import case_of, roads
 
 pytestmark = pytest.mark.filterwarnings("ignore::inspector.NoticeWarning")
 
@@ -113,3 +114,11 @@ def test_empty_and_void():
     )
     void = scores(square(5, 5, 3), square(5, 6, 3) * 0.9, f"{names},agreement", valid=nothing)
     assert all(map(math.isnan, void.values()))
+
+
+def test_weights_far_from_any_edge_equal_a_distance_transform():
+    truth = np.zeros((700, 1100), bool)
+    truth[20:26, 30:200] = truth[650, 1000] = True
+    depth = weights(case_of(truth, truth)).depth
+    plain = sum(ndimage.distance_transform_cdt(own, "taxicab") for own in (truth, ~truth))
+    assert np.array_equal(depth, plain - 1)

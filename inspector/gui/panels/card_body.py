@@ -43,6 +43,9 @@ class CardBody(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text = CardText()
+        # The layout of that text at this width.
+        self._across = 1
+        self._labels: list[tuple[Quantity, QRectF]] = []
         self._line = self.fontMetrics().height()
         self.setFont(resized(self.font(), 0.9))
 
@@ -61,8 +64,9 @@ class CardBody(QWidget):
             self.update()
 
     def _fit(self) -> None:
-        across = 2 if self._is_abreast() else 1
-        height = (math.ceil(len(self.text.rows) / across) + len(self.text.notes)) * self._line
+        self._across = 2 if self._is_abreast() else 1
+        self._labels = self._part_boxes()
+        height = (math.ceil(len(self.text.rows) / self._across) + len(self.text.notes)) * self._line
         height += self._parts_height()
         if self.text.is_partial:
             height = max(height, self.minimumHeight())
@@ -91,7 +95,7 @@ class CardBody(QWidget):
         """Returns where they end. A row with no label holds the columns' titles."""
         faint = self.palette().color(FAINT)
         strong = faint if self.text.is_pending else self.palette().color(QPalette.ColorRole.Text)
-        across = 2 if self._is_abreast() else 1
+        across = self._across
         width = (self.width() - _GUTTER * (across - 1)) / across
         column = self.fontMetrics().horizontalAdvance("+0.000  ")
         for i, (name, *values) in enumerate(self.text.rows):
@@ -133,7 +137,7 @@ class CardBody(QWidget):
 
     def _parts_height(self) -> int:
         return (
-            round(max((box.bottom() for _, box in self._part_boxes()), default=_BAR_HEIGHT))
+            round(max((box.bottom() for _, box in self._labels), default=_BAR_HEIGHT))
             if self.text.parts
             else 0
         )
@@ -142,13 +146,13 @@ class CardBody(QWidget):
         for part, box in self._bar_boxes():
             painter.fillRect(box.adjusted(0, 1, 0, -2), QColor(*part.colour or (0, 0, 0)))
         painter.setPen(ink)
-        for part, box in self._part_boxes():
+        for part, box in self._labels:
             dot = QRectF(box.left(), box.center().y() - _DOT / 2, _DOT, _DOT)
             painter.fillRect(dot, QColor(*part.colour or (0, 0, 0)))
             painter.drawText(box.adjusted(_DOT + 3, 0, 0, 0), LEFT, _part_text(part))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        boxes = (*self._part_boxes(), *self._bar_boxes())
+        boxes = (*self._labels, *self._bar_boxes())
         part = next((part for part, box in boxes if box.contains(event.position())), None)
         if part is None or part.mode is None:
             event.ignore()

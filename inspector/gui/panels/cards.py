@@ -250,6 +250,8 @@ class Cards(QScrollArea):
         session.results_changed.connect(self._show_results)
 
     def _show_view(self) -> None:
+        if self._session.is_sliding:
+            return
         for key, card in self.cards.items():
             card.setVisible(key in self._session.request.cards)
             card.show_view()

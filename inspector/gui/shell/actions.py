@@ -72,7 +72,7 @@ class Actions:
         self.toolbar = MainToolBar(session, self.by_id, parts.display)
         window.addToolBar(self.toolbar)
         self._add_buttons_to_panels()
-        session.request_changed.connect(self.refresh)
+        session.request_changed.connect(self._follow_request)
         session.tools.changed.connect(self.refresh)
         session.curves.changed.connect(self.refresh)
         parts.docks.changed.connect(self.refresh)
@@ -109,6 +109,10 @@ class Actions:
         except InputError as error:
             self._session.fail(error)
         self.refresh()
+
+    def _follow_request(self) -> None:
+        if not self._session.is_sliding:
+            self.refresh()
 
     def refresh(self) -> None:
         if self._session.is_closed:

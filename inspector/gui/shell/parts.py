@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QToolBar, QWidget
 
@@ -184,9 +186,10 @@ class Parts:
         window.resize((window.screen().availableSize() - _TITLE_BAR).boundedTo(_FIRST_SIZE))
         self.docks.size_for_first_use()
         if saved.contains("geometry"):
-            window.restoreGeometry(saved.value("geometry"))
-            window.restoreState(saved.value("state"))
-            self.display.sliders["opacity"].setValue(int(saved.get("opacity", "90")))
+            with suppress(TypeError, ValueError, OverflowError):  # The file may be damaged.
+                window.restoreGeometry(saved.value("geometry"))
+                window.restoreState(saved.value("state"))
+                self.display.sliders["opacity"].setValue(int(saved.get("opacity", "90")))
 
     def save_layout(self) -> None:
         if not self.is_presenting:

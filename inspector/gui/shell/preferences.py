@@ -13,7 +13,10 @@ class Preferences(QSettings):
         )
 
     def get(self, key: str, default: str = "") -> str:
-        return str(self.value(key, default))
+        try:
+            return str(self.value(key, default))
+        except Exception:  # PySide unpickles some values, so a damaged one can raise anything.
+            return default
 
     def set(self, key: str, value: str) -> None:
         self.setValue(key, value)

@@ -1,0 +1,107 @@
+"""What goes wrong around a command costs no result, and gives no traceback."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import inspector
+from inspector.cli import main
+from inspector.evaluation import summary
+from tests.conftest import ROOT
+from tests.scenes import command, write_set
+
+ONE_KERNEL = """
+import numpy as np
+from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.counting import weigh
+print(weigh(Bitmap.where(np.eye(3)), np.ones((3, 3), np.uint16)))
+"""
+
+
+def start(*arguments, **more):
+    return subprocess.Popen([sys.executable, ROOT / "main.py", *arguments], text=True, **more)
+
+
+def test_a_damaged_cache_of_kernels_is_done_without(tmp_path):
+    def run():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        words = [sys.executable, "-c", ONE_KERNEL]
+        return subprocess.check_output(words, env=environment, cwd=ROOT, text=True)
+
+    assert run() == "3\n"
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"junk")
+    assert run() == "3\n"
+    assert index.read_bytes() != b"junk"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_or_closed_output(tmp_path):
+    folder = write_set(tmp_path, "ab")
+    (folder / "prediction/b.png").unlink()
+    words = "score", folder, "--scores", "iou"
+    with Path("/dev/full").open("w") as full, start(*words, stdout=full, stderr=-1) as process:
+        assert "cannot be printed" in process.stderr.read()
+    assert process.returncode == 2
+    with start(*words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read().startswith("inspector: not scored")
+    assert process.returncode == 1
+
+
+def test_workers_end_with_a_killed_command(tmp_path):
+    folder = write_set(tmp_path, [str(i) for i in range(64)])
+    with start("sweep", folder, "--jobs", "2", "--step", "0.002") as process:
+        while len(workers := psutil.Process(process.pid).children()) < 2:
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    deadline = time.monotonic() + 20
+    while any(own.is_running() and own.status() != psutil.STATUS_ZOMBIE for own in workers):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_finished_scores_are_printed_though_the_failures_are_interrupted(
+    tmp_path, monkeypatch, capsys
+):
+    def interrupt(**_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("inspector.api.failures", interrupt)
+    assert (
+        main(["score", str(write_set(tmp_path, "a")), "--failures", str(tmp_path / "f.csv")]) == 130
+    )
+    assert "apls" in capsys.readouterr().out
+
+
+def test_a_bug_on_one_sample_leaves_the_others(tmp_path, monkeypatch):
+    measure = summary.measure
+    monkeypatch.setattr(
+        summary,
+        "measure",
+        lambda case, names: 1 / 0 if case.sample.name == "b" else measure(case, names),
+    )
+    with pytest.warns(inspector.NotScoredWarning, match="ZeroDivisionError"):
+        result = inspector.evaluate(write_set(tmp_path, "abc"))
+    assert [row.name for row in result.samples] == ["a", "c"]
+
+
+def test_a_stale_wayland_display_does_not_stop_a_figure(tmp_path):
+    stale = os.environ | {
+        "WAYLAND_DISPLAY": "gone",
+        "XDG_RUNTIME_DIR": str(tmp_path),
+        "DISPLAY": "",
+    }
+    stale.pop("QT_QPA_PLATFORM", None)
+    assert (
+        command(
+            "render", write_set(tmp_path, "a"), "--output", tmp_path / "f.png", env=stale
+        ).returncode
+        == 0
+    )
