@@ -128,7 +128,7 @@ def evaluate(
     plots = checked_outputs(plot, STILLS, data)
     if baseline is not None:
         data.find_model(baseline)
-    names = select(scores, subject_of(data, startup.settings))
+    names = columns = select(scores, subject_of(data, startup.settings))
     has_report = any(path.suffix.lower() == ".html" for path in paths)
     if plots or (has_report and scores is None and _has_probabilities(data)):
         names = select([*names, *CURVE_SCORES])
@@ -158,7 +158,7 @@ def evaluate(
         tuning=tuning,
     )
     for path in paths:
-        documents.write_scores(path, result, data, sd, patches)
+        documents.write_scores(path, result, data, sd, patches, columns)
     for path in plots:
         _plot(path, curves_of(result), result)
     warn_of(result.problems, result.notices)

@@ -107,6 +107,7 @@ class RenderKeywords(ViewKeywords, total=False):
     opacity: float | None
     panels: bool | None
     rows: Names | None
+    scores: Names | None
     inset: bool | None
     inset_region: Sequence[float] | None
     print_width: float | None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from inspector.api.keywords import Names, ScoreKeywords, Source
@@ -17,9 +18,37 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.inputs import Inputs, refuse_unknown
+from inspector.files.sources import model_role
 from inspector.files.subject import subject_of
 from inspector.scores.pixels import confusion
 from inspector.scores.registry import METRICS, select
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    rows: list[ModelRows]
+    problems: list[Problem]
+    total: int
+    encoding: SetEncoding
+    focus: int | str
+    subject: str
+    # A truth of 0 and 255 may be background and void. Only other batches can tell, so it is
+    # scored in that way too.
+    as_ids: _Batch | None = None
+
+    @property
+    def is_0_and_255(self) -> bool:
+        return self.encoding.by_role["truth"].description.startswith("0/255")
+
+    @property
+    def shows_ids(self) -> bool:
+        pixels: Mapping[int, int] = self.encoding.pixels.get("truth", {})
+        return not self.is_0_and_255 and any(class_id > 0 and n for class_id, n in pixels.items())
+
+    def name(self, given: str, before: int) -> str:
+        """Samples that have only a number go on from those `before`."""
+        given = "0" if (given, self.total) == ("sample", 1) else given
+        return str(before + int(given)) if given.isdecimal() and int(given) < self.total else given
 
 
 class Scorer:
@@ -32,7 +61,7 @@ class Scorer:
     scores : str or list of str, optional
         As for `evaluate`.
     **options
-        The settings and file options of `evaluate`. Give `truth_kind` and `prediction_kind`, so
+        The settings and file options of `evaluate`. Give `prediction_kind`, so
         that no batch is in doubt; among many classes, also `focus_class` for two-class scores.
 
     Examples
@@ -54,55 +83,45 @@ class Scorer:
 
     def reset(self) -> None:
         """Forget all samples, as for the next epoch."""
-        self._rows: list[ModelRows] = []
-        self._problems: list[Problem] = []
-        self._total = 0
-        # Each way in which a batch was read.
-        self._encodings: dict[str, SetEncoding] = {}
-        self._models: tuple[str, ...] = ()
-        self._subject = ""
+        self._batches: list[_Batch] = []
         self._focus = self._settings.focus_class
 
     def update(self, truth: Source, prediction: Source, valid: Source | None = None) -> None:
         """Score a batch: arrays or tensors whose first axis is the samples, or lists of them."""
         given: dict[str, Any] = {"truth": truth, "prediction": prediction, "valid": valid}
         inputs = self._options | {role: own for role, own in given.items() if own is not None}
+        as_ids = inputs | {"truth_kind": "labels"}
+        is_open = inputs.get("truth_kind") is None
+        try:
+            scored = self._score(inputs)
+        except InputError:
+            if not is_open:
+                raise
+            scored = self._score(as_ids)
+        if is_open and scored.is_0_and_255:
+            scored = replace(scored, as_ids=self._score(as_ids))
+        self._focus = scored.focus
+        self._batches.append(scored)
+
+    def _score(self, inputs: dict[str, Any]) -> _Batch:
         data = DataSet(Inputs(**inputs), self._focus)
         data.survey(data.entries)
         encoding = data.encoding()
         focus = encoding.default_focus if self._focus is None else self._focus
         settings = self._settings.changed(focus_class=focus)
         done = {own.name: own for own in batch.outcomes(data, settings, sample_scorer(self._names))}
+        batch.check_something_loaded(data, done)
         rows, problems = batch.gather(data, done)
-        self._subject = self._subject or subject_of(data, settings)
-        self._focus = focus
-        self._models = tuple(data.models)
-        self._encodings[str(encoding)] = encoding
-        self._append(list(rows.values()), problems, data.total)
-
-    def _append(self, rows: list[ModelRows], problems: list[Problem], total: int) -> None:
-        """Samples that have only a number go on from the last one's."""
-
-        def renamed(name: str) -> str:
-            name = "0" if (name, total) == ("sample", 1) else name
-            return str(self._total + int(name)) if name.isdecimal() and int(name) < total else name
-
-        for by_model in rows:
-            self._rows.append({m: replace(r, name=renamed(r.name)) for m, r in by_model.items()})
-        self._problems += [replace(own, name=renamed(own.name)) for own in problems]
-        self._total += total
+        subject = self._batches[0].subject if self._batches else subject_of(data, settings)
+        return _Batch(list(rows.values()), problems, data.total, encoding, focus, subject)
 
     def __add__(self, other: Scorer) -> Scorer:
         if (self._names, self._settings) != (other._names, other._settings):
             raise InputError("Only scorers with the same scores and settings can be added.")
-        if self._total and other._total and self._focus != other._focus and self._uses_focus:
+        if self._batches and other._batches and self._focus != other._focus and self._uses_focus:
             raise InputError("The two scorers chose different classes; give both `focus_class`.")
-        both = copy.copy(self if self._total else other)
-        both._rows = list(self._rows)
-        both._problems = list(self._problems)
-        both._total = self._total
-        both._encodings = self._encodings | other._encodings
-        both._append(other._rows, other._problems, other._total)
+        both = copy.copy(self if self._batches else other)
+        both._batches = self._batches + other._batches
         return both
 
     def __radd__(self, other: object) -> Scorer:
@@ -115,26 +134,42 @@ class Scorer:
 
     def result(self) -> Result:
         """The scores of all samples so far, as `evaluate` gives them."""
-        if not self._total:
+        if not self._batches:
             raise InputError("There is nothing to score yet; call `update` first.")
-        encoding = max(self._encodings.values(), key=lambda own: len(own.classes.ids))
-        ids = sorted({i for own in self._encodings.values() for i in own.classes.ids})
+        batches = self._batches
+        if any(own.shows_ids for own in batches):
+            batches = [own.as_ids or own for own in batches]
+        rows: list[ModelRows] = []
+        problems: list[Problem] = []
+        total = 0
+        for own in batches:
+            for by_model in own.rows:
+                rows.append(
+                    {m: replace(r, name=own.name(r.name, total)) for m, r in by_model.items()}
+                )
+            problems += [replace(each, name=own.name(each.name, total)) for each in own.problems]
+            total += own.total
+        encoding = max((own.encoding for own in batches), key=lambda own: len(own.classes.ids))
+        ids = sorted({i for own in batches for i in own.encoding.classes.ids})
         encoding = replace(encoding, classes=replace(encoding.classes, ids=tuple(ids)))
         settings = self._settings.changed(focus_class=self._focus)
+        models = list(rows[0])
         result = result_of(
-            self._rows,
-            self._models,
+            rows,
+            models,
             self._names,
             settings,
             encoding,
-            self._total,
-            self._problems,
-            subject=self._subject,
+            total,
+            problems,
+            subject=batches[0].subject,
         )
         notices = list(result.notices)
-        if len(self._encodings) > 1:
-            readings = "; ".join(self._encodings)
-            notices.append(f"Batches were read in several ways ({readings}); give the kinds.")
+        kinds = {own.encoding.by_role[model_role(models[0])].description for own in batches}
+        if len(kinds) > 1:
+            notices.append(
+                f"Batches were read as {' and as '.join(sorted(kinds))}; give `prediction_kind`."
+            )
         if len(ids) > 2 and self._settings.focus_class is None and self._uses_focus:
             name = encoding.classes.name(result.focus_class)
             notices.append(

@@ -81,16 +81,19 @@ class Positions:
 
     def seam(self) -> tuple[int, float, float] | None:
         """The patch size whose grid has errors most clearly, with their rate on it and off it."""
-        best, found = 0.0, None
+        best = 0.0
+        found = None
         for patch, (near, rest) in zip(_PATCHES, self.seams.tolist(), strict=True):
-            on, off = ratio(*near), ratio(*rest)
+            on = ratio(*near)
+            off = ratio(*rest)
             # The true grid has the most pixels among those with such a rate.
             if (
                 near[1] >= _LEAST_ON_SEAMS
                 and on > _TELLING_SEAM * off
                 and (on - off) * near[1] ** 0.5 > best
             ):
-                best, found = (on - off) * near[1] ** 0.5, (patch, on, off)
+                best = (on - off) * near[1] ** 0.5
+                found = (patch, on, off)
         return found
 
 
@@ -148,7 +151,8 @@ def _wrong_classes(case: Case) -> tuple[list[Finding], Counter[str]]:
     """The largest piece of each of the most confused pairs, with its cost in mIoU."""
     table = confusion(case)
     classes = case.sample.classes
-    truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
+    truth = masks.labels(case, TRUTH)
+    predicted = masks.labels(case, PREDICTION)
     wrong = sorted(
         (cell for cell in table.cells if cell[0] != cell[1]), key=lambda cell: -table.cells[cell]
     )

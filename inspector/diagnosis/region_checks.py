@@ -78,7 +78,8 @@ def regions(case: Case) -> Iterator[SuspectPlace]:
 
 def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
     """Among many classes. A whole object of another class is likelier the label's fault."""
-    truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
+    truth = masks.labels(case, TRUTH)
+    predicted = masks.labels(case, PREDICTION)
     classes = case.sample.classes
     table = confusion(case)
     for (real, guessed), count in table.cells.items():

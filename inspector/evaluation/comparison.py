@@ -1,15 +1,18 @@
 """Two models on the samples that both have, and how much of their difference is luck."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from inspector.core.metric import ratio
 from inspector.evaluation.summary import SampleResult, Summary, pool
 from inspector.geometry import Array
 from inspector.scores.measuring import Scores
+from inspector.scores.ranking import ranking
 from inspector.scores.registry import METRICS
 
 RESAMPLES = 1000
@@ -37,11 +40,13 @@ class Comparison:
         of 1,000 seeded resamples, with both models summed up over the same resample.
     p_values : dict of str to float
         Two-sided: how often, of 1,000 seeded swaps of the two models on random samples, the
-        difference is as large.
+        difference is as large. For AUROC, average precision and ODS, that of the samples' values.
     """
 
     model: Summary = field(repr=False)
     baseline: Summary = field(repr=False)
+    # Compare means of the samples' values, also of scores that are otherwise pooled.
+    is_of_means: bool = False
 
     @cached_property
     def pairs(self) -> dict[str, Pair]:
@@ -50,7 +55,12 @@ class Comparison:
         return {r.name: (others[r.name], r) for r in self.model.samples if r.name in others}
 
     def _with_values(self, name: str) -> list[Pair]:
+        if self.is_of_means:
+            return [p for p in self.pairs.values() if not any(math.isnan(row[name]) for row in p)]
         return [pair for pair in self.pairs.values() if all(row.has_value(name) for row in pair)]
+
+    def _is_pooled(self, name: str) -> bool:
+        return METRICS[name].pooled and not self.is_of_means
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -61,6 +71,9 @@ class Comparison:
         found = {}
         for name in self.model:
             pairs = self._with_values(name)
+            if self.is_of_means:
+                found[name] = ratio(math.fsum(b[name] - a[name] for a, b in pairs), len(pairs))
+                continue
             before, after = (pool([pair[i] for pair in pairs], [name])[0][name] for i in (0, 1))
             found[name] = after - before
         return found
@@ -76,7 +89,10 @@ class Comparison:
         for name, pairs in self._testable.items():
             evenly = np.full(len(pairs), 1 / len(pairs))
             draws = np.random.default_rng(_SEED).multinomial(len(pairs), evenly, RESAMPLES)
-            before, after = (_resampled(rows, name, draws) for rows in zip(*pairs, strict=True))
+            before, after = (
+                _resampled(rows, name, draws, self._is_pooled(name))
+                for rows in zip(*pairs, strict=True)
+            )
             differences = (after - before)[~np.isnan(after - before)]
             if len(differences):
                 low, high = np.percentile(differences, (2.5, 97.5)).tolist()
@@ -85,17 +101,25 @@ class Comparison:
 
     @cached_property
     def p_values(self) -> dict[str, float]:
-        found = {}
-        for name, pairs in self._testable.items():
-            swaps = np.random.default_rng(_SEED).integers(0, 2, (RESAMPLES, len(pairs)))
-            swaps[0] = 0  # The samples as they are.
-            rows = [pair[side] for side in (0, 1) for pair in pairs]
-            draws = np.hstack([swaps, 1 - swaps])
-            after, before = _resampled(rows, name, np.vstack([draws, 1 - draws])).reshape(2, -1)
-            sizes = np.abs(after - before)
-            if not np.isnan(sizes[0]):
-                found[name] = float(np.mean(~(sizes < sizes[0] - _ROUNDING)))
-        return found
+        # Two models' probabilities are on scales of their own, so they cannot be pooled mixed.
+        of_means = replace(self, is_of_means=True)
+        found = {
+            name: (of_means if METRICS[name].source is ranking else self)._p_value(name)
+            for name in self._testable
+        }
+        return {name: chance for name, chance in found.items() if not math.isnan(chance)}
+
+    def _p_value(self, name: str) -> float:
+        pairs = self._with_values(name)
+        if len(pairs) < 2:
+            return math.nan
+        swaps = np.random.default_rng(_SEED).integers(0, 2, (RESAMPLES, len(pairs)))
+        swaps[0] = 0  # The samples as they are.
+        rows = [pair[side] for side in (0, 1) for pair in pairs]
+        draws = np.block([[swaps, 1 - swaps], [1 - swaps, swaps]])
+        after, before = _resampled(rows, name, draws, self._is_pooled(name)).reshape(2, -1)
+        sizes = np.abs(after - before)
+        return math.nan if np.isnan(sizes[0]) else float(np.mean(~(sizes < sizes[0] - _ROUNDING)))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -113,10 +137,10 @@ class Comparison:
         return {name: after[name] - before[name] for name in after}
 
 
-def _resampled(rows: Sequence[Scores], name: str, draws: Array) -> Array:
+def _resampled(rows: Sequence[Scores], name: str, draws: Array, is_pooled: bool) -> Array:
     """The set's score in each resample; `draws` says how often that has each row."""
     metric = METRICS[name]
-    if not metric.pooled:
+    if not is_pooled:
         return draws @ np.array([row[name] for row in rows], float) / draws.sum(axis=1)
     tallies = [row.tallies[metric.source] for row in rows]
     kind = type(tallies[0])

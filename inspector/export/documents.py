@@ -1,5 +1,6 @@
 """Results as JSON documents and as CSV rows."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,7 @@ def write_scores(
     data: DataSet,
     has_sd: bool = False,
     corrections: dict[str, tuple[Patch, ...]] | None = None,
+    columns: Sequence[str] = (),
 ) -> None:
     """In a CSV, a lone `compare` has columns beside the first model's; other models have rows."""
     suffix = path.suffix.lower()
@@ -90,7 +92,9 @@ def write_scores(
     elif suffix == ".html":
         write_report(path, result, data, has_sd, corrections)
     else:
-        write_text(path, (latex if suffix == ".tex" else markdown)(paper_table(result, has_sd)))
+        write_text(
+            path, (latex if suffix == ".tex" else markdown)(paper_table(result, has_sd, columns))
+        )
 
 
 def _swept_settings(sweep: Sweep) -> Document:

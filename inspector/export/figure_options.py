@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.core.options import choice, number, option, parse_fields, switch, to_list, to_numbers
+from inspector.scores.registry import select
 
 STILLS = (".png", ".svg", ".pdf")
 ANIMATIONS = (".gif", ".webp")
@@ -42,6 +43,13 @@ class FigureOptions:
         takes="str, or list of str",
         placeholder="NAMES",
     )
+    scores: tuple[str, ...] | None = option(
+        None,
+        "The scores under each model's panel. Default: those that suit the subject.",
+        select,
+        takes="str, or list of str",
+        placeholder="NAMES",
+    )
     inset: bool = switch("In each panel, enlarge the place where the models differ most.")
     inset_region: tuple[float, float, float, float] | None = option(
         None,
@@ -69,4 +77,4 @@ class FigureOptions:
 
     @property
     def is_for_a_paper(self) -> bool:
-        return bool(self.panels or self.rows or self.inset or self.inset_region)
+        return bool(self.panels or self.rows or self.inset or self.inset_region or self.scores)

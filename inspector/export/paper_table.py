@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from inspector.core.metric import LENGTH, Metric, format_change, format_value
@@ -41,12 +41,14 @@ class PaperTable:
     scored_rows: int
 
 
-def paper_table(result: Result, has_sd: bool = False) -> PaperTable:
-    names = main_names(result)
+def paper_table(result: Result, has_sd: bool = False, wanted: Sequence[str] = ()) -> PaperTable:
+    """Of the `wanted` scores; by default, of all."""
+    names = main_names(wanted or result)
     columns = [_score_column(result, name, has_sd) for name in names]
-    columns += _class_columns(result, has_sd)
+    columns += _class_columns(result, names, has_sd)
     rows = [list(row) for row in zip(map(Cell, ["Model", *result.models]), *columns, strict=True)]
-    for comparison in result.comparisons.values():
+    for own in result.comparisons.values():
+        comparison = replace(own, is_of_means=True) if has_sd else own
         for row in _difference_rows(comparison, names, len(result.models) == 2):
             rows.append([*map(Cell, row), *[Cell("")] * (len(columns) - len(names))])
     return PaperTable(
@@ -77,7 +79,7 @@ def _score_column(result: Result, name: str, has_sd: bool, of_class: str = "") -
     return _column(title, metric, values, spreads)
 
 
-def _class_columns(result: Result, has_sd: bool) -> Iterator[list[Cell]]:
+def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[list[Cell]]:
     def iou(scores: Scores, class_id: int) -> float:
         by_class = scores.confusion.by_class if scores.confusion else {}
         return by_class[class_id].iou if class_id in by_class else math.nan
@@ -85,7 +87,7 @@ def _class_columns(result: Result, has_sd: bool) -> Iterator[list[Cell]]:
     for class_id in result.by_class if "miou" in result else ():
         ious = [iou(own, class_id) for own in result.models.values()]
         yield _column(result.classes.name(class_id), METRICS["iou"], ious, [""] * len(ious))
-    for name in main_names(result):
+    for name in names:
         for class_id, own in result.by_class.items():
             if name in own:
                 yield _score_column(own, name, has_sd, result.classes.name(class_id))
@@ -152,8 +154,7 @@ def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
 def _averaging(names: list[str], has_sd: bool) -> str:
     pooled = ", ".join(METRICS[name].label for name in names if METRICS[name].pooled)
     if has_sd:
-        exception = f" Differences in {pooled} are of the summed counts." if pooled else ""
-        return f"Mean ± SD over the samples.{exception}"
+        return "Mean ± SD over the samples."
     return f"From all samples together: {pooled}; any other is a mean." if pooled else ""
 
 

@@ -67,12 +67,17 @@ def write_report(
         for (_, layer), own in marks.items():
             drawn = (mark for mark in own if mark.label and isinstance(mark, Area | Lines))
             legends.setdefault(layer, {}).update({mark.label: mark.colour for mark in drawn})
-        title = f"{row.name}: {metric.label} {format_value(row[metric.name])}"
-        for group, caption, region, side in _places(case, result, title):
+        values = {
+            model: f"{metric.label} {format_value(own[metric.name])}"
+            for model, summary in result.models.items()
+            for own in summary.samples
+            if own.name == row.name
+        }
+        for group, caption, region, side in _places(case, result):
             urls = _urls(opened, marks, region, side)
             size += sum(map(len, urls.values()))
             if size <= _MOST_PICTURE_BYTES:
-                pictures[group].append({"caption": caption, "urls": urls})
+                pictures[group].append({"caption": caption, "urls": urls, "values": values})
     rows = [(row, model) for model, own in result.models.items() for row in own.samples]
     shown = rows[: _MOST_CELLS // (len(names) + 2)]
     write_page(
@@ -111,10 +116,10 @@ def _marks(case: Case, result: Result) -> Marks:
     return marks | {("", "Photo"): ()}
 
 
-def _places(case: Case, result: Result, title: str) -> Iterator[tuple[str, str, Region, int]]:
+def _places(case: Case, result: Result) -> Iterator[tuple[str, str, Region, int]]:
     """The whole sample, and the first model's costliest failures in it."""
     side = max(case.sample.shape)
-    yield "samples", title, (0, 0, side, side), _SAMPLE_SIDE
+    yield "samples", case.sample.name, (0, 0, side, side), _SAMPLE_SIDE
     with suppress(InputError):
         overview = overview_of(result.model, result.subject, case)
         for own in overview.findings[:_FAILURES_OF_A_SAMPLE] if overview else ():
@@ -133,8 +138,7 @@ def _urls(opened: OpenedSample, marks: Marks, region: Region, side: int) -> dict
 
 def _plots(result: Result) -> list[dict[str, Any]]:
     def points(x: Any, y: Any) -> str:
-        # A lone point is a line of no length, which a round cap makes a dot.
-        xy = np.column_stack([x, 1 - y]).repeat(2 if len(x) == 1 else 1, axis=0)
+        xy = np.column_stack([x, 1 - y])
         return " ".join(f"{a:.4f},{b:.4f}" for a, b in xy[:: max(1, len(xy) // 1000)].tolist())
 
     return [

@@ -115,7 +115,8 @@ def fitted(
     content: Normalised, base: Normalised, options: SideOptions
 ) -> tuple[Normalised, Resize | Warp | None]:
     """The content less any bars, and what takes it onto the grid of `base`."""
-    own, target = content.raster.georeference, base.raster.georeference
+    own = content.raster.georeference
+    target = base.raster.georeference
     shape = base.shape
     is_turned = options.transpose or options.flip_rows or options.flip_columns
     if own and target and not (options.inputs.by_pixel or is_turned):
@@ -155,7 +156,8 @@ def _has_same_aspect(a: Shape, b: Shape) -> bool:
 
 
 def _ask_about_size(content: Normalised, base: Normalised, options: SideOptions) -> InputError:
-    own, shape = content.shape, base.shape
+    own = content.shape
+    shape = base.shape
     choices: dict[str, Answer] = {}
     padding = np.subtract(own, shape)
     if own == shape[::-1]:

@@ -19,7 +19,8 @@ class Convention:
 
 def _classes(listing: str, void: tuple[int, ...] = (VOID,)) -> Classes:
     """From names with commas between, each perhaps followed by its colour."""
-    names, colours = {}, {}
+    names = {}
+    colours = {}
     for class_id, entry in enumerate(listing.split(",")):
         name, _, colour = entry.partition("#")
         names[class_id] = name.strip()

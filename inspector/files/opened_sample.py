@@ -23,16 +23,19 @@ class OpenedSample:
     photo: Photo | None
     encoding: SetEncoding
     notices: tuple[str, ...]
-    # What it was opened under.
-    settings: Settings
+    pixel_size: tuple[float, float] | None
     # The set's, as its files look, whatever the settings say.
     subject: str
 
     def suits(self, settings: Settings) -> bool:
-        """The subject is the focus class's; two graphs on a map get a grid of the pixel size."""
-        return settings.focus_class == self.settings.focus_class and (
-            not self.sample.is_on_own_grid or settings.pixel_size == self.settings.pixel_size
-        )
+        """Two graphs in map coordinates are laid on a grid of the pixel size as they are read."""
+        return not self.sample.is_on_own_grid or settings.pixel_size == self.pixel_size
+
+    def subject_under(self, settings: Settings) -> str:
+        """It reads no file, so a set's follows a new focus class only once that is scored."""
+        if len(self.data.entries) == 1:
+            return subject_of(self.data, settings, self.sample)
+        return settings.subject or self.data.subjects.get(settings.focus_class, self.subject)
 
 
 def open_sample(
@@ -54,7 +57,7 @@ def open_sample(
                 raise
             notices += (str(error),)
     subject = subject_of(data, settings.changed(subject=None), sample, checkpoint)
-    return OpenedSample(data, entry, sample, photo, encoding, notices, settings, subject)
+    return OpenedSample(data, entry, sample, photo, encoding, notices, settings.pixel_size, subject)
 
 
 def open_set(

@@ -22,6 +22,7 @@ from inspector.rendering import paper_figure
 from inspector.rendering.page import Figure, xmp
 from inspector.rendering.picture import Picture, paint_over
 from inspector.rendering.scene import columns_for, scenes
+from inspector.scores.steps.masks import focus
 from inspector.session.request import Cards, Request
 from inspector.session.style import Style, fitting_style, ring_of
 from inspector.session.view_results import ViewResults
@@ -46,7 +47,7 @@ def open_view(
     opened = open_sample(data, entry, view.settings, checkpoint)
     data.check_classes(view.settings, opened.encoding)
     sample = opened.sample
-    subject = view.settings.subject or opened.subject
+    subject = opened.subject_under(view.settings)
     request = Request(sample, view, Cards().of(view, subject), subject=subject)
     for position in request.drawn_models if sample.models else ():
         name = request.model_names[position]
@@ -112,6 +113,8 @@ def _for_a_paper(
         if side and side.probability is not None
     ]
     notes = [view.caption, *(scene.warning for row in rows for scene in row.scenes)]
+    if len(request.sample.classes.ids) > 2:
+        notes.append(f"TP, FP and FN are of {request.sample.classes.name(focus(request.case()))}")
     if thresholds and len(names) > 1 and not options.no_scores:
         notes.append(f"Threshold: {', '.join(thresholds)}")
     metadata = _metadata(opened, request) | {"rows": [row.name for row in rows]}

@@ -21,7 +21,8 @@ from inspector.rendering.page import Figure
 from inspector.rendering.picture import Picture, paint_over
 from inspector.rendering.scene import Scene, panel_row
 from inspector.rendering.text import PAGE_INK, font, width_of, write
-from inspector.scores.registry import METRICS
+from inspector.scores.measuring import measure
+from inspector.scores.registry import METRICS, main_names
 from inspector.scores.steps import masks
 from inspector.session.request import Request
 from inspector.session.style import Style
@@ -66,9 +67,9 @@ def row_of(
     names = ("iou", "apls") if request.subject == "lines" else ("miou",) if is_many else ("iou",)
     texts = [""] * len(scenes)
     for i, scene in enumerate(scenes):
-        scores = results.scores(scene.model)
         if style.scores and not set(scene.keys) <= {"truth", "prediction"}:
-            shown = (f"{METRICS[n].label} {format_value(scores[n])}" for n in names if n in scores)
+            scores = measure(request.case(model=scene.model), options.scores or names)
+            shown = (f"{METRICS[n].label} {format_value(scores[n])}" for n in main_names(scores))
             texts[i] = " · ".join(shown)
     inset = options.inset_region or (_most_different(request, region) if options.inset else None)
     return Row(request.sample.name, scenes, texts, region, inset)

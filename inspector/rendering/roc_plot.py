@@ -30,7 +30,8 @@ def paint_roc(painter: QPainter, box: QRectF, curve: Curve) -> None:
     painter.setPen(QPen(QColor(*layers.RAMP[1]), 1.6))
     painter.drawPolyline(list(map(at, curve.x.tolist(), curve.y.tolist())))
     painter.restore()
-    corner, point = at(0, 1), at(*curve.point)
+    corner = at(0, 1)
+    point = at(*curve.point)
     painter.setPen(QPen(INK, 1.2, Qt.PenStyle.DashLine))
     painter.drawLine(corner, point)
     for place, colour in ((corner, layers.FOUND), (point, layers.PREDICTION)):

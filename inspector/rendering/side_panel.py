@@ -84,7 +84,8 @@ def _paint(painter: QPainter, scene: Scene, width: float, view: Viewport) -> flo
     bottom = top
     if curve := scene.curve:
         paint_roc(painter, QRectF(0, top, _ROC_SIDE, _ROC_SIDE), curve)
-        left, bottom = _ROC_SIDE, top + _ROC_SIDE
+        left = _ROC_SIDE
+        bottom = top + _ROC_SIDE
     if scene.style.legend and (marks := scene.legend(view)):
         height = ROW * (len(marks) + 1)
         paint_legend(painter, QRectF(left - 8, top, width - left + 8, height), marks)

@@ -42,7 +42,7 @@ def _pages(
         if view.sample not in entries:
             raise InputError(f"A saved view is of {view.sample!r}, which this set lacks.")
         opened = open_sample(data, entries[view.sample], view.settings, checkpoint)
-        subject = view.settings.subject or opened.subject
+        subject = opened.subject_under(view.settings)
         request = Request(opened.sample, view, cards.of(view, subject), subject=subject)
         own = replace(style, scores=True, is_talk=True, is_light=False, size=1, ring=ring_of(view))
         yield _page(scenes(opened, request, ViewResults.of(request, checkpoint), own), view)

@@ -259,7 +259,8 @@ def _rewrite(
     data: DataSet, loaded: Loaded, sample: Sample, patches: tuple[Patch, ...], target: Path
 ) -> None:
     case = Case(sample, Settings())
-    (old, scored), (new, _) = _ids(case), _ids(corrected(case, patches))
+    old, scored = _ids(case)
+    new, _ = _ids(corrected(case, patches))
     content = loaded.contents["truth"]
     encoding = data.encoding()
     raster = encode(old, new, scored, content, encoding, data.loader.options("truth", loaded))

@@ -75,8 +75,10 @@ def filled(case: Case, point: Point) -> Shape | None:
 
 def from_the_model(case: Case, point: Point) -> tuple[Patch, ...]:
     """The disagreement under a point as the model has it, less any slivers that it runs into."""
-    truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
-    real, guessed = _at(truth, point), _at(predicted, point)
+    truth = masks.labels(case, TRUTH)
+    predicted = masks.labels(case, PREDICTION)
+    real = _at(truth, point)
+    guessed = _at(predicted, point)
     if real == guessed or guessed not in case.sample.classes.ids:
         return ()
     differing = Bitmap.where((truth == real) & (predicted == guessed))
@@ -111,7 +113,8 @@ def patches(case: Case, shape: Shape | None, class_id: int, adds: bool) -> tuple
         return ()
     ids = case.sample.classes.ids
     if adds and len(ids) == 2 and class_id == ids[0]:
-        class_id, adds = ids[1], False
+        class_id = ids[1]
+        adds = False
     (rows, columns), region = shape
     return (Patch(rows.start, columns.start, np.ascontiguousarray(region), adds, class_id),)
 

@@ -178,10 +178,12 @@ class ReviewFile:
     def _parsed(self, text: bytes) -> tuple[dict[str, Any], bool]:
         """Also whether it is whole, rather than cut back to before a change that was broken off."""
         try:
-            stored, is_whole = json.loads(text), True
+            stored = json.loads(text)
+            is_whole = True
         except (ValueError, RecursionError) as error:
             try:
-                stored, is_whole = json.loads(text[: int(self._journal.read_text())] + _END), False
+                stored = json.loads(text[: int(self._journal.read_text())] + _END)
+                is_whole = False
             except (OSError, ValueError):
                 raise InputError(f"{self.path} is not valid JSON: {error}.") from None
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
@@ -262,7 +264,8 @@ class ReviewFile:
 
     def _write_whole(self, changes: Sequence[AnyChange]) -> None:
         assert self.labels is not None
-        root, sketch = self.labels.root, self.labels.sketch
+        root = self.labels.root
+        sketch = self.labels.sketch
         head = {"format": FORMAT, "version": VERSION}
         self.has_moved |= self.root not in (None, root)
         head |= {"labels": relative(root, self.path), "digests": sketch}
@@ -271,7 +274,8 @@ class ReviewFile:
         text = json.dumps(head)[:-1].encode() + b', "log": [\n' + log + _END
         with replacing(self.path) as scratch:
             scratch.write_bytes(text)
-        self.root, self.sketch = root, sketch
+        self.root = root
+        self.sketch = sketch
         self._seen = self._stat()
         self._note_tail(0, text)
 

@@ -124,12 +124,14 @@ def _is_of(path: Path, labels: Labels) -> bool:
         if (head := _head(path)) is None:
             return False
         if head:
-            root, sketch = absolute(head["labels"], path), head["digests"]
+            root = absolute(head["labels"], path)
+            sketch = head["digests"]
         else:
             file = ReviewFile(path)
             if not file.sketch:
                 return _is_first_version_of(file, labels)
-            root, sketch = file.root, file.sketch
+            root = file.root
+            sketch = file.sketch
         if root is not None and root.exists():
             return labels.root is not None and root.samefile(labels.root)
         return labels.resemble(sketch)

@@ -113,7 +113,8 @@ class Review:
             for change in self.log.values()
             if isinstance(change, Work | Undo | Saved) and change.id not in other.log
         ]
-        ours, theirs = self.stored_views, other.stored_views
+        ours = self.stored_views
+        theirs = other.stored_views
         if new := [view for view in ours if view not in theirs]:
             missing.append(Views(views=theirs + new))
         return missing

@@ -128,7 +128,8 @@ def errors_layer(case: Case, model: str, subject: str, cell: tuple[int, int] | N
     is_many = subject == "regions" and masks.has_many_classes(case)
     if cell is None and not is_many:
         return pixel_layer(case, Choice())
-    truth, predicted = labels(case, TRUTH), labels(case, PREDICTION)
+    truth = labels(case, TRUTH)
+    predicted = labels(case, PREDICTION)
     wrong = truth != predicted if cell is None else (truth == cell[0]) & (predicted == cell[1])
     pixels = masks.without_void(case, Bitmap.where(wrong))
     return Layer(

@@ -214,7 +214,8 @@ def _heavy(case: Case) -> Bitmap:
 
 
 def _errors(case: Case) -> tuple[Area, ...]:
-    truth, predicted = mask(case, TRUTH), mask(case, PREDICTION)
+    truth = mask(case, TRUTH)
+    predicted = mask(case, PREDICTION)
     heavy = _heavy(case)
     marks = []
     for name, pixels, strong, muted in (

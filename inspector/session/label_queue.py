@@ -305,7 +305,8 @@ class LabelQueue(Job):
 
     def report(self) -> ReviewReport:
         """Of the review as it is now, for a worker to write."""
-        review, labels = self._store.review, self._store.labels
+        review = self._store.review
+        labels = self._store.labels
         verdicts = {sample: review.verdicts_of(sample) for sample in review.samples}
         return ReviewReport(
             labels, self.inputs()[1], dict(self.found), verdicts, corrections_in(review, labels)

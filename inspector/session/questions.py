@@ -59,7 +59,8 @@ def _preview(case: Case) -> Array:
     predicted = truth if case.sample.prediction is None else masks.mask(case, PREDICTION).array()
     kinds = truth + 2 * predicted.view(np.uint8)
     if case.sample.prediction and case.sample.prediction.labels is not None:
-        real, guessed = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
+        real = masks.labels(case, TRUTH)
+        guessed = masks.labels(case, PREDICTION)
         kinds = np.where(real == guessed, 3, 1).astype(np.uint8)
     if (scored := masks.scored(case)) is not None:
         kinds[~scored.array()] = 4

@@ -110,6 +110,8 @@ class SetScores(Job):
         if news.is_last:
             self.is_complete = True
             self._follow_encoding()
+        if self.state.opened.subject_under(self.state.view.settings) != self.state.subject:
+            self.state.change()
 
     def fail(self, error: InputError) -> None:
         self.is_wanted = False

@@ -151,7 +151,7 @@ class ViewState:
         if max(view.model, view.against) >= len(self.models) or view.model == view.against:
             view = replace(view, model=0, against=1)
         self._edits[view.sample] = view.edits
-        subject = view.settings.subject or self.opened.subject
+        subject = self.opened.subject_under(view.settings)
         self.request = replace(
             self.request,
             view=view,

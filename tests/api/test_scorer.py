@@ -56,3 +56,25 @@ def test_a_result_turns_into_plain_forms():
     assert json.loads(result.to_json())["summary"] == result.to_dict()["summary"] == dict(result)
     assert "<th>a&lt;<th>b<th>b: change" in result._repr_html_()
     assert result.to_pandas().loc[("b", result.samples[2].name), "iou"] == 1
+
+
+@pytest.mark.parametrize("channels", [1, 2, 19])
+@pytest.mark.parametrize("void_batch", [0, 2])
+def test_a_batch_of_background_and_void_is_no_mask(channels, void_batch):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, max(2, channels), (3, 2, 24, 30))
+    truth[void_batch] = 0
+    truth[:, :, :5] = 255
+    logits = rng.normal(size=(3, 2, channels, 24, 30))
+    scorer = inspector.Scorer("accuracy", prediction_kind="logits")
+    for labels, scores in zip(truth, logits, strict=True):
+        scorer.update(labels, scores)
+    guess = logits.argmax(axis=2) if channels > 1 else logits[:, :, 0] > 0
+    assert scorer.result().accuracy == pytest.approx((guess == truth)[truth != 255].mean())
+
+
+def test_masks_of_0_and_255_stay_masks():
+    scorer = inspector.Scorer("iou", prediction_kind="probability")
+    for truth in (np.zeros_like(TRUTHS), TRUTHS):
+        scorer.update(truth * np.uint8(255), truth * 0.9)
+    assert scorer.result().iou == 1

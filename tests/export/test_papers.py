@@ -40,6 +40,14 @@ def test_the_test_gives_the_chance_of_so_many_wins():
     assert result.compare("hard", "hard").p_values == {"dice": 1, "apls": 1, "kappa": 1}
 
 
+def test_models_on_different_scales_are_tested_sample_by_sample():
+    better = {name: (own + TRUTHS[name] * 0.2) / 20 for name, own in SOFT.items()}
+    result = inspector.evaluate(
+        truth=TRUTHS, models={"a": SOFT, "b": better}, scores="auroc", as_is=True
+    )
+    assert result.comparisons["b"].p_values["auroc"] == pytest.approx(2 / 2**6, abs=0.015)
+
+
 def test_each_model_is_tuned_and_the_result_says_on_what():
     result = inspector.evaluate(**SET, scores="dice", threshold="best")
     best = inspector.sweep(**SET, scores="dice,recall", step=0.01).models["α-net"].best

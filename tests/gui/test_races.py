@@ -77,7 +77,7 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
 def test_a_set_whose_scoring_crashed_has_no_summary(view, qtbot, tmp_path, monkeypatch):
     window = view(write_set(tmp_path, "ab"))
     until(lambda: window.summary)
-    monkeypatch.setattr("inspector.evaluation.result.score_sample", lambda *_: 1 / 0)
+    monkeypatch.setattr("inspector.session.set_scores.result_of", lambda *_, **__: 1 / 0)
     with qtbot.captureExceptions() as errors:
         window.set(threshold=0.9)
         until(lambda: errors)

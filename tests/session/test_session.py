@@ -41,7 +41,7 @@ def test_a_job_starts_again_only_when_its_own_inputs_change(start, tmp_path):
     assert restarted(lambda: session.set(threshold=0.3)) == {"set", "failures"}
     assert restarted(lambda: session.set(radius=3)) == {"set", "failures", "curves"}
     assert restarted(lambda: dab(session, (9, 9))) == {"failures", "curves"}
-    everything = {"loading", "set", "failures", "curves", "labels"}
+    everything = {"set", "failures", "curves", "labels"}
     assert restarted(lambda: session.set(focus_class=0)) == everything
     assert session.set_scores.summary == inspector.evaluate(
         tmp_path, threshold=0.3, radius=3, focus_class=0

@@ -59,7 +59,8 @@ class Checker:
         """Raises the question, if there is one. Returns each model's last trial, by its role."""
         trials = {}
         for role in list(encoding.by_role)[1:]:
-            truth, own = encoding.by_role["truth"], encoding.by_role[role]
+            truth = encoding.by_role["truth"]
+            own = encoding.by_role[role]
             has_ids = own.kind == "labels" or own.planes > 2
             is_unmatched = has_ids and truth.has_guessed_ids != own.has_guessed_ids
             is_unmatched &= not self._loader.sides[role].renumber

@@ -127,7 +127,8 @@ class RasterTrial:
     def alternatives(self) -> Iterator[Alternative]:
         if not self.by_sample:
             return
-        truth, options = self.sides["truth"], self.sides[self.role]
+        truth = self.sides["truth"]
+        options = self.sides[self.role]
         own = self.encoding.by_role[self.role]
         yield from self._other_kinds()
         if self.has_many_classes:
@@ -164,7 +165,8 @@ class RasterTrial:
                 yield Alternative(other.kappa, cause, label, answer)
 
     def _other_kinds(self) -> Iterator[Alternative]:
-        own, options = self.encoding.by_role[self.role], self.sides[self.role]
+        own = self.encoding.by_role[self.role]
+        options = self.sides[self.role]
         if not own.is_soft or own.planes > 1:
             return
         contents = [pair.glimpse.contents[self.role] for pair in self.pairs]

@@ -50,7 +50,8 @@ def written_as(class_id: int, encoding: SetEncoding) -> WrittenClass:
 def class_of(written: WrittenClass, encoding: SetEncoding) -> int | None:
     """None for a class that the truth, as it is read now, cannot hold."""
     truth = encoding.by_role["truth"]
-    value, colour = written.value, written.colour
+    value = written.value
+    colour = written.colour
     if written.name is not None:
         value = next((i for i, n in encoding.classes.names.items() if n == written.name), value)
     if truth.kind != "labels":
@@ -133,7 +134,8 @@ def _new_value(written: WrittenClass, planes: Array, content: Normalised) -> Arr
     """One pixel of a class that this file does not have yet."""
     raster = content.raster
     pixel = planes[:, 0, 0].copy()
-    value, colour = written.value, written.colour
+    value = written.value
+    colour = written.colour
     if len(planes) > 1 and value is not None and is_one_hot(planes.astype(np.uint8), content.blank):
         return np.arange(len(planes)) == value
     if value is None and len(pixel) >= 3:

@@ -62,7 +62,8 @@ def check_colours_against_a_mask(
     if truth is not None and truth.family != "mask" and len(used.get("truth", range(3))) > 2:
         return
     for role, colours in used.items():
-        options, name = sides[role], bulks[role].evidence.example
+        options = sides[role]
+        name = bulks[role].evidence.example
         if options.is_truth or options.kind or len(colours) <= 2:
             continue
         if len(colours) >= _FEWEST_LEVELS and (maps := colour_maps_of(colours)):

@@ -82,10 +82,12 @@ def coco_samples(path: Path, document: Any, truths: dict[str, Any]) -> dict[str,
             pictures = [own for own in truths.values() if isinstance(own, CocoPicture)]
             if not pictures:
                 raise InputError(f"{path} holds COCO results, so needs a COCO file as the `truth`.")
-            images, categories = [own.image for own in pictures], pictures[0].categories
+            images = [own.image for own in pictures]
+            categories = pictures[0].categories
             annotations = document
         else:
-            images, annotations = document["images"], document["annotations"]
+            images = document["images"]
+            annotations = document["annotations"]
             categories = _categories(document)
         by_image: dict[Any, list[dict[str, Any]]] = {image["id"]: [] for image in images}
         for annotation in annotations:

@@ -145,9 +145,11 @@ def may_have_georeference(source: Any) -> bool:
 
 
 def _georeference(path: Path, picture: Any) -> Georeference | None:
-    transform, crs = picture.transform, picture.crs
+    transform = picture.transform
+    crs = picture.crs
     if transform.is_identity and picture.driver == "GTiff" and len(picture.gcps[0]) >= 3:
-        transform, crs = from_gcps(picture.gcps[0]), picture.gcps[1]
+        transform = from_gcps(picture.gcps[0])
+        crs = picture.gcps[1]
     if transform.is_identity:
         return None
     # GDAL reads a picture's world file, but not the CRS beside it.

@@ -46,7 +46,8 @@ def _read(path: Path, *_version: int) -> GraphFile:
     shapes, feature = shapely.get_parts(shapes, return_index=True)
     shapes, part = shapely.get_parts(shapes, return_index=True)
     dimensions = shapely.get_dimensions(shapes)
-    is_line, is_polygon = dimensions == 1, dimensions == 2
+    is_line = dimensions == 1
+    is_polygon = dimensions == 2
     if is_line.any() and is_polygon.any():
         raise InputError(f"{path} holds both lines and polygons; save them as two files.")
     if len(shapes) and not (is_line.any() or is_polygon.any()):

@@ -66,7 +66,9 @@ def _find_paths(
             y0 += dy
         cost[:] = np.inf
         cost[0, middle] = 0
-        best, end_step, end_lane = np.inf, 0, 0
+        best = np.inf
+        end_step = 0
+        end_lane = 0
         for step in range(1, steps):
             for lane in range(middle - step // 2, middle + step // 2 + 1):
                 x = x0 + step * dx - (lane - middle) * dy
@@ -82,7 +84,9 @@ def _find_paths(
                     chance = max(_LEAST_PROBABILITY, probability[int(y), int(x)] / scale)
                     cost[step, lane] = so_far - np.log(chance)
                 elif so_far < best:
-                    best, end_step, end_lane = so_far, step, lane
+                    best = so_far
+                    end_step = step
+                    end_lane = lane
         if end_step:
             lane = end_lane
             for step in range(end_step, -1, -1):

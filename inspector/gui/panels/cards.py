@@ -50,9 +50,10 @@ class Card(QWidget):
         self.body.part_clicked.connect(self._light)
         self.headline.setFont(resized(self.font(), 1.45, bold=True))
         self.headline.setAlignment(RIGHT)
-        widest = "0.000" if score.headline.range[1] == 1 else "000.000"
+        widest = "0000.000" if score.headline.unit == LENGTH else "0.000"
         self.headline.setFixedSize(self.headline.fontMetrics().horizontalAdvance(widest) + 4, 24)
         self._name = label(faint=True)
+        self._name.setMinimumWidth(1)
         self._about = label(score.about, faint=True, wrap=True)
         self._hint = label(score.hint, wrap=True)
         for small in (self._about, self._hint):
@@ -119,8 +120,12 @@ class Card(QWidget):
         self.headline.setForegroundRole(
             FAINT if is_pending or is_estimate else QPalette.ColorRole.Text
         )
-        is_named = not (headline.cause or headline.label.lower() in self.score.title.lower())
-        self._name.setText((headline.label if is_named else "") + ("≈" if is_estimate else ""))
+        words = (
+            word for word in headline.label.split() if word.lower() not in self.score.title.lower()
+        )
+        self._name.setText(
+            ("" if headline.cause else " ".join(words)) + ("≈" if is_estimate else "")
+        )
         parts = next((result.parts for result in session.results.all(key) if result.parts), ())
         is_partial = any(metric.name not in scores for metric in self.score.metrics)
         text = CardText(parts, self._rows(scores), self._notes(scores), is_pending, is_partial)

@@ -40,7 +40,8 @@ class LossBars(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.by_model:
             return
-        ink, faint = self.palette().color(QPalette.ColorRole.Text), self.palette().color(FAINT)
+        ink = self.palette().color(QPalette.ColorRole.Text)
+        faint = self.palette().color(FAINT)
         line = QRectF(0, self._line / 2, self.width(), self._line)
         totals = {name: sum(part.value for part in parts) for name, parts in self.by_model.items()}
         with QPainter(self) as painter:

@@ -64,7 +64,8 @@ class _Delegate(QStyledItemDelegate):
 
     def _write(self, painter: QPainter, room: QRect, card: Card) -> None:
         owner = self._owner
-        ink, faint = owner.palette().color(QPalette.ColorRole.Text), owner.palette().color(FAINT)
+        ink = owner.palette().color(QPalette.ColorRole.Text)
+        faint = owner.palette().color(FAINT)
         line = owner.fontMetrics().height()
 
         def write(text: str, top: int, width: int, align: Qt.AlignmentFlag) -> None:

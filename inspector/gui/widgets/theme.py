@@ -41,6 +41,10 @@ def apply_theme(theme: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
     QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
+    # pyqtgraph keeps the colour that a plot was made under.
+    for widget in QApplication.allWidgets():
+        if isinstance(widget, pg.PlotWidget):
+            widget.setBackground(window)
     # Fusion outlines a box with a darker shade of the window, which a dark theme swallows.
     palette.setColor(role.Window, palette.color(role.PlaceholderText).lighter(130))
     QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
@@ -49,8 +53,6 @@ def apply_theme(theme: str) -> None:
 def quiet_plot(height: int) -> pg.PlotWidget:
     """A small plot that neither pans nor zooms."""
     plot = pg.PlotWidget(background=None, enableMenu=False)
-    # pyqtgraph fixes the palette that it was made under; the panel behind follows the theme.
-    plot.viewport().setAutoFillBackground(False)
     plot.setFixedHeight(height)
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.setAcceptDrops(False)

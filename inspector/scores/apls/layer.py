@@ -120,7 +120,8 @@ def _graphs(case: Case, are_faded: bool) -> list[Mark]:
 def _landings(case: Case, role: Role) -> list[Mark]:
     size = np.array(pixel_size(case))
     at = landings(case, role)
-    landed, missing = at.nodes.xy[at.landed] / size, at.nodes.xy[~at.landed] / size
+    landed = at.nodes.xy[at.landed] / size
+    missing = at.nodes.xy[~at.landed] / size
     return [
         Lines("", layers.FOUND, np.hstack([landed, at.places.xy[at.landed] / size]), 1.5),
         Dots("control nodes landed", layers.FOUND, landed, 6, amount=len(landed)),

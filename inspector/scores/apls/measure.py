@@ -218,7 +218,8 @@ def _losses(case: Case, both: float) -> tuple[float, ...]:
     if not len(routes(case, TRUTH).graph):
         return 0.0, 0.0, 1.0, 0.0, 0.0
     there, back = direction(case, TRUTH), direction(case, PREDICTION)
-    x, y = there.score, back.score
+    x = there.score
+    y = back.score
     weight = y / (x + y) if PROTOCOLS[case.settings.protocol].harmonic and x + y else 0.5
     if math.isnan(x + y):
         weight = float(math.isnan(y))
