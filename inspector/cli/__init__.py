@@ -14,6 +14,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from inspector.cli.arguments import parse
 
         command, options = parse(sys.argv[1:] if arguments is None else list(arguments))
+        if options.pop("verbose"):
+            process.log_to_terminal()
+        if command == "view":
+            from inspector.cli.window import view
+
+            view(**options)
+            return 0
         from inspector.cli.commands import run
 
         return run(command, options)

@@ -1,6 +1,5 @@
 """Each command calls its function of the API, and prints what that returns."""
 
-import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from inspector import api
+import inspector
 from inspector.cli import process
 from inspector.cli.tables import problem_lines, review_text, score_text, sweep_text
 from inspector.cli.terminal import print_result, printable
@@ -23,11 +22,6 @@ from inspector.files.writing import check_output, to_json
 
 def run(command: str, options: dict[str, Any]) -> int:
     """Returns the exit code."""
-    if options.pop("verbose"):
-        process.log_to_terminal()
-    if command == "view":
-        _view(**options)
-        return 0
     commands: dict[str, Callable[..., str]] = {
         "score": _score,
         "sweep": _sweep,
@@ -63,21 +57,6 @@ def run(command: str, options: dict[str, Any]) -> int:
     return 1 if problems else 0
 
 
-def _view(**options: Any) -> None:
-    process.prepare_for_a_window()
-    # Qt's event loop would hold on to a KeyboardInterrupt. All work is already on the disk.
-    usual = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        window = api.view(block=False, ask=True, **options)
-        from inspector.gui.shell import app
-
-        sys.excepthook = app.show_crash
-        app.once_settled(window, process.spare_the_libraries)
-        app.run_until_closed(window)
-    finally:
-        signal.signal(signal.SIGINT, usual)
-
-
 def _score(
     scores: list[str] | None,
     as_json: bool,
@@ -99,7 +78,7 @@ def _score(
     own = {
         name: options.pop(name) for name in ("tune_for", "tune_ids", "baseline", "each_class", "sd")
     }
-    result = api.evaluate(
+    result = inspector.evaluate(
         scores=scores, output=output, plot=plot, corrected=corrected, **own, **options
     )
     text = result.to_json().rstrip() if as_json else score_text(result)
@@ -107,7 +86,7 @@ def _score(
         if result.tuning:
             options |= {"threshold": None, "model_thresholds": result.settings.model_thresholds}
         try:
-            api.failures(kind=failure_kind or "auto", output=failures, **options)
+            inspector.failures(kind=failure_kind or "auto", output=failures, **options)
         except KeyboardInterrupt:
             print_result(text)  # The scores are finished, and may have taken long.
             raise
@@ -116,14 +95,14 @@ def _score(
 
 def _sweep(as_json: bool, **options: Any) -> str:
     process.prepare_for_figures()
-    result = api.sweep(**options)
+    result = inspector.sweep(**options)
     return to_json(sweep_document(result)).rstrip() if as_json else sweep_text(result)
 
 
 def _review(**options: Any) -> str:
-    return review_text(api.review(**options))
+    return review_text(inspector.review(**options))
 
 
 def _render(**options: Any) -> str:
     process.prepare_for_figures()
-    return "\n".join(map(str, api.render(**options)))
+    return "\n".join(map(str, inspector.render(**options)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from inspector.api import ReviewResult
+from inspector.api.reviews import ReviewResult
 from inspector.cli.terminal import printable
 from inspector.core.metric import LENGTH, format_change, format_value
 from inspector.core.words import first_few, plural

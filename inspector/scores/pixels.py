@@ -181,6 +181,12 @@ def hits(case: Case) -> Bitmap:
 
 
 @step
+def errors(case: Case, role: Role) -> Bitmap:
+    """The pixels that only this side has."""
+    return mask(case, role) - mask(case, role.other)
+
+
+@step
 def counts(case: Case) -> Counts:
     """TP, FP, FN and TN of the focus class, in scored pixels.
 
@@ -250,8 +256,8 @@ def layer(case: Case, choice: Choice) -> Layer:
     truth = mask(case, TRUTH)
     prediction = mask(case, PREDICTION)
     c = counts(case)
-    missed = truth - prediction
-    extra = prediction - truth
+    missed = errors(case, TRUTH)
+    extra = errors(case, PREDICTION)
     marks = []
     if (scored := masks.scored(case)) is not None and scored.count < math.prod(scored.shape):
         marks.append(area("void, not scored", layers.VOID, ~scored))

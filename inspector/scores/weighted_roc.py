@@ -3,10 +3,8 @@
 import math
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
 from operator import or_
 
-import cv2
 import numpy as np
 
 from inspector.core import layers
@@ -26,15 +24,14 @@ from inspector.core.metric import Metric, Score, ratio
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, strips
 from inspector.geometry.raster.counting import weigh
-from inspector.scores.pixels import area, hits
+from inspector.geometry.raster.distances import manhattan_distances
+from inspector.scores.pixels import area, errors, hits
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 
 # Red, green, blue and alpha, from the lowest weight to the highest.
 _SHADES = ((8, 8, 10, 190), (30, 30, 34, 170), (110, 110, 116, 130), (235, 235, 240, 150))
 _HEAVY = 0.5
-# A depth beyond any in a picture, to which 1 can still be added in 16 bits.
-_UNKNOWN = 2**16 - 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,25 +90,7 @@ def _depth(truth: Bitmap) -> Array:
     rims = truth.dilated(1) & background.dilated(1)
     if not rims.count:
         return np.zeros(truth.shape, np.uint16)
-    beyond = np.ascontiguousarray((~rims).array()).view(np.uint8)
-    # OpenCV's 8-bit transform stops at 255, but is quicker and needs a quarter of the memory.
-    depth = cv2.distanceTransform(beyond, cv2.DIST_L1, 3, dstType=cv2.CV_8U).astype(np.uint16)
-    if depth.max() == 255:
-        _go_deeper(depth)
-    return depth
-
-
-def _go_deeper(depth: Array) -> None:
-    """Carries depths on beyond 255: along the rows, then down and up the columns."""
-    steps = np.arange(depth.shape[1], dtype=np.int32)
-    for rows in strips(depth.shape):
-        part = np.where(depth[rows] == 255, np.int32(_UNKNOWN), depth[rows])
-        from_left = np.minimum.accumulate(part - steps, axis=1) + steps
-        from_right = np.minimum.accumulate((part + steps)[:, ::-1], axis=1)[:, ::-1] - steps
-        depth[rows] = np.minimum(from_left, from_right)
-    for lines in (depth, depth[::-1]):
-        for before, line in pairwise(lines):
-            np.minimum(line, before + 1, out=line)
+    return manhattan_distances(rims)
 
 
 @step
@@ -168,7 +147,7 @@ def rates(case: Case) -> Rates:
         found, extra = table[:, level].tolist()
     else:
         found = w.of(w.inside, hits(case))
-        extra = w.of(w.outside, mask(case, PREDICTION) - mask(case, TRUTH))
+        extra = w.of(w.outside, errors(case, PREDICTION))
     return Rates(found, w.inside.total, extra, w.outside.total)
 
 
@@ -214,16 +193,22 @@ def _heavy(case: Case) -> Bitmap:
 
 
 def _errors(case: Case) -> tuple[Area, ...]:
-    truth = mask(case, TRUTH)
-    predicted = mask(case, PREDICTION)
     heavy = _heavy(case)
     marks = []
     for name, pixels, strong, muted in (
-        ("FP", predicted - truth, layers.EXTRA, layers.MUTED_EXTRA),
-        ("FN", truth - predicted, layers.MISSED, layers.MUTED_MISSED),
+        ("FP", errors(case, PREDICTION), layers.EXTRA, layers.MUTED_EXTRA),
+        ("FN", errors(case, TRUTH), layers.MISSED, layers.MUTED_MISSED),
     ):
-        marks.append(area(f"{name} far from an edge: light", muted, pixels - heavy))
-        marks.append(area(f"{name} near an edge: heavy", strong, pixels & heavy))
+        near = pixels & heavy
+        marks.append(
+            Area(
+                f"{name} far from an edge: weighs little",
+                muted,
+                pixels,
+                amount=pixels.count - near.count,
+            )
+        )
+        marks.append(area(f"{name} near an edge: weighs much", strong, near))
     return tuple(marks)
 
 

@@ -59,6 +59,10 @@ class Job(ABC):
         self._follow(at_once=True)
         self.changed.emit()
 
+    def restart(self) -> None:
+        self.release()
+        self._follow()
+
     def _follow(self, at_once: bool = False) -> None:
         inputs = self.inputs()
         is_outdated = inputs != self._inputs

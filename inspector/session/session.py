@@ -37,6 +37,7 @@ from inspector.session.style import ring_of
 from inspector.session.thumbnails import Thumbnails
 from inspector.session.tools import Tools
 from inspector.session.view_results import ViewResults
+from inspector.session.watching import FileWatch
 
 
 def _stored_cards(preferences: Preferences) -> Cards:
@@ -73,6 +74,7 @@ class Session(ViewState):
             self, workers.create("corrected", background=True), self.store, self.set_scores
         )
         self.overview = Overview(self, workers.create("overview", background=True), self.navigator)
+        self.watch = FileWatch(self, self.navigator, (self.set_scores, self.overview))
         self.tools.changed.connect(self._hold_still)
         self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
         self.tools.flagged.connect(self.queue.flag)

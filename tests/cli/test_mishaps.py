@@ -73,7 +73,7 @@ def test_finished_scores_are_printed_though_the_failures_are_interrupted(
     def interrupt(**_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("inspector.api.failures", interrupt)
+    monkeypatch.setattr("inspector.api.functions.failures", interrupt)
     assert (
         main(["score", str(write_set(tmp_path, "a")), "--failures", str(tmp_path / "f.csv")]) == 130
     )

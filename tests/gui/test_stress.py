@@ -12,6 +12,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from inspector.gui.shell.app import show_crash
+from inspector.scores.layers import LAYERS
+from inspector.scores.registry import SCORES
 from inspector.session.request import Caches
 from inspector.session.view_results import ViewResults
 from tests.gui import hands
@@ -20,7 +22,8 @@ from tests.scenes import write_set
 STEPS = int(os.environ.get("STRESS_STEPS", 300))
 KEYS = (
     "1 2 3 4 5 6 7 0 Q F + - G D A , . [ ] E N N Shift+N Shift+M R C B X Ctrl+Z T S W Ctrl+R L M U "
-    "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0 O I Y K H J Return Ctrl+Shift+Z"
+    "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0 O I Y K H J Return Ctrl+Shift+Z Ctrl+1 Ctrl+1 "
+    "Ctrl+2 8 9 Shift+Q Shift+O Shift+H Shift+P Right Left"
 )
 
 
@@ -60,9 +63,17 @@ def test_random_use(view, tmp_path, seed):
                 ("pixel_size", [None, 0.3, 4]),
                 ("protocol", ["spacenet", "sat2graph", "sat2graph-small"]),
                 ("focus_class", [0, 1]),
+                ("subject", [None, "lines", "regions"]),
+                ("low_threshold", [None, 0.2]),
+                ("smallest_piece", [0, 30]),
+                ("join_gaps", [0, 15]),
             ]
         )
         window.set(**{name: pick(values)})
+
+    def card():
+        window.session.want_score(pick(list(SCORES)), pick([True, False]))
+        window.session.switch_layer(pick(LAYERS), pick([True, False]))
 
     def models():
         count = len(window.session.models)
@@ -101,6 +112,7 @@ def test_random_use(view, tmp_path, seed):
     for step in range(STEPS):
         pick(
             [key] * 12
+            + [card]
             + [slide, slide, mouse, mouse, mouse, setting, setting, load, row, models, check]
         )()
         hands.pause(int(pick([0, 0, 0, 2, 10, 10, 40] * 6 + [400])))

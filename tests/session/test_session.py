@@ -82,3 +82,14 @@ def test_corrections_count_only_in_a_review(start):
     assert (scores(session).fn, session.view.edits) == (80, ())
     session.set_workspace(Workspace.INSPECT)
     assert scores(session).fn == 0
+
+
+def test_a_rewritten_file_changes_its_card_and_its_row_alike(start, tmp_path):
+    session = start(write_set(tmp_path, "ab"))
+    session.watch.check()
+    assert not any(worker.busy for worker in session.workers.values())
+    (tmp_path / "prediction/a.png").write_bytes((tmp_path / "prediction/b.png").read_bytes())
+    session.watch.check()
+    session.run()
+    shown = session.request.result(session.opened.encoding).iou
+    assert shown == session.set_scores.summary.samples[0].iou < 0.3

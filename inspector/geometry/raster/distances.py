@@ -1,4 +1,4 @@
-"""Exact Euclidean distances from some pixels to a mask."""
+"""Exact distances to a mask."""
 
 import numpy as np
 
@@ -10,9 +10,35 @@ _NONE = 2**16 - 1
 
 
 def distances_to(mask: Bitmap, rows: Array, columns: Array, size: tuple[float, float]) -> Array:
-    """The mask must not be empty. `size` is a pixel's, in x and y."""
-    pixels = np.ascontiguousarray(mask.array()).view(np.uint8)
-    return _nearest(_along_columns(pixels), rows, columns, float(size[0]), float(size[1]))
+    """Euclidean, from some pixels. The mask must not be empty. `size` is a pixel's, in x and y."""
+    return _nearest(_steps(mask), rows, columns, float(size[0]), float(size[1]))
+
+
+def manhattan_distances(mask: Bitmap) -> Array:
+    """From every pixel, as uint16."""
+    steps = _steps(mask)
+    _along_rows(steps)
+    return steps
+
+
+def _steps(mask: Bitmap) -> Array:
+    return _along_columns(np.ascontiguousarray(mask.array()).view(np.uint8))
+
+
+@kernel
+def _along_rows(steps: Array) -> None:
+    """In place. Less its column, a distance from the left is a running minimum."""
+    width = steps.shape[1]
+    for row in range(len(steps)):
+        line = steps[row]
+        least = np.int64(_NONE)
+        for i in range(width):
+            least = np.minimum(least, np.int64(line[i]) - i)
+            line[i] = least + i
+        least = np.int64(_NONE + width)
+        for i in range(width - 1, -1, -1):
+            least = np.minimum(least, np.int64(line[np.uint64(i)]) + i)
+            line[np.uint64(i)] = least - i
 
 
 @kernel

@@ -68,7 +68,7 @@ class Window(QMainWindow):
         save_soon = single_shot(self, _SAVE_POSITION_MS, session.store.save_position)
         session.request_changed.connect(save_soon.start)
         refresher = QTimer(self, interval=_REFRESH_MS)
-        refresher.timeout.connect(lambda: session.store.refresh())
+        refresher.timeout.connect(self._follow_the_disk)
         refresher.start()
         session.sample_changed.connect(self._show_title)
         session.settled.connect(self._owe_settled)
@@ -76,6 +76,11 @@ class Window(QMainWindow):
         self.exports.worker.finished.connect(self._follow_export)
         session.begin(review)
         self.parts.grid.setFocus()
+
+    def _follow_the_disk(self) -> None:
+        if not self.session.is_closed:
+            self.session.store.refresh()
+            self.session.watch.check()
 
     def set(self, **options: Any) -> None:
         """Change settings as if their controls were moved. Options of the files open them again.

@@ -34,7 +34,10 @@ def is_of_lines(case: Case) -> bool | None:
         slice(max(0, (n - _LOOKED_AT) // 2), (n + _LOOKED_AT) // 2) for n in whole.shape
     )
     middle = whole.array((rows, slice(columns.start, min(columns.stop, whole.width))))
-    pixels = np.ascontiguousarray(middle if middle.any() else whole.array()).view(np.uint8)
+    if not middle.any():
+        top = int(whole.words.any(axis=1).argmax())
+        middle = whole.array((slice(top, top + _LOOKED_AT), slice(None)))
+    pixels = np.ascontiguousarray(middle).view(np.uint8)
     area = np.count_nonzero(pixels)
     # A band's pixels lie a quarter of its width deep on average.
     width = (
