@@ -59,6 +59,7 @@ def evaluate(
     baseline: str | None = None,
     each_class: bool = False,
     sd: bool = False,
+    estimate: bool = False,
     output: Outputs | None = None,
     plot: Outputs | None = None,
     executor: Workers | None = None,
@@ -85,6 +86,8 @@ def evaluate(
         Also compute the two-class scores for each class.
     sd : bool, optional
         In a table or a report, give the mean and standard deviation over the samples.
+    estimate : bool, optional
+        Estimate APLS where a sample has over 6,000 landed control nodes. A notice gives the margin.
     output : path or list of paths, optional
         Write the result as .csv or .json, its table as .md or .tex, or a report as .html.
     plot : path or list of paths, optional
@@ -135,7 +138,7 @@ def evaluate(
     patches, notices = _corrections(startup, data, corrected)
     if is_tuned and patches:
         raise InputError("Thresholds are tuned on the files; save the corrected labels first.")
-    work = partial(with_corrections, patches, sample_scorer(names))
+    work = partial(with_corrections, patches, sample_scorer(names, estimate))
     settings = startup.settings
     tuning = ""
     with started(executor, len(data.entries)) as workers:

@@ -87,6 +87,7 @@ def _add_own(command: str, parser: argparse.ArgumentParser) -> None:
             "The model that the others are tested against. Default: the first.",
         )
         add_switch("--each-class", "Also give the scores for each class.")
+        add_switch("--estimate", "Estimate APLS, with its margin, where the exact value is slow.")
         add_switch("--sd", "In a table: the mean and standard deviation over the samples.")
         add_files("--failures", "A .geojson or .csv of every sample's failures.")
         add(

@@ -76,7 +76,8 @@ def _score(
     check_distinct([*(output or ()), *(failures or ()), *(plot or ())])
     process.prepare_for_figures()
     own = {
-        name: options.pop(name) for name in ("tune_for", "tune_ids", "baseline", "each_class", "sd")
+        name: options.pop(name)
+        for name in ("tune_for", "tune_ids", "baseline", "each_class", "sd", "estimate")
     }
     result = inspector.evaluate(
         scores=scores, output=output, plot=plot, corrected=corrected, **own, **options

@@ -94,6 +94,12 @@ class Case:
         # Noted only when true, so that an exact result serves a live case too.
         return self._mode.live and _Reader(self, "_mode").live
 
+    def estimating(self) -> Case:
+        """This case, live."""
+        case = Case(self._sample, self._settings, self._cache, self.checkpoint, live=True)
+        case._used = self._used
+        return case
+
     def has_read(self, name: str) -> bool:
         """Whether this case or any variant of it has used a setting or a part of the sample."""
         return name in self._used

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from html import escape
 from importlib import import_module
@@ -183,8 +183,15 @@ class Result(Summary):
         return f"<table>{''.join(lines)}</table><p>{escape(' '.join(notes))}</p>"
 
 
-def sample_scorer(names: Sequence[str]) -> Callable[[Case], ModelRows]:
-    return partial(for_each_model, partial(score_sample, names))
+def sample_scorer(names: Sequence[str], may_estimate: bool = False) -> Callable[[Case], ModelRows]:
+    return partial(for_each_model, partial(_estimated if may_estimate else score_sample, names))
+
+
+def _estimated(names: Sequence[str], case: Case) -> SampleResult:
+    row = score_sample(names, case.estimating())
+    margins = ", ".join(f"{name} ±{margin:.4f}" for name, margin in row.margins.items())
+    notice = f"APLS is an estimate; with 95 % confidence: {margins}."
+    return replace(row, notices=(*row.notices, notice)) if margins else row
 
 
 def result_of(

@@ -104,3 +104,16 @@ def test_seams_are_found_only_where_there_are_some():
     assert Positions.of(Bitmap.where(wrong), everywhere).seam() is None
     wrong[255::256] = wrong[256::256] = wrong[:, 256::256] = wrong[:, 255::256] = True
     assert Positions.of(Bitmap.where(wrong), everywhere).seam()[0] == 256
+
+
+def test_an_estimate_is_marked_and_holds_the_exact_value():
+    across = [[(x, y), (x + 100, y)] for x in range(0, 5000, 100) for y in range(0, 5000, 100)]
+    streets = across + [[point[::-1] for point in street] for street in across]
+    pair = {
+        "truth": network(*streets),
+        "prediction": network(*streets[:-900:2], *streets[1::2]),
+        "scores": "apls",
+    }
+    with pytest.warns(inspector.NoticeWarning, match="estimate"):
+        (row,) = inspector.evaluate(**pair, estimate=True).samples
+    assert 0 < abs(row.apls - inspector.evaluate(**pair).apls) < row.margins["apls"] < 0.02
