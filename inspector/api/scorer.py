@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -105,11 +106,15 @@ class Scorer:
 
     def _score(self, inputs: dict[str, Any]) -> _Batch:
         data = DataSet(Inputs(**inputs), self._focus)
-        data.survey(data.entries)
+        loaded = {}
+        for entry in data.entries:
+            with suppress(InputError):  # It is read again below, and then told of.
+                loaded[entry.name] = data.read(entry, self._settings.pixel_size)
         encoding = data.encoding()
         focus = encoding.default_focus if self._focus is None else self._focus
         settings = self._settings.changed(focus_class=focus)
-        done = {own.name: own for own in batch.outcomes(data, settings, sample_scorer(self._names))}
+        task = batch.Task(data.loader, encoding, settings, sample_scorer(self._names))
+        done = {own.name: task.do(own, loaded=loaded.get(own.name)) for own in data.entries}
         batch.check_something_loaded(data, done)
         rows, problems = batch.gather(data, done)
         subject = self._batches[0].subject if self._batches else subject_of(data, settings)

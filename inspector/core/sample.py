@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from inspector.core.errors import InputError
+from inspector.core.softmax import Softmax
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, Box
 
@@ -59,7 +60,7 @@ class Side:
     mask: Bitmap | None = None
     labels: Array | None = None
     # (planes, height, width); unsigned integers count as a share of their type's maximum.
-    probability: Array | None = None
+    probability: Array | Softmax | None = None
     # The class of the mask, or of each plane. None: whichever class is in focus.
     ids: tuple[int, ...] | None = None
     # A graph as (x1, y1, x2, y2) rows in pixels, clipped as it is scored; and as it was stored.

@@ -1,10 +1,11 @@
 """The scores that papers print, on shapes worked by hand and against plain versions."""
 
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import ndimage, stats
+from scipy import ndimage, special, stats
 
 import inspector
 from inspector.scores.weighted_roc import weights
@@ -122,3 +123,16 @@ def test_weights_far_from_any_edge_equal_a_distance_transform():
     depth = weights(case_of(truth, truth)).depth
     plain = sum(ndimage.distance_transform_cdt(own, "taxicab") for own in (truth, ~truth))
     assert np.array_equal(depth, plain - 1)
+
+
+def test_many_logits_are_never_copied_and_give_the_softmax():
+    logits = 3 * np.random.default_rng(0).standard_normal((100, 200, 200), np.float32)
+    truth = logits.argmax(axis=0)
+    tracemalloc.start()
+    found = scores(truth, logits, "miou,iou", focus_class=7, threshold=0.3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.5 * logits.nbytes
+    assert found == scores(
+        truth, special.softmax(logits, 0), "miou,iou", focus_class=7, threshold=0.3
+    )

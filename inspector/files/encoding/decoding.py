@@ -9,6 +9,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import NO_CLASS, Classes, Side
+from inspector.core.softmax import Softmax
 from inspector.core.words import plural
 from inspector.files.encoding.evidence import FileEvidence, Look
 from inspector.files.encoding.kinds import Encoding
@@ -223,9 +224,11 @@ def _soft(
         raise _unlike_the_set(content, own, encoding)
     notices: tuple[str, ...] = ()
     if encoding.kind == "logits":
-        planes = _from_logits(
-            fit(planes if planes.dtype.kind == "f" else planes.astype(np.float32), True)
-        )
+        logits = fit(planes if planes.dtype.kind == "f" else planes.astype(np.float32), True)
+        if len(logits) > 2 and blank is None and not encoding.is_inverted:
+            ids = encoding.plane_ids or tuple(range(len(logits)))
+            return Side(labels=_best_class(logits, ids), probability=Softmax(logits), ids=ids)
+        planes = _from_logits(logits)
     else:
         planes = _as_shares(planes, content, own, encoding)
         if planes.dtype.kind == "f" and (planes.min() < 0 or planes.max() > 1):
@@ -272,14 +275,11 @@ def _as_shares(planes: Array, content: Normalised, own: FileEvidence, encoding: 
 
 
 def _from_logits(logits: Array) -> Array:
-    logits = logits.clip(-1e30, 1e30)
     if len(logits) == 1:
         # The exponent stays in range, and however low the logit, it passes threshold 0.
         return 1 / (1 + np.exp(-logits.clip(-80, 80)))
-    logits -= logits.max(axis=0)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=0)
-    return logits
+    softmax = Softmax(logits)
+    return np.array([softmax[i] for i in range(len(logits))])
 
 
 def _best_class(planes: Array, ids: tuple[int, ...] | None) -> Array:
