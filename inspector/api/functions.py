@@ -194,8 +194,6 @@ def _tuned(
 
 
 def _plot(path: Path, plots: list[Plot], source: Result | Sweep) -> None:
-    if not plots:
-        raise InputError("No sample has a score to plot.")
     start_for_drawing()
     from inspector.rendering.plots import plot_figure
 

@@ -115,6 +115,8 @@ def _scores(result: Result) -> str:
     head = ["score", *(result.models if result.comparisons else ["value"])]
     for comparison in beside:
         head += _change_titles(comparison)
+        if comparison.baseline.model != result.model:
+            head[3] = f"{comparison.model.model} − {comparison.baseline.model}"
     rows = [[*head, ""]]
     for name in _in_order(result):
         cells = [name, *(format_value(summary[name]) for summary in result.models.values())]

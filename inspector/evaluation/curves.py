@@ -56,7 +56,7 @@ def curves_of(result: Result) -> list[Plot]:
         for plot, dot in zip((roc, precision), dots, strict=True):
             if dot:
                 plot.curves.append(ModelCurve(model, np.array(dot[:1]), np.array(dot[1:]), dot, ""))
-    return [roc, precision] if roc.curves else []
+    return [roc, precision]
 
 
 def sweep_plots(sweep: Sweep) -> list[Plot]:

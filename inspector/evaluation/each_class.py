@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 
+from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
 from inspector.evaluation import batch
 from inspector.evaluation.result import ModelRows, Result, result_of, sample_scorer
@@ -16,6 +17,9 @@ def _rows(
     ids: Sequence[int], names: Sequence[str], prepare: Callable[[Case], Case], case: Case
 ) -> dict[int, ModelRows]:
     case = prepare(case)
+    sides = case.sample.truth, *case.sample.models.values()
+    if any(side and side.lines is not None for side in sides):
+        raise InputError("A graph is of one class, so `each_class` does not apply.")
     return {i: sample_scorer(names)(case.variant(focus_class=i)) for i in ids}
 
 

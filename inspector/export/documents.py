@@ -40,10 +40,11 @@ def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
     del shared["model_thresholds"]
     if result.edited:
         shared["edited"] = True
+    by_class = _class_cells(result)
     rows: list[Document] = []
     for summary in list(result.models.values())[: 1 if models_in_columns else None]:
         for sample in summary.samples:
-            row = {"name": sample.name, **sample}
+            row = {"name": sample.name, **sample, **by_class.get((summary.model, sample.name), {})}
             if models_in_columns:
                 row |= _second_model_cells(result, sample.name)
             own = {"threshold": summary.threshold, "pixel_size": sample.pixel_size}
@@ -56,6 +57,17 @@ def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
         cells = {"name": problem.name, "model": problem.model, "problem": as_flags(problem.message)}
         rows.append(cells)
     return rows
+
+
+def _class_cells(result: Result) -> dict[tuple[str, str], Document]:
+    """By (model, sample): columns such as dice_class_2."""
+    cells: dict[tuple[str, str], Document] = {}
+    for class_id, each in result.by_class.items():
+        for model, summary in each.models.items():
+            for row in summary.samples:
+                own = {f"{name}_class_{class_id}": value for name, value in row.items()}
+                cells.setdefault((model, row.name), {}).update(own)
+    return cells
 
 
 def _second_model_cells(result: Result, sample: str) -> Document:

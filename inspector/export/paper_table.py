@@ -49,17 +49,27 @@ def paper_table(result: Result, has_sd: bool = False, wanted: Sequence[str] = ()
     rows = [list(row) for row in zip(map(Cell, ["Model", *result.models]), *columns, strict=True)]
     for own in result.comparisons.values():
         comparison = replace(own, is_of_means=True) if has_sd else own
-        for row in _difference_rows(comparison, names, len(result.models) == 2):
+        for row in _difference_rows(
+            comparison, names, len(result.models) == 2 and own.baseline.model == result.model
+        ):
             rows.append([*map(Cell, row), *[Cell("")] * (len(columns) - len(names))])
     return PaperTable(
         rows, " ".join(" ".join(_caption(result, names, has_sd)).split()), 1 + len(result.models)
     )
 
 
-def _column(title: str, metric: Metric, values: list[float], after: list[str]) -> list[Cell]:
+def _is_fair(result: Result, name: str) -> bool:
+    """Whether the models that have a value were scored on the same samples."""
+    scored = (own for own in result.models.values() if not math.isnan(own[name]))
+    return len({frozenset(row.name for row in own.samples) for own in scored}) == 1
+
+
+def _column(
+    title: str, metric: Metric, values: list[float], after: list[str], is_fair: bool
+) -> list[Cell]:
     """Values that print alike are equally good."""
     known = [value for value in values if not math.isnan(value)]
-    is_ranked = len(known) > 1 and not (metric.is_count or metric.is_ceiling)
+    is_ranked = is_fair and len(known) > 1 and not (metric.is_count or metric.is_ceiling)
     best = format_value(max(known, key=metric.merit)) if is_ranked else None
     texts = zip(map(format_value, values), after, strict=True)
     head = Cell(f"{title} {_ARROWS[metric.better]}")
@@ -76,7 +86,7 @@ def _score_column(result: Result, name: str, has_sd: bool, of_class: str = "") -
         values[i] = statistics.fmean(known) if known else math.nan
         if len(known) > 1:
             spreads[i] = f" ± {statistics.stdev(known):.3f}"
-    return _column(title, metric, values, spreads)
+    return _column(title, metric, values, spreads, _is_fair(result, name))
 
 
 def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[list[Cell]]:
@@ -86,7 +96,13 @@ def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[l
 
     for class_id in result.by_class if "miou" in result else ():
         ious = [iou(own, class_id) for own in result.models.values()]
-        yield _column(result.classes.name(class_id), METRICS["iou"], ious, [""] * len(ious))
+        yield _column(
+            result.classes.name(class_id),
+            METRICS["iou"],
+            ious,
+            [""] * len(ious),
+            _is_fair(result, "miou"),
+        )
     for name in names:
         for class_id, own in result.by_class.items():
             if name in own:
@@ -128,17 +144,22 @@ def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
             sentences.append(f"The threshold of {model} is {summary.threshold:g}.")
         if len(summary.samples) != len(result.samples):
             sentences.append(f"{model} has {len(summary.samples)} samples.")
-        if fewer := _fewer(summary.counts, names, len(summary.samples)):
+        valued = {n: sum(not math.isnan(row[n]) for row in summary.samples) for n in names}
+        if fewer := _fewer(valued if has_sd else summary.counts, names, len(summary.samples)):
             whose = f" for {model}" if result.comparisons else ""
             sentences.append(f"Samples with a value{whose}: {fewer}.")
     for model, comparison in result.comparisons.items():
-        if fewer := _fewer(comparison.counts, names, len(result.samples)):
+        if fewer := _fewer(
+            replace(comparison, is_of_means=has_sd).counts, names, len(result.samples)
+        ):
             sentences.append(f"Samples in the difference of {model}: {fewer}.")
     if any(comparison.intervals for comparison in result.comparisons.values()):
         sentences.append(
             f"Intervals: paired bootstrap over the samples, {RESAMPLES} resamples. p: two-sided "
             "paired permutation test, not corrected for the number of tests."
         )
+    if len({len(own.samples) for own in result.models.values()}) > 1:
+        sentences.append("Nothing is bold where the models' samples differ.")
     sentences += [_CONVENTIONS[name] for name in names if name in _CONVENTIONS]
     if "surface_dice" in names:
         sentences.append(f"Surface Dice allows {settings.surface_tolerance:g} {result.unit}.")

@@ -150,4 +150,5 @@ def _plots(result: Result) -> list[dict[str, Any]]:
             ],
         }
         for plot in curves_of(result)
+        if plot.curves
     ]

@@ -152,11 +152,17 @@ def _empty(loaded: Loaded, encoding: Encoding, classes: Classes) -> Side:
         return Side(ids=ids, lines=np.empty((0, 4)), stored_lines=np.empty((0, 4)))
     has_ids = encoding.kind == "labels" or encoding.planes > 2
     if not has_ids or classes.ids == (0, 1):
+        if encoding.is_soft:
+            # Or the scores of probabilities would leave the sample out.
+            return Side(probability=np.zeros((1, *shape), np.uint8), ids=ids)
         return Side(mask=Bitmap.empty(shape), ids=ids)
     # Where class 0 is a thing like any other, an empty prediction does not predict it.
     is_background = 0 in classes.ids and classes.names.get(0, "#").casefold().startswith(
         ("#", *BACKGROUND_NAMES)
     )
-    return Side(
-        labels=np.zeros(shape, np.uint8) if is_background else np.full(shape, NO_CLASS, np.int8)
-    )
+    labels = np.zeros(shape, np.uint8) if is_background else np.full(shape, NO_CLASS, np.int8)
+    if not encoding.is_soft:
+        return Side(labels=labels)
+    certain = np.array([255 * (is_background and i == 0) for i in classes.ids], np.uint8)
+    planes = np.broadcast_to(certain[:, None, None], (len(certain), *shape))
+    return Side(labels=labels, probability=planes, ids=classes.ids)

@@ -58,7 +58,7 @@ def _paint_plot(painter: QPainter, plot: Plot) -> None:
 
 def plot_figure(plots: Sequence[Plot], source: Result | Sweep) -> Figure:
     labels = (curve.label for plot in plots for curve in plot.curves)
-    key_width = max(90, *(width_of(label, 12, bold=True) for label in labels))
+    key_width = max([90, *(width_of(label, 12, bold=True) for label in labels)])
     width = round(_PLOT.right() + 60 + key_width)
     columns = 1 if len(plots) < 3 else 2
 

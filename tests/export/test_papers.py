@@ -108,3 +108,15 @@ def test_rows_and_an_inset_where_the_models_differ(qapp):
     assert two.height > 1.5 * one.height
     with pytest.raises(inspector.InputError, match="no sample 'x'"):
         inspector.figure(**SET, rows="s1,x")
+
+
+def test_a_model_gains_nothing_by_lacking_samples(tmp_path):
+    models = {"whole": SOFT, "partial": {name: SOFT[name] for name in ("s0", "s1", "s2")}}
+    given = {"truth": TRUTHS, "models": models, "scores": "dice,auroc,ods", "as_is": True}
+    result = inspector.evaluate(**given, missing="empty")
+    assert all(result.compared[name] < result[name] - 0.1 for name in result)
+    with pytest.warns(inspector.NotScoredWarning):
+        inspector.evaluate(**given, baseline="partial", output=tmp_path / "t.md")
+    table = (tmp_path / "t.md").read_text("utf-8")
+    assert "**" not in table
+    assert "| whole − partial | ±0.000 |" in table

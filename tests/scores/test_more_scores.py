@@ -136,3 +136,10 @@ def test_many_logits_are_never_copied_and_give_the_softmax():
     assert found == scores(
         truth, special.softmax(logits, 0), "miou,iou", focus_class=7, threshold=0.3
     )
+
+
+def test_a_missing_prediction_of_many_classes_counts_in_auroc():
+    truth = np.arange(90).reshape(1, -1).repeat(60, 0) // 30
+    soft = np.eye(3)[truth].transpose(2, 0, 1) * 0.7 + 0.1
+    found = scores({"a": truth, "b": truth}, {"a": soft}, "auroc,iou,wroc", missing="empty")
+    assert ([row.auroc for row in found.samples], found.iou) == ([1, 0.5], 0.5)
