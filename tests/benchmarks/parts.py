@@ -48,10 +48,10 @@ def copies(folder, sources, count):
 
 def live(bench, scratch):
     found = in_window("live", bench.tile)
-    bench.report("new threshold, all five scores and layers painted", found["threshold"], 1 / 15)
-    bench.report("new radius, the same", found["radius"], 1 / 10)
+    bench.report("new threshold, all five scores and layers painted", found["threshold"], 1 / 25)
+    bench.report("new radius, the same", found["radius"], 1 / 15)
     bench.report("longest stall of the UI thread in a drag", found["stall"], 1 / 20)
-    bench.report("between frames of that drag", found["frame"], 0.04 / bench.T)
+    bench.report("between frames of that drag", found["frame"], 1 / 9)
     bench.report("peak memory", found["memory"], 400, 1, "MB")
 
 
@@ -253,7 +253,7 @@ def city(bench, scratch, side=8192):
     found = in_window("city", mosaic(bench, scratch, side))
     for what, name, target in (
         ("opened and all scores shown, APLS as an estimate", "open", None),
-        ("a frame of pan or zoom, all layers on", "frame", 1 / 20),
+        ("a frame of pan or zoom, all layers on", "frame", 1 / 25),
         ("new threshold to pixels, weighted ROC and completeness", "quick", 1 / 15),
         ("to connectivity and the APLS estimate", "estimate", 2),
         ("to exact APLS", "exact", 25),

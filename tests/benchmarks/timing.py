@@ -78,7 +78,7 @@ class Bench:
         ratio = value / (baseline or self.T)
         goal = verdict = ""
         if target and self.has_targets:
-            goal = _in_units(target, unit, "g")
+            goal = _in_units(target, unit, ".4g" if target > 1 else ".2g")
             verdict = "met" if ratio <= target else "MISSED"
             if ratio > target:
                 self.misses.append(what)
@@ -89,5 +89,5 @@ class Bench:
 
 def _in_units(ratio, unit, form):
     if unit == "T" and ratio < 0.2:
-        return f"T / {1 / ratio:.3g}"
+        return f"T / {1 / ratio:,.{1 if ratio > 0.011 else 0}f}".removesuffix(".0")
     return f"{ratio:{form}} {unit}"

@@ -160,7 +160,7 @@ def city(options):
         painted.clear()
         start = time.perf_counter()
         window.set(threshold=threshold)
-        quick.append(until_painted("wroc", "quick"))
+        quick.append(until_painted("pixels", "quick"))  # The quick scores come all at once.
         estimate.append(until_painted("apls", "slow"))
     window.wait()
     found |= {
