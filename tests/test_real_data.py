@@ -48,7 +48,7 @@ def assert_as_expected(scores, case):
             is_jpeg = group == "exact" and case["truth"].endswith(".jpg")
             allowed = (3 if isinstance(value, int) else 1e-4) if is_jpeg else margin
             # MONAI, which gave the distances, computes in single precision.
-            single = np.finfo(np.float32).eps if name.startswith(("hausdorff", "hd95")) else 0
+            single = 2**-23 if name.startswith(("hausdorff", "hd95")) else 0
             assert scores[name] == pytest.approx(value, abs=allowed, rel=single), name
 
 

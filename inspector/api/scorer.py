@@ -8,7 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
+import numpy as np
+
 from inspector.api.keywords import Names, ScoreKeywords, Source
+from inspector.api.plain_ids import PlainIds
 from inspector.api.running import warn_of
 from inspector.core.errors import InputError
 from inspector.core.options import take_options
@@ -19,10 +22,14 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.inputs import Inputs, refuse_unknown
-from inspector.files.sources import model_role
+from inspector.files.sources import model_role, to_source
 from inspector.files.subject import subject_of
 from inspector.scores.pixels import confusion
 from inspector.scores.registry import METRICS, select
+
+# One batch is too little to doubt a reading by.
+_DEFAULTS = {"first_axis": "samples", "as_is": True}
+_PLAIN_IDS = {**_DEFAULTS, "truth_kind": "labels", "prediction_kind": "labels"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,8 @@ class _Batch:
     # A truth of 0 and 255 may be background and void. Only other batches can tell, so it is
     # scored in that way too.
     as_ids: _Batch | None = None
+    # With these, `rows` are those of an earlier batch that was read in the same way.
+    plain_ids: PlainIds | None = None
 
     @property
     def is_0_and_255(self) -> bool:
@@ -45,6 +54,12 @@ class _Batch:
     def shows_ids(self) -> bool:
         pixels: Mapping[int, int] = self.encoding.pixels.get("truth", {})
         return not self.is_0_and_255 and any(class_id > 0 and n for class_id, n in pixels.items())
+
+    def own_rows(self) -> list[ModelRows]:
+        if self.plain_ids is None:
+            return self.rows
+        ((model, like),) = self.rows[0].items()
+        return [{model: row} for row in self.plain_ids.rows(like)]
 
     def name(self, given: str, before: int) -> str:
         """Samples that have only a number go on from those `before`."""
@@ -77,8 +92,7 @@ class Scorer:
     def __init__(self, scores: Names | None = None, **options: Unpack[ScoreKeywords]) -> None:
         refuse_unknown(options, list(ScoreKeywords.__annotations__), "Scorer()")
         self._names = select(scores)
-        # One batch is too little to doubt a reading by.
-        self._options: dict[str, Any] = {"first_axis": "samples", "as_is": True, **options}
+        self._options: dict[str, Any] = {**_DEFAULTS, **options}
         self._settings = Settings(**take_options(Settings, self._options))
         self.reset()
 
@@ -89,6 +103,9 @@ class Scorer:
 
     def update(self, truth: Source, prediction: Source, valid: Source | None = None) -> None:
         """Score a batch: arrays or tensors whose first axis is the samples, or lists of them."""
+        if valid is None and (counted := self._counted(truth, prediction)):
+            self._batches.append(counted)
+            return
         given: dict[str, Any] = {"truth": truth, "prediction": prediction, "valid": valid}
         inputs = self._options | {role: own for role, own in given.items() if own is not None}
         as_ids = inputs | {"truth_kind": "labels"}
@@ -103,6 +120,19 @@ class Scorer:
             scored = replace(scored, as_ids=self._score(as_ids))
         self._focus = scored.focus
         self._batches.append(scored)
+
+    def _counted(self, truth: Source, prediction: Source) -> _Batch | None:
+        """Where the last batch's reading serves, and nothing but the matrix is wanted."""
+        if not self._batches or self._uses_focus or self._options != _PLAIN_IDS:
+            return None
+        last = self._batches[-1]
+        real, predicted = to_source(truth), to_source(prediction)
+        # A masked array is a subclass, and has void of its own.
+        are_arrays = type(real) is type(predicted) is np.ndarray
+        if not are_arrays or any(row.has_valid_area for row in last.rows[0].values()):
+            return None
+        ids = PlainIds.of(real, predicted, last.encoding.classes)
+        return None if ids is None else replace(last, plain_ids=ids, total=ids.samples, problems=[])
 
     def _score(self, inputs: dict[str, Any]) -> _Batch:
         data = DataSet(Inputs(**inputs), self._focus)
@@ -148,7 +178,7 @@ class Scorer:
         problems: list[Problem] = []
         total = 0
         for own in batches:
-            for by_model in own.rows:
+            for by_model in own.own_rows():
                 rows.append(
                     {m: replace(r, name=own.name(r.name, total)) for m, r in by_model.items()}
                 )

@@ -87,7 +87,8 @@ class Confusion:
         cells = dict(self.cells)
         for cell, count in other.cells.items():
             cells[cell] = cells.get(cell, 0) + count
-        return replace(self, cells=cells)
+        # Of batches that were read apart, only some may have shown the void.
+        return replace(self, cells=cells, void=self.void | other.void)
 
     def mended(self, real: int, predicted: int, pixels: int) -> Confusion:
         """With so many of a cell's pixels predicted rightly."""

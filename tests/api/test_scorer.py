@@ -78,3 +78,23 @@ def test_masks_of_0_and_255_stay_masks():
     for truth in (np.zeros_like(TRUTHS), TRUTHS):
         scorer.update(truth * np.uint8(255), truth * 0.9)
     assert scorer.result().iou == 1
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64])
+def test_counted_batches_equal_those_that_are_read_in_full(dtype):
+    rng = np.random.default_rng(0)
+    choices = [[0, 1], [0, 1], [0, 1, 4], [4], [0, 1, 4, 255], [1, 255], [0, 2, 4], [0, 4, 2]]
+    truth, prediction = (
+        np.array([rng.choice(ids, (2, 9, 12)) for ids in choices], dtype) for _ in range(2)
+    )
+    options = {"scores": "miou,kappa", "truth_kind": "labels", "prediction_kind": "labels"}
+    scorer = inspector.Scorer(**options)
+    for pair in zip(truth, prediction, strict=True):
+        scorer.update(*pair)
+    assert sum(own.plain_ids is not None for own in scorer._batches) == 4
+    whole = inspector.evaluate(
+        truth=list(np.vstack(truth)), prediction=list(np.vstack(prediction)), as_is=True, **options
+    )
+    result = scorer.result()
+    assert (result, result.samples) == (whole, whole.samples)
+    assert [row.name for row in result.samples] == [row.name for row in whole.samples]

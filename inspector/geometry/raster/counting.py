@@ -1,6 +1,7 @@
 """Exact counts of pixel values."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -56,6 +57,37 @@ def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
         pairs = zip((a + low_a).tolist(), (b + low_b).tolist(), strict=True)
         counts.update(dict(zip(pairs, totals[present].tolist(), strict=True)))
     return counts
+
+
+def count_known_pairs(first: Array, second: Array, ids: Sequence[int]) -> Array | None:
+    """(samples, ids, ids) counts for two batches; None if they hold any other value."""
+    places = np.full(max(ids) + 1, -1)
+    places[list(ids)] = range(len(ids))
+    counts = np.zeros((len(first), len(ids), len(ids)), np.int64)
+    flat = (np.ascontiguousarray(own).reshape(len(own), -1) for own in (first, second))
+    return counts if _count_runs(next(flat), next(flat), places, counts) else None
+
+
+@kernel
+def _count_runs(first: Array, second: Array, places: Array, counts: Array) -> bool:
+    """Labels come in long runs, and a run is counted in one step."""
+    for sample in range(len(first)):
+        left = first[sample]
+        right = second[sample]
+        start = 0
+        while start < len(left):
+            a = left[start]
+            b = right[start]
+            if not (0 <= a < len(places) and 0 <= b < len(places)):
+                return False
+            if places[a] < 0 or places[b] < 0:
+                return False
+            stop = start + 1
+            while stop < len(left) and (left[np.uint64(stop)] == a) & (right[np.uint64(stop)] == b):
+                stop += 1
+            counts[sample, places[a], places[b]] += stop - start
+            start = stop
+    return True
 
 
 def weigh(mask: Bitmap, weights: Array) -> int:
