@@ -16,8 +16,8 @@ from inspector.core.view import View
 from inspector.evaluation.result import Result
 from inspector.files import demo
 from inspector.files.opened_sample import OpenedSample
-from inspector.gui.shell.actions import Actions
 from inspector.gui.shell.exports import Exports
+from inspector.gui.shell.menus import Menus
 from inspector.gui.shell.opening import Opening
 from inspector.gui.shell.parts import Parts
 from inspector.gui.shell.preferences import Preferences
@@ -62,7 +62,7 @@ class Window(QMainWindow):
         self.parts = Parts(self, session, self._pool)
         self.opening = Opening(self, session)
         self.exports = Exports(session, self.parts.grid, self._pool.create("export"))
-        self.menus = Actions(self, session, self.parts, self.opening, self.exports)
+        self.menus = Menus(self, session, self.parts, self.opening, self.exports)
         self.parts.restore_layout()
 
         save_soon = single_shot(self, _SAVE_POSITION_MS, session.store.save_position)
@@ -144,14 +144,14 @@ class Window(QMainWindow):
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_V and not event.isAutoRepeat() and not self.session.is_closed:
             self.session.set_style(bare=False)
-            self.menus.refresh()
+            self.menus.actions.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.menus.run(lambda: self.opening.drop(paths))
+        self.menus.actions.run(lambda: self.opening.drop(paths))
 
     def _follow_export(self) -> None:
         closes = self._closes_after_export
