@@ -4,13 +4,12 @@ from collections.abc import Container, Sequence
 
 from inspector.api.reviews import ReviewResult
 from inspector.cli.terminal import printable
-from inspector.core.metric import LENGTH, format_change, format_value
+from inspector.core.metric import LENGTH, format_change, format_interval, format_value
 from inspector.core.words import first_few, plural
 from inspector.diagnosis.losses import main_fault, split
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import Sweep
-from inspector.export.paper_table import format_interval
 from inspector.files.discovery.pairing import Problem
 from inspector.scores.registry import METRICS, SCORES, main_names
 

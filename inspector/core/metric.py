@@ -137,3 +137,7 @@ def format_change(change: float) -> str:
     if not text.strip("0."):
         return "±" + text
     return ("+" if change > 0 else "−") + text
+
+
+def format_interval(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(format_change, interval or ()))

@@ -13,6 +13,7 @@ from inspector.diagnosis.centreline_runs import CentrelineRun, runs_of
 from inspector.diagnosis.failure import Failure, distance_to, lost_centreline
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, Box, box_around
+from inspector.scores.pixels import errors
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, covered_by, mask
 from inspector.scores.steps.networks import (
@@ -29,8 +30,8 @@ _LOWEST_SHARE_OF_THE_THRESHOLD = 0.4
 
 
 def regions(case: Case, role: Role) -> Iterable[Failure]:
-    wrong = np.ascontiguousarray((mask(case, role) - mask(case, role.other)).array())
-    _, index, stats, _ = cv2.connectedComponentsWithStats(wrong.view(np.uint8), connectivity=8)
+    wrong = errors(case, role).uint8()
+    _, index, stats, _ = cv2.connectedComponentsWithStats(wrong, connectivity=8)
     kind = "missed region" if role is TRUTH else "false region"
     for i in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
         left, top, width, height, area = stats[i].tolist()

@@ -65,7 +65,7 @@ class Positions:
     def of(cls, wrong: Bitmap, possible: Bitmap) -> Positions:
         found = cls()
         for i, pixels in enumerate((wrong, possible)):
-            values = np.ascontiguousarray(pixels.array()).view(np.uint8)
+            values = pixels.uint8()
             shares = cv2.resize(
                 values * np.uint8(255), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA
             )
@@ -159,9 +159,7 @@ def _wrong_classes(case: Case) -> tuple[list[Finding], Counter[str]]:
     findings = []
     for real, guessed in wrong[:_KEPT]:
         pixels = masks.without_void(case, Bitmap.where((truth == real) & (predicted == guessed)))
-        stats = cv2.connectedComponentsWithStats(
-            np.ascontiguousarray(pixels.array()).view(np.uint8)
-        )[2][1:]
+        stats = cv2.connectedComponentsWithStats(pixels.uint8())[2][1:]
         left, top, across, down, area = stats[stats[:, cv2.CC_STAT_AREA].argmax()].tolist()
         gain = table.mended(real, guessed, area).miou - table.miou
         kind = (

@@ -12,7 +12,7 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
-from inspector.core.metric import format_change, format_value
+from inspector.core.metric import format_change, format_interval, format_value
 from inspector.core.sample import Classes
 from inspector.core.settings import Settings
 from inspector.core.version import __version__
@@ -172,7 +172,7 @@ class Result(Summary):
             cells = [METRICS[name].title(self.settings, self.unit)]
             cells += [format_value(own[name]) for own in self.models.values()]
             for own in self.comparisons.values():
-                interval = " to ".join(map(format_change, own.intervals.get(name, ())))
+                interval = format_interval(own.intervals.get(name))
                 cells.append(
                     format_change(own.difference[name]) + f" ({interval})" * bool(interval)
                 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from inspector.core.metric import LENGTH, Metric, format_change, format_value
+from inspector.core.metric import LENGTH, Metric, format_change, format_interval, format_value
 from inspector.core.options import as_flags
 from inspector.core.version import __version__
 from inspector.core.words import without_folders
@@ -117,10 +117,6 @@ def _difference_rows(comparison: Comparison, names: list[str], is_alone: bool) -
         chances = (format_value(comparison.p_values.get(name, math.nan)) for name in names)
         rows += [["95 % interval", *spans], ["p", *chances]]
     return rows
-
-
-def format_interval(interval: tuple[float, float] | None) -> str:
-    return " to ".join(map(format_change, interval or ()))
 
 
 def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:

@@ -62,9 +62,8 @@ class ViewOptions:
 
     def view(self, settings: Settings, data: DataSet) -> View:
         """Refuses a sample or a model that the set does not have."""
-        if self.sample and all(entry.name != self.sample for entry in data.entries):
-            first = data.entries[0].name
-            raise InputError(f"There is no sample {self.sample!r}; the first is {first!r}.")
+        if self.sample:
+            data.find_sample(self.sample)
         if len(data.models) < 2 and (self.flipped or self.against):
             raise InputError("There is no other model to compare with; give one with `compare`.")
         model = data.find_model(self.show) if self.show else 0

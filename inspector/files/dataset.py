@@ -179,6 +179,12 @@ class DataSet:
         """Whether a model is to be scored on a sample."""
         return not model or model_role(model) in entry.sources or self.inputs.missing == "empty"
 
+    def find_sample(self, name: str) -> Entry:
+        for entry in self.entries:
+            if entry.name == name:
+                return entry
+        raise InputError(f"There is no sample {name!r}; the first is {self.entries[0].name!r}.")
+
     def find_model(self, name: str) -> int:
         if name not in self.models:
             known = f"the models are {', '.join(self.models)}" if self.models else "none is given"

@@ -20,7 +20,7 @@ from inspector.files.opened_sample import OpenedSample, open_sample
 from inspector.files.writing import replacing
 from inspector.rendering import paper_figure
 from inspector.rendering.page import Figure, xmp
-from inspector.rendering.picture import Picture, paint_over
+from inspector.rendering.picture import paint_on_page
 from inspector.rendering.scene import columns_for, scenes
 from inspector.scores.steps.masks import focus
 from inspector.session.request import Cards, Request
@@ -40,11 +40,7 @@ def open_view(
     data: DataSet, view: View, checkpoint: Checkpoint = keep_going
 ) -> tuple[OpenedSample, Request]:
     """Refuses a sample that the set lacks, or that a model to be drawn lacks."""
-    entry = next((own for own in data.entries if own.name == view.sample), None)
-    if entry is None:
-        first = data.entries[0].name
-        raise InputError(f"There is no sample {view.sample!r}; the first is {first!r}.")
-    opened = open_sample(data, entry, view.settings, checkpoint)
+    opened = open_sample(data, data.find_sample(view.sample), view.settings, checkpoint)
     data.check_classes(view.settings, opened.encoding)
     sample = opened.sample
     subject = opened.subject_under(view.settings)
@@ -139,15 +135,10 @@ def _as_on_screen(
         size = round(width * scale), round(height * scale)
         for i, scene in enumerate(pictures):
             row, column = divmod(i, columns)
-            painter.save()
-            painter.translate(
-                round(column * (width + _GUTTER) * scale), round(row * (height + _GUTTER) * scale)
-            )
-            painter.setClipRect(0, 0, *size)
+            left = round(column * (width + _GUTTER) * scale)
+            top = round(row * (height + _GUTTER) * scale)
             shown = replace(scene.viewport(region, *size, scale), has_true_areas=True)
-            Picture().paint(painter, scene, shown, vector)
-            paint_over(painter, scene, shown)
-            painter.restore()
+            paint_on_page(painter, left, top, scene, shown, vector)
 
     metadata = _metadata(opened, request)
     rows = math.ceil(len(pictures) / columns)

@@ -18,7 +18,7 @@ from inspector.files.opened_sample import OpenedSample
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.rendering.legend import paint_swatch
 from inspector.rendering.page import Figure
-from inspector.rendering.picture import Picture, paint_over
+from inspector.rendering.picture import paint_on_page
 from inspector.rendering.scene import Scene, panel_row
 from inspector.rendering.text import PAGE_INK, font, width_of, write
 from inspector.scores.measuring import measure
@@ -188,12 +188,7 @@ def _paint_panel(
         pixels = QRectF(where.topLeft() * scale, where.size() * scale).toRect()
         view = own.viewport(region, pixels.width(), pixels.height(), scale / _FINENESS)
         view = replace(view, has_true_areas=True)
-        painter.save()
-        painter.translate(pixels.topLeft())
-        painter.setClipRect(0, 0, pixels.width(), pixels.height())
-        Picture().paint(painter, own, view, vector)
-        paint_over(painter, own, view)
-        painter.restore()
+        paint_on_page(painter, pixels.left(), pixels.top(), own, view, vector)
         left, top, across, down = row.inset or region
         x, y = view.to_device(np.array([[left, top]]))[0].tolist()
         return QRectF(x, y, across * view.scale, down * view.scale).translated(pixels.topLeft())

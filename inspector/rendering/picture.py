@@ -122,6 +122,18 @@ class Picture:
         return self._ground
 
 
+def paint_on_page(
+    painter: QPainter, left: int, top: int, scene: Scene, view: Viewport, vector: bool
+) -> None:
+    """One of a page's pictures, with what lies over it."""
+    painter.save()
+    painter.translate(left, top)
+    painter.setClipRect(0, 0, view.width, view.height)
+    Picture().paint(painter, scene, view, vector)
+    paint_over(painter, scene, view)
+    painter.restore()
+
+
 def paint_over(painter: QPainter, scene: Scene, view: Viewport) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -12,7 +12,7 @@ from inspector.core.view import View
 from inspector.files.dataset import DataSet
 from inspector.files.opened_sample import open_sample
 from inspector.rendering.page import Figure, write_pdf
-from inspector.rendering.picture import Picture, paint_over
+from inspector.rendering.picture import paint_on_page
 from inspector.rendering.scene import Scene, scenes
 from inspector.session.request import Cards, Request
 from inspector.session.style import Style, ring_of
@@ -54,12 +54,8 @@ def _page(shown: list[Scene], view: View) -> Figure:
         rows = -(-len(shown) // columns)
         width, height = round(_WIDTH * scale / columns), round(_HEIGHT * scale / rows)
         for i, scene in enumerate(shown):
-            painter.save()
-            painter.translate(i % columns * width, i // columns * height)
-            painter.setClipRect(0, 0, width, height)
+            row, column = divmod(i, columns)
             viewport = scene.viewport(view.region, width, height, scale)
-            Picture().paint(painter, scene, viewport, vector)
-            paint_over(painter, scene, viewport)
-            painter.restore()
+            paint_on_page(painter, column * width, row * height, scene, viewport, vector)
 
     return Figure(_WIDTH, _HEIGHT, paint, {})

@@ -49,7 +49,7 @@ def betti(case: Case) -> Betti:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
-    pixels = np.ascontiguousarray(mask(case, PREDICTION).array()).view(np.uint8)
+    pixels = mask(case, PREDICTION).uint8()
     count, pieces, stats, _ = cv2.connectedComponentsWithStats(pixels, connectivity=8)
     # The largest piece has the first colour, and the others take turns with the rest.
     shade = np.zeros(count, np.uint8)

@@ -98,7 +98,7 @@ def _wide_rim(case: Case, role: Role) -> Bitmap:
     pixels = mask(case, role)
     width = max(1, round(_RIM_WIDTH * math.hypot(*pixels.shape)))
     side = 2 * width + 1
-    values = np.ascontiguousarray(pixels.array()).view(np.uint8)
+    values = pixels.uint8()
     # A box sum takes the same time at any width, unlike an erosion.
     sums = cv2.boxFilter(
         values, cv2.CV_32S, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT

@@ -95,6 +95,10 @@ class Bitmap:
         """The mask, or a box of it, as booleans."""
         return unpack(self.words[box[0]], *box[1].indices(self.width)[:2])
 
+    def uint8(self) -> Array:
+        """The mask as contiguous 0s and 1s, for OpenCV and the kernels."""
+        return np.ascontiguousarray(self.array()).view(np.uint8)
+
     def pixels(self) -> tuple[Array, Array]:
         """Rows and columns of the set pixels, in reading order."""
         octets = self.words.view(np.uint8).ravel()

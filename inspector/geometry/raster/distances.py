@@ -22,7 +22,7 @@ def manhattan_distances(mask: Bitmap) -> Array:
 
 
 def _steps(mask: Bitmap) -> Array:
-    return _along_columns(np.ascontiguousarray(mask.array()).view(np.uint8))
+    return _along_columns(mask.uint8())
 
 
 @kernel

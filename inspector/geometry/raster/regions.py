@@ -11,7 +11,7 @@ from inspector.geometry.raster.bitmap import Bitmap
 
 def numbered(mask: Bitmap, connectivity: int = 8) -> tuple[int, Array]:
     """How many pieces there are, and for each pixel its piece's number from 1."""
-    pixels = np.ascontiguousarray(mask.array()).view(np.uint8)
+    pixels = mask.uint8()
     count, index = cv2.connectedComponents(pixels, connectivity=connectivity)
     return count - 1, index
 
