@@ -30,6 +30,9 @@ _SHORTEST_STRETCH = 12
 _LONGEST_GAP = 120
 _EDGE = 8
 _SURROUNDINGS = 20
+_NEIGHBOURING_ENDS = 80
+# More label than this adds nothing to the doubt about it.
+_TELLING_LENGTH = 70
 
 # A probability that halves the doubt about a label.
 _FAINT_TRACE = 0.006
@@ -64,7 +67,7 @@ def unlabelled(case: Case) -> Iterator[SuspectPlace]:
         evidence = sureness.sum() * (3 if len(run.contacts) > 1 else 1)
         if evidence > 5:
             text = "The model is sure of {} that the label lacks."
-            yield _along(case, run, "unlabelled", saturating(evidence, 22), text)
+            yield _along(case, run, "unlabelled", saturating(evidence**2, 50**2), text)
 
 
 def unsupported(case: Case) -> Iterator[SuspectPlace]:
@@ -77,15 +80,24 @@ def unsupported(case: Case) -> Iterator[SuspectPlace]:
         # Where the model misses the roads all around, it is the model that fails.
         box = box_around(run.rows, run.columns, _SURROUNDINGS, line.shape)
         trust = (found.array(box).sum() + 20) / (line.array(box).sum() - len(run.rows) + 20)
-        if (evidence := min(len(run.rows), 100) * sureness * trust**0.5) > 3:
+        evidence = min(len(run.rows), _TELLING_LENGTH) * sureness * trust**0.5
+        # A label that links two roads, or leaves the tile, is likelier meant than a dead end.
+        if len(run.contacts) > 1 or not _is_inside(case, run.xy).all():
+            evidence /= 2
+        if evidence > 2:
             text = "The model sees nothing along {} of label."
             yield _along(case, run, "unsupported", saturating(evidence, 6), text)
+
+
+def _is_inside(case: Case, xy: Array) -> Array:
+    margins = np.minimum(xy, np.subtract(case.sample.shape[::-1], xy))
+    return margins.min(axis=1) > _EDGE
 
 
 def _dead_ends(case: Case) -> tuple[Array, Array]:
     """Where the label's roads end, away from the tile's edge, and their headings in radians."""
     tips, headings = pixel_graph(case, TRUTH).dead_ends(tail=20)
-    is_inside = ((tips > _EDGE) & (tips < np.subtract(case.sample.shape[::-1], _EDGE))).all(axis=1)
+    is_inside = _is_inside(case, tips)
     return tips[is_inside], headings[is_inside]
 
 
@@ -95,17 +107,20 @@ def short_stops(case: Case) -> Iterator[SuspectPlace]:
     tips, headings = _dead_ends(case)
     for tip, heading in zip(tips, headings, strict=True):
         case.checkpoint()
-        crossings = filter(None, (_crossing(truth, tip, heading + turn) for turn in _FAN))
-        candidates = [
-            _short_stop(case, *ends, 0.9 * 0.5 ** (math.dist(*ends) / 35)) for ends in crossings
-        ]
-        # Two dead ends that face each other are telling from further off.
         away = tips - tip
         bearing, distance = np.arctan2(away[:, 1], away[:, 0]), np.hypot(*away.T)
+        # Among many dead ends, as in a park, some point at label by chance.
+        rarity = 1 / (1 + 0.06 * (np.count_nonzero(distance < _NEIGHBOURING_ENDS) - 1))
+        crossings = filter(None, (_crossing(truth, tip, heading + turn) for turn in _FAN))
+        candidates = [
+            _short_stop(case, *ends, 0.9 * rarity * 0.5 ** (math.dist(*ends) / 40))
+            for ends in crossings
+        ]
+        # Two dead ends that face each other are telling from further off.
         cosines = np.minimum(np.cos(bearing - heading), -np.cos(bearing - headings))
-        facing = np.sqrt(np.interp(cosines, (0.5, 0.9), (0, 1))) * 0.5 ** (distance / 400)
+        facing = np.sqrt(np.interp(cosines, (0.5, 0.9), (0, 1))) * 0.5 ** (distance / 1000)
         for i in np.flatnonzero((facing > 0) & (distance > 0) & (distance < _LONGEST_GAP)):
-            candidates.append(_short_stop(case, tip, tips[i], 0.95 * float(facing[i])))
+            candidates.append(_short_stop(case, tip, tips[i], 0.95 * rarity * float(facing[i])))
         best = max(candidates, key=lambda suspect: suspect.strength, default=None)
         if best and best.strength > 0.45:
             yield best
@@ -132,7 +147,7 @@ def _short_stop(case: Case, start: Array, end: Array, strength: float) -> Suspec
     if case.sample.prediction is not None:
         between = line_pixels(*np.r_[start, end].astype(int).tolist())
         seen = float(np.median(confidence(case, *between)))
-        strength += (1 - strength) * 0.8 * seen
+        strength += (1 - strength) * seen
         if seen > 0.5:
             text += " The model joins them."
     return suspect_place(case, "stops short", (x, y), gap / 2, strength, text, size)
