@@ -13,6 +13,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 
@@ -20,12 +21,6 @@ T = TypeVar("T")
 P = ParamSpec("P")
 # The value that was read, by (group, field).
 Reads = dict[tuple[str, str], Any]
-# Called between pieces of work. It may wait, or raise `Cancelled`.
-Checkpoint = Callable[[], None]
-
-
-def keep_going() -> None:
-    """The checkpoint of work that nobody cancels."""
 
 
 class Cache:

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from inspector.core.errors import Cancelled, InputError
-from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.evaluator import Case
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.settings import Settings
 from inspector.files.assembly import assemble
 from inspector.files.dataset import DataSet

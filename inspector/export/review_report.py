@@ -14,8 +14,9 @@ import numpy as np
 
 from inspector.core import layers
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.evaluator import Case
 from inspector.core.layers import Area, Point
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.diagnosis.label_checks import check_labels

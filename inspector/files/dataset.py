@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.evaluator import Checkpoint, keep_going
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.assembly import assemble

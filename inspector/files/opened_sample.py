@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.evaluator import Checkpoint, keep_going
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet

@@ -4,7 +4,8 @@ from collections import Counter
 from contextlib import suppress
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.evaluator import Case
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet

@@ -33,8 +33,9 @@ def _forgiving_cache(function: Callable[..., Any]) -> Any:
 class _Kernel:
     # Importing Numba takes as long as opening the window, and pixel scores never need it.
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self._function = function
+        self._options = options
         self._compiled: Any = None
 
     def _dispatcher(self) -> Any:
@@ -42,7 +43,8 @@ class _Kernel:
             if self._compiled is None:
                 import numba
 
-                self._compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
+                compiler = numba.njit(nogil=True, error_model="numpy", **self._options)
+                self._compiled = compiler(self._function)
                 try:
                     self._compiled._cache = _forgiving_cache(self._function)
                 except RuntimeError:
@@ -64,3 +66,8 @@ def kernel(function: Function) -> Function:
     Numba's cache watches one file for each kernel, so a kernel calls only those of its own module.
     """
     return cast(Function, _Kernel(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel that may add up floats in any order, as sums in vector registers need."""
+    return cast(Function, _Kernel(function, fastmath={"reassoc"}))

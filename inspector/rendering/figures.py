@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtGui import QPainter
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint, keep_going
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.view import View
 from inspector.core.words import without_folders
 from inspector.export.figure_options import ANIMATIONS, FigureOptions

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QPainter
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint, keep_going
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.view import View
 from inspector.files.dataset import DataSet
 from inspector.files.opened_sample import open_sample

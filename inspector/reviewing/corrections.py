@@ -14,7 +14,8 @@ import numpy as np
 from rasterio.errors import RasterioError
 
 from inspector.core.errors import AmbiguousInput, InputError
-from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.evaluator import Case
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Patch, Sample
 from inspector.core.settings import Settings
 from inspector.core.words import first_few

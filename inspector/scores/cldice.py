@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from inspector.core.evaluator import Case, step
 from inspector.core.metric import harmonic_mean, ratio
 from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.skeletonizing import skeletonize
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, mask
 
 
@@ -17,9 +18,7 @@ class ClDice:
 
 @step
 def _skeleton(case: Case, role: Role) -> Bitmap:
-    from skimage.morphology import skeletonize  # Slow to import.
-
-    return Bitmap.where(skeletonize(mask(case, role).array()))
+    return skeletonize(mask(case, role), case.checkpoint)
 
 
 @step

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import partial
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Case, Checkpoint
+from inspector.core.evaluator import Case
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.evaluation.summary import SampleResult, pool, score_sample
 from inspector.reviewing.changes import Correction

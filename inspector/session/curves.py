@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from inspector.core.evaluator import Checkpoint
+from inspector.core.progress import Checkpoint
 from inspector.evaluation import sweep
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import SCORES

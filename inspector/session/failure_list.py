@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from inspector.core.errors import InputError, Unscorable
-from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import HIGHLIGHT, Lines
+from inspector.core.progress import Checkpoint
 from inspector.core.sample import Patch
 from inspector.diagnosis import failures
 from inspector.diagnosis.failure import Failure, mend

@@ -9,8 +9,8 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import Point
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.diagnosis.suspects import SuspectPlace
 from inspector.evaluation.batch import Outcome, outcomes

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import Choice
+from inspector.core.progress import Checkpoint
 from inspector.core.view import Region, View
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import Choice
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.diagnosis.overview import Finding, Positions, SampleOverview, overview_of
 from inspector.evaluation.batch import Outcome, outcomes

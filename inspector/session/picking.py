@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from inspector.core.errors import Unscorable
-from inspector.core.evaluator import Checkpoint
 from inspector.core.layers import Choice, Lines, Point
+from inspector.core.progress import Checkpoint
 from inspector.export.crops import region_around
 from inspector.scores.registry import SCORES
 from inspector.session.request import Request

@@ -12,7 +12,8 @@ import numpy as np
 
 from inspector.core import layers
 from inspector.core.errors import AmbiguousInput, InputError, Unscorable
-from inspector.core.evaluator import Case, Checkpoint
+from inspector.core.evaluator import Case
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs, split_options

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from inspector.core.evaluator import Cache, Case, Checkpoint, keep_going
+from inspector.core.evaluator import Cache, Case
 from inspector.core.metric import Score
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Patch, Sample, Side
 from inspector.core.view import View
 from inspector.evaluation.result import Result, result_of

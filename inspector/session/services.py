@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint
+from inspector.core.progress import Checkpoint
 from inspector.session.events import Event
 
 T = TypeVar("T")

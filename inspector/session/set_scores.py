@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.evaluation.batch import Outcome, check_something_loaded, gather, outcomes
 from inspector.evaluation.result import ModelRows, Result, result_of, sample_scorer

@@ -81,6 +81,8 @@ class ViewState:
         # The name of the sample that is on its way; "" for another data set.
         self.loading: str | None = None
         self.is_computing = True
+        # How far that is, where it takes long.
+        self.progress = ""
         # The last change only moved a slider, which most of the window need not follow.
         self.is_sliding = False
         self.is_closed = False
@@ -162,6 +164,7 @@ class ViewState:
             truth_edits=self._fitting(self.label_edits(view.sample)),
         )
         self.is_computing = True
+        self.progress = ""
         self.is_sliding = False
 
     def _fitting(self, edits: tuple[Patch, ...]) -> tuple[Patch, ...]:

@@ -9,8 +9,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from inspector.core.errors import InputError, Unscorable
-from inspector.core.evaluator import Case, Checkpoint
+from inspector.core.evaluator import Case
 from inspector.core.layers import Layer
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.core.view import Region
 from inspector.export import crops

@@ -9,8 +9,9 @@ from functools import reduce
 from operator import or_
 
 from inspector.core.errors import Unscorable
-from inspector.core.evaluator import Case, Checkpoint, keep_going
+from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Quantity
+from inspector.core.progress import Checkpoint, keep_going
 from inspector.scores.layers import (
     LAYERS,
     changes_layer,

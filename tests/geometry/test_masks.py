@@ -3,9 +3,11 @@ import pytest
 from scipy import ndimage
 from skimage import morphology
 
+from inspector.geometry.raster import thinning
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_pairs, count_values, weigh
 from inspector.geometry.raster.lines import bands, parts_within, stroke
+from inspector.geometry.raster.skeletonizing import skeletonize
 from inspector.geometry.raster.thinning import thin
 
 SHAPES = [(1, 1), (1, 70), (70, 1), (33, 63), (40, 64), (21, 65), (90, 200)]
@@ -18,10 +20,26 @@ def blobs(seed, shape):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_thinning_equals_scikit_images(shape):
+@pytest.mark.parametrize("words_in_a_call", [0, 10**9])
+def test_thinning_equals_scikit_images(shape, words_in_a_call, monkeypatch):
+    monkeypatch.setattr(thinning, "_WORDS_IN_A_CALL", words_in_a_call)
     for seed in range(25):
         mask = blobs(seed, shape)
         assert np.array_equal(thin(Bitmap.where(mask)).array(), morphology.thin(mask)), seed
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_skeletons_equal_scikit_images(shape):
+    for seed in range(25):
+        mask = blobs(seed, shape)
+        found = skeletonize(Bitmap.where(mask)).array()
+        assert np.array_equal(found, morphology.skeletonize(mask)), seed
+
+
+def test_skeletons_of_every_four_by_four_shape():
+    shapes = (np.arange(2**16)[:, None] >> np.arange(16) & 1).reshape(-1, 4, 4)
+    mask = np.pad(shapes, ((0, 0), (0, 1), (0, 0))).reshape(-1, 4) > 0
+    assert np.array_equal(skeletonize(Bitmap.where(mask)).array(), morphology.skeletonize(mask))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import keep_going
+from inspector.core.progress import keep_going
 from inspector.files.opened_sample import open_set
 from inspector.session.events import Event
 from inspector.session.session import Session

@@ -1,10 +1,8 @@
 """Shortest routes between many places on a road graph.
 
-The nodes are eliminated one by one, those with fewest neighbours first, and each leaves
-shortcuts between its neighbours. Every shortest route then climbs that order and descends it,
-so two passes over the arcs give the distances from a place to all nodes. The passes have no
-queue and no branches, and serve `LANES` places at once in the processor's vector registers.
-(The idea is that of customizable contraction hierarchies and PHAST.)
+Every shortest route climbs the arcs of `shortcuts` and descends them, so two passes give the
+distances from a place to all nodes. The passes have no queue and no branches, and serve `LANES`
+places at once in the processor's vector registers. (The idea is that of PHAST.)
 """
 
 from __future__ import annotations
@@ -15,15 +13,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.geometry import Array
-from inspector.geometry.jit import kernel
+from inspector.geometry.jit import kernel, summing_kernel
 from inspector.geometry.network.graph import Graph, Places
+from inspector.geometry.network.shortcuts import Arcs, ranked_arcs
 
 LANES = 64
+_CACHE_LINE = 64  # bytes
+# So that a call of the kernel lasts some tens of milliseconds, however large the graph.
+_PLACES_IN_A_CALL = 400_000
 
-# The first arc of each node, and each arc's later node and length.
-Arcs = tuple[Array, Array, Array]
 # For each place: the edge and the ranks of its two ends; the distances to those ends.
 Anchors = tuple[Array, Array]
+# The distances to each node by rank, (nodes, LANES); the sources' edges and offsets, (2, LANES);
+# which nodes have been climbed to; and for each node, the last source that needs it.
+Scratch = tuple[Array, Array, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +36,8 @@ class Routes:
     arcs: Arcs
 
     @classmethod
-    def of(cls, graph: Graph) -> Routes:
-        nodes = graph.node_count
-        room = 8 * len(graph) + 8
-        while True:
-            rank = np.full(nodes, -1)
-            arcs = np.zeros(nodes + 1, np.int64), np.zeros(room, np.int64), np.zeros(room)
-            pool = np.empty(2 * room, np.int64), np.empty(2 * room, np.int64), np.empty(2 * room)
-            if _eliminate(graph.ends, graph.lengths, rank, arcs, pool, np.full((4, nodes), -1)):
-                used = arcs[0][-1]
-                return cls(graph, rank, (arcs[0], rank[arcs[1][:used]], arcs[2][:used].copy()))
-            room *= 4
+    def of(cls, graph: Graph, checkpoint: Callable[[], None] = lambda: None) -> Routes:
+        return cls(graph, *ranked_arcs(graph, checkpoint))
 
     def anchors(self, places: Places) -> Anchors:
         rest = np.maximum(self.graph.lengths[places.edge] - places.offset, 0)
@@ -53,8 +47,9 @@ class Routes:
     def between(self, sources: Places, targets: Places) -> Array:
         """Route lengths, a row for each source; infinity where there is no route."""
         lengths = np.empty((len(sources), len(targets)))
-        ends = self.anchors(sources), self.anchors(targets)
-        _between(self.arcs, *ends, _scratch(self), lengths)
+        ends = self.anchors(targets)
+        scratch = _scratch(self, ends, np.full(len(targets), len(sources)))
+        _between(self.arcs, self.anchors(sources), ends, scratch, lengths)
         return lengths
 
 
@@ -63,224 +58,185 @@ def penalties(
     places: Places,
     other: Routes,
     landings: Places,
-    sources: Array,
+    sources: int,
     shortest: float,
-    checkpoint: Callable[[], None],
+    report: Callable[[float], None],
 ) -> Array:
-    """(3, sources): the sum of min(1, |d − d′| / d) over all places, the number of terms, and the
-    number of those with no d′.
+    """For the first `sources` places, (3, sources): the sum of min(1, |d − d′| / d) over all
+    places, the number of terms, and the number of those with no d′.
 
     d is the route between two places and d′ that between their landings on the other graph.
-    Pairs with no route, or none longer than `shortest`, are left out.
+    Pairs with no route, or none longer than `shortest`, are left out. Places that are in reading
+    order take less time. `report` is told the share that is done, every so often.
     """
-    own = routes.anchors(places)
-    landed = other.anchors(landings)
-    scratch = _scratch(routes), _scratch(other)
-    sums = np.zeros((3, -(-len(sources) // LANES) * LANES))
-    # A call lasts some tens of milliseconds, however large the graph.
-    stride = LANES * max(1, 200_000 // (len(places) + 1))
-    for start in range(0, len(sources), stride):
-        checkpoint()
-        some = sources[start : start + stride]
-        chosen = (own[0][some], own[1][some]), (landed[0][some], landed[1][some])
-        rest = sums[0, start:], sums[1, start:], sums[2, start:]
-        _compare((routes.arcs, other.arcs), chosen, (own, landed), scratch, shortest, rest)
-    return sums[:, : len(sources)]
+    anchors = routes.anchors(places), other.anchors(landings)
+    own_turn = np.arange(len(places))
+    scratch = _scratch(routes, anchors[0], own_turn), _scratch(other, anchors[1], own_turn)
+    sums = np.zeros((3, len(places) + LANES))
+    rows = sums[0], sums[1], sums[2]
+    stride = LANES * max(1, _PLACES_IN_A_CALL // (len(places) + 1))
+    for start in range(0, sources, stride):
+        report(start * (2 * len(places) - start) / (sources * (2 * len(places) - sources)))
+        stop = min(start + stride, sources)
+        _compare((routes.arcs, other.arcs), anchors, start, stop, scratch, shortest, rows)
+    return sums[:, :sources]
 
 
-def _scratch(routes: Routes) -> tuple[Array, Array, Array]:
-    """Distances to each node; the sources' edges, offsets and one result; the nodes climbed."""
+def _scratch(routes: Routes, targets: Anchors, last_source: Array) -> Scratch:
+    """`last_source` has, for each target, the last source that asks for it. It never falls."""
     nodes = routes.graph.node_count
-    return np.empty((nodes, LANES)), np.zeros((3, LANES)), np.zeros(nodes, np.bool_)
+    needed_until = np.full(nodes, -1)
+    _mark_needed(routes.arcs, targets[0], last_source, needed_until)
+    # Rows that start on a line of the processor's cache are read half again as fast.
+    spare = np.empty((nodes + 1) * LANES)
+    table = spare[-spare.ctypes.data % _CACHE_LINE // spare.itemsize :][: nodes * LANES]
+    return (
+        table.reshape(nodes, LANES),
+        np.zeros((2, LANES)),
+        np.zeros(nodes, np.bool_),
+        needed_until,
+    )
 
 
 @kernel
-def _eliminate(
-    ends: Array, lengths: Array, rank: Array, arcs: Arcs, pool: Arcs, work: Array
-) -> bool:
-    """Fills `rank` and `arcs`. False if the pool of adjacency-list cells is too small.
-
-    `ends` is (edges, 2) and `lengths` (edges,), in any one unit. A node's rank is its turn to go,
-    and its arcs lead to the neighbours that it then had. Loops are dropped, and of parallel edges
-    the shortest is kept. `work` is (4, nodes) of scratch, filled with −1.
-    """
-    first, head, span = arcs
-    following, to, weight = pool
-    cells = work[0]
-    degree = work[1]
-    cell_of = work[2]
-    waiting = work[3]
-    left = len(rank)
-    for node in range(left):
-        degree[node], waiting[node] = 0, node
-    used = 0
-    for edge in range(len(ends)):
-        for side in range(2):
-            a, b = ends[edge, side], ends[edge, 1 - side]
-            cell = cells[a]
-            while cell >= 0 and to[cell] != b:
-                cell = following[cell]
-            if cell >= 0:
-                weight[cell] = min(weight[cell], lengths[edge])
-            elif a != b:
-                following[used], to[used], weight[used] = cells[a], b, lengths[edge]
-                cells[a] = used
-                used += 1
-                degree[a] += 1
-    done = size = limit = 0
-    while left:
-        kept = 0
-        lowest = len(rank)
-        for k in range(left):
-            node = waiting[k]
-            if degree[node] > limit:
-                waiting[kept] = node
-                kept += 1
-                lowest = min(lowest, degree[node])
-                continue
-            if used + limit * limit > len(to) or size + limit > len(head):
-                return False
-            rank[node] = done
-            cell = cells[node]
-            while cell >= 0:
-                head[size], span[size] = to[cell], weight[cell]
-                size += 1
-                cell = following[cell]
-            for i in range(first[done], size):
-                a = head[i]
-                previous = -1
-                cell = cells[a]
-                degree[a] -= 1
-                while cell >= 0:
-                    if to[cell] != node:
-                        cell_of[to[cell]] = previous = cell
-                    elif previous < 0:
-                        cells[a] = following[cell]
-                    else:
-                        following[previous] = following[cell]
-                    cell = following[cell]
-                for j in range(first[done], size):
-                    b = head[j]
-                    through = span[i] + span[j]
-                    if cell_of[b] >= 0:
-                        weight[cell_of[b]] = min(weight[cell_of[b]], through)
-                    elif a != b:
-                        following[used], to[used], weight[used] = cells[a], b, through
-                        cells[a] = used
-                        used += 1
-                        degree[a] += 1
-                cell = cells[a]
-                while cell >= 0:
-                    cell_of[to[cell]] = -1
-                    cell = following[cell]
-            done += 1
-            first[done] = size
-        left = kept
-        limit = lowest
-    return True
+def _mark_needed(arcs: Arcs, index: Array, last_source: Array, needed_until: Array) -> None:
+    """A target's routes come down to an end of its edge from the nodes that those can climb to."""
+    first, head, _ = arcs
+    for target in range(len(index)):
+        needed_until[index[target, 1]] = needed_until[index[target, 2]] = last_source[target]
+    for node in range(len(needed_until)):
+        for arc in range(first[node], first[node + 1]):
+            needed_until[head[arc]] = max(needed_until[head[arc]], needed_until[node])
 
 
 @kernel
-def _sweep(arcs: Arcs, sources: Anchors, start: int, scratch: tuple[Array, Array, Array]) -> None:
-    """The distances from sources `start` to `start + LANES` to every node.
+def _sweep(arcs: Arcs, sources: Anchors, start: int, scratch: Scratch) -> None:
+    """The distances from sources `start` to `start + LANES` to the nodes that they need.
 
-    They go into the scratch table, (nodes by rank, LANES), in the unit of the graph. Infinity
-    stands for no route, and fills the lanes that have no source.
+    They go into the scratch table, in the unit of the graph. Infinity stands for no route, and
+    fills the lanes that have no source.
     """
     first, head, span = arcs
     index, reach = sources
-    table, lanes, climbed = scratch
+    table, lanes, climbed, needed_until = scratch
     width = table.shape[1]
-    for node in range(len(table)):
-        climbed[node] = False
-        for lane in range(width):
-            table[node, lane] = np.inf
-    for lane in range(min(width, len(index) - start)):
+    count = min(width, len(index) - start)
+    for lane in range(width):
+        lanes[0, lane] = -1
+    for lane in range(count):
         lanes[0, lane], lanes[1, lane] = index[start + lane, 0], reach[start + lane, 0]
+        climbed[index[start + lane, 1]] = climbed[index[start + lane, 2]] = True
+    for node in range(len(table)):
+        if climbed[node]:
+            for lane in range(width):
+                table[node, lane] = np.inf
+            for arc in range(first[node], first[node + 1]):
+                climbed[head[arc]] = True
+    for lane in range(count):
         for side in range(2):
             node = index[start + lane, 1 + side]
             table[node, lane] = min(table[node, lane], reach[start + lane, side])
-            climbed[node] = True
     for turn in range(2 * len(table)):
         climbing = turn < len(table)
         node = turn if climbing else 2 * len(table) - 1 - turn
-        if climbing and not climbed[node]:
+        is_new = not climbed[node]
+        climbed[node] &= climbing
+        if is_new if climbing else needed_until[node] < start:
             continue
+        if is_new:
+            for lane in range(width):
+                table[np.uint64(node), lane] = np.inf
         for arc in range(first[node], first[node + 1]):
-            later = head[arc]
             length = span[arc]
-            climbed[later] = True
-            known = np.uint64(node if climbing else later)
-            improved = np.uint64(later if climbing else node)
+            known = np.uint64(node if climbing else head[arc])
+            improved = np.uint64(head[arc] if climbing else node)
             for lane in range(width):
                 old, new = table[improved, lane], table[known, lane] + length
                 table[improved, lane] = new if new < old else old
 
 
 @kernel
-def _arrive(table: Array, lanes: Array, index: Array, reach: Array, target: int) -> None:
-    """Into `lanes[2]`, the routes to one place: by either end of its edge, or straight along it."""
-    edge = float(index[target, 0])
-    a = np.uint64(index[target, 1])
-    b = np.uint64(index[target, 2])
-    offset = reach[target, 0]
-    rest = reach[target, 1]
-    for lane in range(table.shape[1]):
-        by_a = table[a, lane] + offset
-        by_b = table[b, lane] + rest
-        route = by_a if by_a < by_b else by_b
-        direct = abs(lanes[1, lane] - offset)
-        lanes[2, lane] = direct if (lanes[0, lane] == edge) & (direct < route) else route
+def _route(by_a: float, by_b: float, is_same_edge: bool, along: float) -> float:
+    """To a place: by either end of its edge, or straight along it."""
+    route = by_a if by_a < by_b else by_b
+    return abs(along) if is_same_edge & (abs(along) < route) else route
 
 
 @kernel
 def _between(
-    arcs: Arcs,
-    sources: Anchors,
-    targets: Anchors,
-    scratch: tuple[Array, Array, Array],
-    lengths: Array,
+    arcs: Arcs, sources: Anchors, targets: Anchors, scratch: Scratch, lengths: Array
 ) -> None:
     """Fills `lengths`, (sources, targets), with route lengths; infinity where there is none."""
-    table, lanes, _ = scratch
+    table, lanes, _, _ = scratch
     index, reach = targets
     for start in range(0, len(lengths), LANES):
         _sweep(arcs, sources, start, scratch)
         for target in range(len(index)):
-            _arrive(table, lanes, index, reach, target)
+            a, b = index[target, 1], index[target, 2]
             for lane in range(min(LANES, len(lengths) - start)):
-                lengths[start + lane, target] = lanes[2, lane]
+                lengths[start + lane, target] = _route(
+                    table[a, lane] + reach[target, 0],
+                    table[b, lane] + reach[target, 1],
+                    lanes[0, lane] == index[target, 0],
+                    lanes[1, lane] - reach[target, 0],
+                )
 
 
-@kernel
+@summing_kernel
 def _compare(
     arcs: tuple[Arcs, Arcs],
-    sources: tuple[Anchors, Anchors],
-    targets: tuple[Anchors, Anchors],
-    scratch: tuple[tuple[Array, Array, Array], tuple[Array, Array, Array]],
+    anchors: tuple[Anchors, Anchors],
+    first: int,
+    stop: int,
+    scratch: tuple[Scratch, Scratch],
     shortest: float,
     sums: tuple[Array, Array, Array],
 ) -> None:
-    """Adds to `sums` each source's penalties, their number, and the number with no other route.
+    """Adds to `sums` the penalties between places `first` to `stop` and all that follow, their
+    number, and the number with no other route. A pair is worked out once, and adds to both ends.
 
-    Each tuple has the own graph first, then the other. The sums are (sources,), padded to a
-    whole number of lanes. No route on the other graph gives an infinite d′, and so penalty 1.
+    Each tuple has the own graph first, then the other. The sums are (places + LANES,). No route
+    on the other graph gives an infinite d′, and so penalty 1.
     """
-    (own_table, own, _), (other_table, other, _) = scratch
-    (own_index, own_reach), (other_index, other_reach) = targets
-    for start in range(0, len(sources[0][0]), LANES):
-        _sweep(arcs[0], sources[0], start, scratch[0])
-        _sweep(arcs[1], sources[1], start, scratch[1])
-        some_total = sums[0][start:]
-        some_count = sums[1][start:]
-        some_cut = sums[2][start:]
-        for target in range(len(own_index)):
-            _arrive(own_table, own, own_index, own_reach, target)
-            _arrive(other_table, other, other_index, other_reach, target)
-            for lane in range(own.shape[1]):
-                route = own[2, lane]
-                penalty = abs(route - other[2, lane]) / route
-                counts = (route > shortest) & (route < np.inf)
-                some_total[lane] += (penalty if penalty < 1 else 1.0) if counts else 0.0
-                some_count[lane] += 1.0 if counts else 0.0
-                some_cut[lane] += 1.0 if counts & (other[2, lane] == np.inf) else 0.0
+    (table, lanes, _, _), (other_table, other_lanes, _, _) = scratch
+    (index, reach), (other_index, other_reach) = anchors
+    for start in range(first, stop, LANES):
+        _sweep(arcs[0], anchors[0], start, scratch[0])
+        _sweep(arcs[1], anchors[1], start, scratch[1])
+        totals, counts, cuts = sums[0][start:], sums[1][start:], sums[2][start:]
+        for target in range(start, len(index)):
+            edge, other_edge = float(index[target, 0]), float(other_index[target, 0])
+            a, b = np.uint64(index[target, 1]), np.uint64(index[target, 2])
+            c, d = np.uint64(other_index[target, 1]), np.uint64(other_index[target, 2])
+            to_a, to_b = reach[target, 0], reach[target, 1]
+            to_c, to_d = other_reach[target, 0], other_reach[target, 1]
+            total = count = cut = 0.0
+            for lane in range(table.shape[1]):
+                route = _route(
+                    table[a, lane] + to_a,
+                    table[b, lane] + to_b,
+                    lanes[0, lane] == edge,
+                    lanes[1, lane] - to_a,
+                )
+                other = _route(
+                    other_table[c, lane] + to_c,
+                    other_table[d, lane] + to_d,
+                    other_lanes[0, lane] == other_edge,
+                    other_lanes[1, lane] - to_c,
+                )
+                is_pair = (route > shortest) & (route < np.inf)
+                penalty = abs(route - other) / route
+                penalty = (penalty if penalty < 1 else 1.0) if is_pair else 0.0
+                pair = 1.0 if is_pair else 0.0
+                no_route = pair if other == np.inf else 0.0
+                totals[lane] += penalty
+                counts[lane] += pair
+                cuts[lane] += no_route
+                total += penalty
+                count += pair
+                cut += no_route
+            # A target that is among these sources has the pair in its own lane.
+            if target >= start + LANES:
+                totals[target - start] += total
+                counts[target - start] += count
+                cuts[target - start] += cut

@@ -1,24 +1,36 @@
 """Guo–Hall thinning, 64 pixels at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from inspector.geometry import Array
 from inspector.geometry.jit import kernel
 from inspector.geometry.raster.bitmap import Bitmap
 
+# A call of the kernel looks at about this many words, in some tens of milliseconds.
+_WORDS_IN_A_CALL = 20_000_000
 
-def thin(mask: Bitmap) -> Bitmap:
+
+def thin(mask: Bitmap, checkpoint: Callable[[], None] = lambda: None) -> Bitmap:
     """The same pixels as `skimage.morphology.thin` (Guo and Hall 1989, algorithm A1)."""
     height, words = mask.words.shape
     padded = np.zeros((height + 2, words + 2), np.uint64)
     padded[1:-1, 1:-1] = mask.words
-    _thin(padded, np.zeros((2, words), np.uint64), np.zeros(height + 2, np.int64))
+    doomed = np.zeros((2, words), np.uint64)
+    changed_in = np.zeros(height + 2, np.int64)
+    turns = 1 + _WORDS_IN_A_CALL // padded.size
+    turn = 0
+    while turn < changed_in.max() + 2:
+        checkpoint()
+        _thin(padded, doomed, changed_in, turn, turn + turns)
+        turn += turns
     return Bitmap(padded[1:-1, 1:-1].copy(), mask.width)
 
 
 @kernel
-def _thin(image: Array, doomed: Array, changed_in: Array) -> None:
-    """Thins `image` in place until two turns in a row erase nothing.
+def _thin(image: Array, doomed: Array, changed_in: Array, turn: int, last_turn: int) -> None:
+    """Thins `image` in place after `turn`, until two turns in a row erase nothing or `last_turn`.
 
     `image` is (height + 2, words + 2) uint64, packed and framed with zeros. `doomed` is (2, words)
     of scratch: the pixels to erase in this row and the one before. `changed_in` has, for each row,
@@ -28,8 +40,8 @@ def _thin(image: Array, doomed: Array, changed_in: Array) -> None:
     last = np.uint64(63)
     height = image.shape[0] - 2
     words = image.shape[1] - 2
-    turn = last_change = 0
-    while turn < last_change + 2:
+    last_change = turn
+    while turn < min(last_change + 2, last_turn):
         turn += 1
         first_half = ~np.uint64(0) if turn % 2 else np.uint64(0)
         waiting = False

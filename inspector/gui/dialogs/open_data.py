@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint
 from inspector.core.options import options_of, title
+from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet, evenly_spaced
 from inspector.files.discovery.pairing import Entry

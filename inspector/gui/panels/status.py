@@ -43,7 +43,7 @@ class Status(QStatusBar):
     def _show(self) -> None:
         session = self._session
         self._has_settled |= session.is_settled
-        doing = (
+        doing = session.progress or (
             "Computing…"
             if self._has_settled
             else "Computing… The first launch compiles its kernels."

@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from inspector.core.errors import InputError
-from inspector.core.evaluator import Checkpoint
+from inspector.core.progress import Checkpoint
 from inspector.core.words import plural
 from inspector.export import documents, places
 from inspector.export.command_line import view_command

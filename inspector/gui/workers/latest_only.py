@@ -42,6 +42,8 @@ class LatestOnlyWorker(QObject):
     """
 
     _posted = Signal(object)
+    # How far long work is, in a line.
+    progressed = Signal(str)
 
     def __init__(
         self,
@@ -112,7 +114,7 @@ class LatestOnlyWorker(QObject):
         if self._thread is not None:
             self._thread.join()
 
-    def _checkpoint(self) -> None:
+    def _checkpoint(self, news: str = "") -> None:
         task = self._running
         assert task is not None
         while self._idle and not task.cancelled and not self._idle.wait(_PAUSE_SECONDS):
@@ -121,6 +123,8 @@ class LatestOnlyWorker(QObject):
             self._waiting and time.monotonic() > task.started + self._grace_seconds
         ):
             raise Cancelled
+        if news:
+            self.progressed.emit(news)
 
     def _run(self) -> None:
         # With few cores, the UI thread must not queue behind the workers.

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 
 from inspector.core.errors import Cancelled
-from inspector.core.evaluator import Checkpoint
+from inspector.core.progress import Checkpoint
 from inspector.gui.widgets.basic import single_shot
 from inspector.gui.workers.latest_only import LatestOnlyWorker, WorkerPool
 from inspector.scores.registry import SCORES
@@ -44,6 +44,7 @@ class LiveResults(QObject):
         self._throttle.setTimerType(Qt.TimerType.PreciseTimer)
         for worker in self._workers.values():
             worker.finished.connect(self._check_done)
+            worker.progressed.connect(self._show_progress)
         state.sample_changed.connect(self._cancel)
         state.request_changed.connect(self._follow)
         state.loading_changed.connect(self._expect_delay)
@@ -92,6 +93,11 @@ class LiveResults(QObject):
             is_worth_a_wait = self._workers["slow"].last_seconds <= _NEARLY_QUICK_SECONDS
             self._show_soon.start(_ONE_FRAME_MS if is_worth_a_wait else 0)
 
+    def _show_progress(self, news: str) -> None:
+        if not self._state.is_closed:
+            self._state.progress = news
+            self._state.results_changed.emit()
+
     def _check_done(self) -> None:
         if self._is_owed or any(worker.busy for worker in self._workers.values()):
             return
@@ -125,8 +131,8 @@ def _work(
     quick_done.set()
     yield batch
 
-    def give_way() -> None:
-        checkpoint()
+    def give_way(news: str = "") -> None:
+        checkpoint(news)
         if worker.has_waiting:
             raise Cancelled
 

@@ -9,6 +9,7 @@ from inspector.core import limits
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case, step
 from inspector.core.metric import harmonic_mean, ratio
+from inspector.core.progress import reporter
 from inspector.core.settings import PROTOCOLS
 from inspector.geometry import Array
 from inspector.geometry.network.graph import EPSILON, Places, pieces
@@ -148,14 +149,19 @@ def direction(case: Case, role: Role) -> Direction:
     pairs = loss.sum()
     margin = 0.0
 
-    sources = np.arange(len(landed))
-    if len(landed) > ESTIMATE_FROM and case.is_live:
-        sources = np.random.default_rng(0).choice(sources, _SAMPLED, replace=False)
+    landed = landed[np.argsort(at.nodes.xy[landed, 1])]
+    sources = len(landed)
+    if sources > ESTIMATE_FROM and case.is_live:
+        sources = _SAMPLED
+        sampled = np.random.default_rng(0).choice(len(landed), sources, replace=False)
+        landed = np.concatenate([landed[np.sort(sampled)], np.delete(landed, sampled)])
     shortest = PROTOCOLS[case.settings.protocol].shortest_route_m + EPSILON
+    what = f"{'Exact' if sources == len(landed) else 'Estimated'} APLS of {case.sample.name}"
+    report = reporter(what, case.checkpoint, part=list(Role).index(role), parts=len(Role))
     total, count, cut = penalties(
-        own, at.nodes[landed], other, at.places[landed], sources, shortest, case.checkpoint
+        own, at.nodes[landed], other, at.places[landed], sources, shortest, report
     )
-    if len(sources) == len(landed):
+    if sources == len(landed):
         loss[landed] += total
         unrouted[landed] = cut
         pairs += count.sum()

@@ -42,7 +42,7 @@ def drawn_lines(case: Case, role: Role) -> Bitmap:
 def centreline(case: Case, role: Role) -> Bitmap:
     if side(case, role).is_graph_only:
         return drawn_lines(case, role)
-    return thin(mask(case, role).dilated(case.settings.radius))
+    return thin(mask(case, role).dilated(case.settings.radius), case.checkpoint)
 
 
 @step
@@ -75,7 +75,7 @@ def routes(case: Case, role: Role) -> Routes:
     most = limits.traced_nodes(math.prod(case.sample.shape))
     if side(case, role).lines is None and graph.node_count > most:
         _refuse_noise(role, "junctions and ends", lambda side: pixel_graph(case, side).node_count)
-    return Routes.of(graph.scaled(pixel_size(case)))
+    return Routes.of(graph.scaled(pixel_size(case)), case.checkpoint)
 
 
 def nearest(xy: Array, point: Point, reach: float = np.inf) -> int | None:
