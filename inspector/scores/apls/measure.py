@@ -153,8 +153,10 @@ def direction(case: Case, role: Role) -> Direction:
     sources = len(landed)
     if sources > ESTIMATE_FROM and case.is_live:
         sources = _SAMPLED
-        sampled = np.random.default_rng(0).choice(len(landed), sources, replace=False)
-        landed = np.concatenate([landed[np.sort(sampled)], np.delete(landed, sampled)])
+        # One from each equal band of the picture, as faults come in patches.
+        bands = np.linspace(0, len(landed), sources + 1).astype(int)
+        sampled = np.random.default_rng(0).integers(bands[:-1], bands[1:])
+        landed = np.concatenate([landed[sampled], np.delete(landed, sampled)])
     shortest = PROTOCOLS[case.settings.protocol].shortest_route_m + EPSILON
     what = f"{'Exact' if sources == len(landed) else 'Estimated'} APLS of {case.sample.name}"
     report = reporter(what, case.checkpoint, part=list(Role).index(role), parts=len(Role))
