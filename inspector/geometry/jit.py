@@ -13,11 +13,15 @@ _lock = threading.RLock()
 def _forgiving_cache(function: Callable[..., Any]) -> Any:
     """What `enable_caching` would make, except that a damaged or unwritable one is done without."""
     from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
 
     class ForgivingCache(FunctionCache):
-        def load_overload(self, *arguments: Any) -> Any:
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            # Numba's own first loads the whole compiler, which takes 0.2 s and 40 MB. Compiled
+            # code needs only the runtime.
+            rtsys.initialize(context)
             try:
-                return super().load_overload(*arguments)
+                return self._load_overload(signature, context)
             except Exception:  # A damaged pickle can raise anything.
                 with suppress(OSError):
                     self.flush()

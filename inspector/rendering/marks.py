@@ -1,11 +1,11 @@
 """Painting a layer's marks."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
@@ -14,7 +14,7 @@ from inspector.core.sample import Colour
 from inspector.geometry import Array
 from inspector.geometry.network.tracing import Skeleton
 from inspector.geometry.raster.bitmap import Bitmap
-from inspector.geometry.raster.lines import stroke
+from inspector.geometry.raster.lines import stroke, stroke_pixels
 from inspector.rendering.viewport import Viewport
 from inspector.session.style import Style
 
@@ -28,38 +28,42 @@ _AREA_ALPHA_UNDER_LINES = 100
 _FILL_WITHIN_AN_OUTLINE = 0.36
 _QUIETER = 5
 
+# A mask with its colour and alpha.
+Fill = tuple[Bitmap, Colour, int]
+
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
     """Round-ended lines in device pixels. Without length they are discs, or with a hole, rings."""
 
-    segments: Array
+    # Or a mask of the sample's pixels, to run along.
+    segments: Array | Bitmap
     width: float
     colour: Colour
     hole: float = 0.0
 
 
-def _argb(colour: Colour, alpha: int = 255) -> int:
-    return alpha << 24 | colour[0] << 16 | colour[1] << 8 | colour[2]
+def _argb(colour: Colour) -> int:
+    return 255 << 24 | colour[0] << 16 | colour[1] << 8 | colour[2]
 
 
-def draw_pixels(
-    painter: QPainter,
-    left: int,
-    top: int,
-    pixels: Array,
-    form: QImage.Format,
-    table: Sequence[int] = (),
-) -> None:
+def draw_pixels(painter: QPainter, left: int, top: int, pixels: Array, form: QImage.Format) -> None:
     image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form)
-    if table:
-        image.setColorTable(table)
     painter.drawImage(left, top, image)
 
 
+def _draw_codes(painter: QPainter, left: int, top: int, codes: Array, rgba: ArrayLike) -> None:
+    """Qt's own indexed images take three times as long."""
+    bgra = np.array(rgba, float)[:, [2, 1, 0, 3]]
+    bgra[:, :3] *= bgra[:, 3:] / 255
+    table = np.zeros((256, 4), np.uint8)
+    table[: len(bgra)] = bgra.round()
+    pixels = cv2.LUT(codes, table.view(np.int32))
+    draw_pixels(painter, left, top, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+
+
 def paint_shading(painter: QPainter, shading: Shading, view: Viewport) -> None:
-    table = [_argb((r, g, b), a) for r, g, b, a in shading.colours.tolist()]
-    draw_pixels(painter, 0, 0, view.nearest(shading.codes), QImage.Format.Format_Indexed8, table)
+    _draw_codes(painter, 0, 0, view.nearest(shading.codes), shading.colours)
 
 
 def _as_pixels(view: Viewport, vector: bool) -> bool:
@@ -70,9 +74,8 @@ def _as_pixels(view: Viewport, vector: bool) -> bool:
     )
 
 
-def paint_areas(
-    painter: QPainter, marks: Sequence[Mark], view: Viewport, vector: bool, style: Style
-) -> None:
+def fills(marks: Sequence[Mark], view: Viewport, vector: bool, style: Style) -> list[Fill]:
+    """What is painted as pixels, from the bottom up."""
     has_lines = any(isinstance(mark, Centreline | Lines | Dots) for mark in marks)
     alpha = _AREA_ALPHA_UNDER_LINES if has_lines else 255
     # What is right is quieter than what is wrong, until the layers are wholly opaque.
@@ -84,25 +87,31 @@ def paint_areas(
     ]
     if _as_pixels(view, vector):
         filled += [(mark.mask, mark.colour, 255) for mark in marks if isinstance(mark, Centreline)]
-    if not filled:
-        return
+    return filled
+
+
+def paint_fills(painter: QPainter, filled: Sequence[Fill], view: Viewport, style: Style) -> None:
     codes = view.codes([mask for mask, _, _ in filled])
-    table = [0, *(_argb(colour, own) for _, colour, own in filled)]
+    table = [(0, 0, 0, 0), *((*colour, alpha) for _, colour, alpha in filled)]
     if style.outlines:
         side = 2 * max(1, round(view.unit)) + 1
         square = np.ones((side, side), np.uint8)
         is_inside = (cv2.morphologyEx(codes, cv2.MORPH_GRADIENT, square) == 0) & (codes > 0)
         codes += is_inside * np.uint8(len(filled))
-        table += [_argb(colour, round(own * _FILL_WITHIN_AN_OUTLINE)) for _, colour, own in filled]
+        table += [(*colour, round(alpha * _FILL_WITHIN_AN_OUTLINE)) for _, colour, alpha in filled]
     left, top, _, _ = view.covered
-    draw_pixels(painter, left, top, codes, QImage.Format.Format_Indexed8, table)
+    _draw_codes(painter, left, top, codes, table)
 
 
-def rasterise(found: Sequence[Stroke], view: Viewport) -> Array:
-    canvas = np.zeros((view.height, view.width), np.uint32)
+def rasterise(canvas: Array, found: Sequence[Stroke], view: Viewport) -> None:
     for each in found:
-        stroke(canvas, each.segments, each.width, _argb(each.colour), each.hole)
-    return canvas
+        colour = _argb(each.colour)
+        if isinstance(each.segments, Bitmap):
+            stroke_pixels(
+                canvas, each.segments, (view.left, view.top), view.scale, each.width, colour
+            )
+        else:
+            stroke(canvas, each.segments, each.width, colour, each.hole)
 
 
 def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
@@ -111,7 +120,7 @@ def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
     size = view.unit * view.boldness * min(1.5, max(0.4, zoom**0.35))
     if isinstance(mark, Centreline) and not _as_pixels(view, vector):
         width = max(mark.width * size, min(view.scale, mark.width * 2 * view.unit), 1)
-        yield Stroke(_centreline_segments(mark.mask, view, vector), width, mark.colour)
+        yield Stroke(mark.mask, width, mark.colour)
     elif isinstance(mark, Lines):
         yield Stroke(view.to_device(mark.segments), max(mark.width * size, 1), mark.colour)
     elif isinstance(mark, Ticks) and zoom > 0.6:
@@ -148,26 +157,26 @@ def _with_room(xy: Array, view: Viewport) -> Array:
     return xy[np.unique(cells[:, 0] << 24 ^ cells[:, 1], return_index=True)[1]]
 
 
-def _centreline_segments(mask: Bitmap, view: Viewport, vector: bool) -> Array:
-    """Links between the visible pixels, at the level where a pixel is about one of the device's."""
-    level = 0 if vector else max(0, math.ceil(-math.log2(view.scale / 0.9)))
-    mask = mask.reduced(level)
-    cell = 2**level
-    top = max(0, int(view.top / cell) - 2)
-    first = max(0, int(view.left / cell) - 2) // 64
-    bottom = max(top, int((view.top + view.height / view.scale) / cell) + 3)
-    last = max(first, int((view.left + view.width / view.scale) / cell + 2) // 64 + 1)
-    words = np.ascontiguousarray(mask.words[top:bottom, first:last])
-    if not words.size:
+def _links_in_view(mask: Bitmap, view: Viewport) -> Array:
+    """As segments in device pixels. A lone pixel is one of no length."""
+    top = max(0, int(view.top) - 2)
+    left = max(0, int(view.left) - 2)
+    rows = slice(top, max(top, int(view.top + view.height / view.scale) + 3))
+    columns = slice(left, max(left, int(view.left + view.width / view.scale) + 3))
+    pixels = mask.array((rows, columns))
+    if not pixels.size:
         return np.empty((0, 4))
-    line = Skeleton.of(Bitmap(words, 64 * words.shape[1]))
-    xy = view.to_device((line.xy + np.array([64 * first, top])) * cell)
+    line = Skeleton.of(Bitmap.where(pixels))
+    xy = view.to_device(line.xy + np.array([left, top]))
     alone = np.flatnonzero(np.bincount(line.links.ravel(), minlength=len(line)) == 0)
-    return xy.take(np.concatenate([line.links.ravel(), alone.repeat(2)]), axis=0).reshape(-1, 4)
+    return xy[np.concatenate([line.links.ravel(), alone.repeat(2)])].reshape(-1, 4)
 
 
 def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
-    ends = each.segments.reshape(-1, 2, 2)
+    segments = each.segments
+    if isinstance(segments, Bitmap):
+        segments = _links_in_view(segments, view)
+    ends = segments.reshape(-1, 2, 2)
     seen = (
         (ends.max(axis=1) > -each.width)
         & (ends.min(axis=1) < np.add((view.width, view.height), each.width))
@@ -177,7 +186,7 @@ def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
     last = None
     discs.setFillRule(Qt.FillRule.WindingFill)
     radius = (each.width + each.hole) / 4 if each.hole else each.width / 2
-    for x1, y1, x2, y2 in each.segments[seen].round(2).tolist():
+    for x1, y1, x2, y2 in segments[seen].round(2).tolist():
         if (x1, y1) == (x2, y2):
             discs.addEllipse(QPointF(x1, y1), radius, radius)
             continue

@@ -1,14 +1,17 @@
 """Painting one picture in device pixels: the photo with its layers, then what lies over it."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from inspector.core.layers import HIGHLIGHT, Mark, Shading
+from inspector.core.layers import HIGHLIGHT, Layer, Mark, Shading
+from inspector.files.formats.photos import Photo
 from inspector.rendering import marks
 from inspector.rendering.overlays import paint_overlays
 from inspector.rendering.scene import Scene
@@ -28,98 +31,155 @@ def backdrop(style: Style) -> QColor:
 
 
 class Picture:
-    """Keeps what a slider leaves as it was: the scaled photo and the unchanged marks' strokes."""
+    """Keeps what a change leaves as it was: the scaled photo, the areas and the lowest lines."""
 
     def __init__(self) -> None:
         self._ground_key: object = None
         self._ground = QImage()
+        # The ground with the areas on it.
+        self._rasters_key: object = None
+        self._rasters = QImage()
+        # The lines of these marks, for this view, in premultiplied ARGB.
+        self._lines = np.zeros((0, 0), np.uint32)
+        self._lines_view: Viewport | None = None
+        self._lines_marks: list[Mark] = []
+        self._has_lines = False
+        # The layers of the last finished image.
+        self._finished: tuple[Layer, ...] = ()
         # For the right of a swipe.
         self._other: Picture | None = None
-        self._strokes: dict[tuple[Mark, Viewport], list[marks.Stroke]] = {}
+
+    def begin(self, scene: Scene, view: Viewport) -> None:
+        """Paints ahead the new layers of a scene whose upper layers are still being computed."""
+        new = takewhile(lambda layer: layer not in self._finished, scene.layers)
+        self._advance(_as_painted(scene), view, _marks_of(replace(scene, layers=tuple(new))))
 
     def image(self, scene: Scene, view: Viewport) -> QImage:
-        image = QImage(view.width, view.height, QImage.Format.Format_RGB32)
+        scene = _as_painted(scene)
+        self._advance(scene, view, _marks_of(scene))
+        self._finished = scene.layers
+        image = self._rasters.copy()
         with QPainter(image) as painter:
-            self.paint(painter, scene, view)
+            if self._has_lines:
+                painter.setOpacity(scene.style.opacity)
+                form = QImage.Format.Format_ARGB32_Premultiplied
+                marks.draw_pixels(painter, 0, 0, self._lines, form)
+            if right := _right_of_the_swipe(painter, scene, view):
+                self._other = self._other or Picture()
+                painter.drawImage(0, 0, self._other.image(right, view))
         return image
 
-    def paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool = False) -> None:
-        if scene.style.contrast:
-            scene = replace(scene, style=replace(scene.style, opacity=1, outlines=False))
-        if scene.right_layers is None:
-            self._paint(painter, scene, view, vector)
-            return
-        self._other = self._other or Picture()
-        self._paint(painter, scene, view, vector)
+    def paint_vectors(self, painter: QPainter, scene: Scene, view: Viewport) -> None:
+        scene = _as_painted(scene)
         painter.save()
-        at = round(scene.swipe_at(view))
-        painter.setClipRect(
-            QRect(at, 0, view.width - at, view.height), Qt.ClipOperation.IntersectClip
-        )
-        self._other._paint(painter, replace(scene, layers=scene.right_layers), view, vector)
+        self._paint_rasters(painter, scene, view, vector=True)
+        for mark in _marks_of(scene):
+            for each in marks.strokes(mark, view, vector=True):
+                marks.paint_vectors(painter, each, view)
+        if right := _right_of_the_swipe(painter, scene, view):
+            self.paint_vectors(painter, right, view)
         painter.restore()
 
-    def _paint(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool) -> None:
-        shown = [] if scene.style.bare else [mark for layer in scene.layers for mark in layer.marks]
-        self._strokes = {
-            (mark, view): self._strokes.get((mark, view)) or list(marks.strokes(mark, view, vector))
-            for mark in shown
-        }
-        strokes = [each for own in self._strokes.values() for each in own if len(each.segments)]
-        # Only the kernel's long calls go to another core: short ones would fight for the GIL.
+    def _advance(self, scene: Scene, view: Viewport, lowest: list[Mark]) -> None:
+        """Brings the rasters up to the scene, and the lines up to its `lowest` marks."""
+        if view != self._lines_view or lowest[: len(self._lines_marks)] != self._lines_marks:
+            self._lines_view = view
+            self._lines_marks = []
+            self._has_lines = False
+        added = lowest[len(self._lines_marks) :]
+        strokes = [each for mark in added for each in marks.strokes(mark, view, vector=False)]
+        if strokes and not self._has_lines:
+            if self._lines.shape != (view.height, view.width):
+                self._lines = np.empty((view.height, view.width), np.uint32)
+            self._lines.fill(0)
+            self._has_lines = True
+        self._lines_marks = lowest
+        shown = _marks_of(scene)
+        style = scene.style
+        fills = marks.fills(shown, view, False, style)
+        key = _ground_key(scene, view), fills, style.opacity, style.outlines, backdrop(style)
+        # A second core is free only once all is computed. It gets the kernels' long calls, as
+        # short ones would fight for the GIL.
+        is_shared = key != self._rasters_key and strokes and lowest == shown
         with ThreadPoolExecutor(1) as helper:
-            lines = (
-                helper.submit(marks.rasterise, strokes, view) if strokes and not vector else None
-            )
-            self._paint_rasters(painter, scene, shown, view, vector)
-        pixels = lines.result() if lines else None
-        if pixels is not None:
-            marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_ARGB32_Premultiplied)
-        for each in strokes if vector else ():
-            marks.paint_vectors(painter, each, view)
-        painter.setOpacity(1)
+            draw = partial(marks.rasterise, self._lines, strokes, view)
+            finish_lines = helper.submit(draw).result if is_shared else draw
+            if key != self._rasters_key:
+                self._rasters_key = key
+                if self._rasters.size() != QSize(view.width, view.height):
+                    self._rasters = QImage(view.width, view.height, QImage.Format.Format_RGB32)
+                with QPainter(self._rasters) as painter:
+                    self._paint_rasters(painter, scene, view, vector=False)
+            finish_lines()
 
-    def _paint_rasters(
-        self, painter: QPainter, scene: Scene, shown: Sequence[Mark], view: Viewport, vector: bool
-    ) -> None:
+    def _paint_rasters(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool) -> None:
+        """Leaves the painter at the layers' opacity."""
         painter.fillRect(QRect(0, 0, view.width, view.height), backdrop(scene.style))
         if not view.is_empty:
-            painter.drawImage(*view.covered[:2], self._ground_of(scene, shown, view))
+            painter.drawImage(*view.covered[:2], self._ground_of(scene, view))
         painter.setOpacity(scene.style.opacity)
-        if not view.is_empty:
-            marks.paint_areas(painter, shown, view, vector, scene.style)
+        fills = marks.fills(_marks_of(scene), view, vector, scene.style)
+        if fills and not view.is_empty:
+            marks.paint_fills(painter, fills, view, scene.style)
 
-    def _ground_of(self, scene: Scene, shown: Sequence[Mark], view: Viewport) -> QImage:
-        shadings = [mark for mark in shown if isinstance(mark, Shading)]
-        is_alone = len(scene.layers) == 1
-        tone = (
-            _UNDER_HIGH_CONTRAST
-            if scene.style.contrast
-            else (scene.style.brightness, scene.style.colour)
-        )
-        tone = tone if shown else (1, 1)
-        key = (
-            scene.photo,
-            view,
-            tone,
-            shadings,
-            is_alone,
-            bool(shadings) and scene.style.opacity,
-        )
+    def _ground_of(self, scene: Scene, view: Viewport) -> QImage:
+        key = _ground_key(scene, view)
         if key != self._ground_key:
             left, top, right, bottom = view.covered
             self._ground_key = key
             self._ground = QImage(right - left, bottom - top, QImage.Format.Format_RGB32)
             with QPainter(self._ground) as painter:
-                if scene.photo is None:
+                if key.photo is None:
                     painter.fillRect(self._ground.rect(), _NO_PHOTO)
                 else:
-                    pixels = view.photo(scene.photo, *tone)
+                    pixels = view.photo(key.photo, *key.tone)
                     marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
-                painter.setOpacity(scene.style.opacity * (1 if is_alone else 0.5))
-                for shading in shadings:
+                painter.setOpacity(key.opacity)
+                for shading in key.shadings:
                     marks.paint_shading(painter, shading, view)
         return self._ground
+
+
+class _Ground(NamedTuple):
+    """All that the photo and the shadings over it depend on."""
+
+    photo: Photo | None
+    view: Viewport
+    # The photo's brightness and colour.
+    tone: tuple[float, float]
+    shadings: list[Shading]
+    opacity: float
+
+
+def _ground_key(scene: Scene, view: Viewport) -> _Ground:
+    style = scene.style
+    shown = _marks_of(scene)
+    shadings = [mark for mark in shown if isinstance(mark, Shading)]
+    tone = _UNDER_HIGH_CONTRAST if style.contrast else (style.brightness, style.colour)
+    opacity = style.opacity if len(scene.layers) == 1 else style.opacity / 2
+    return _Ground(
+        scene.photo, view, tone if shown else (1, 1), shadings, opacity if shadings else 0
+    )
+
+
+def _marks_of(scene: Scene) -> list[Mark]:
+    return [] if scene.style.bare else [mark for layer in scene.layers for mark in layer.marks]
+
+
+def _as_painted(scene: Scene) -> Scene:
+    if not scene.style.contrast:
+        return scene
+    return replace(scene, style=replace(scene.style, opacity=1, outlines=False))
+
+
+def _right_of_the_swipe(painter: QPainter, scene: Scene, view: Viewport) -> Scene | None:
+    """The scene there, if there is a swipe. The painter is made ready for it."""
+    if scene.right_layers is None:
+        return None
+    at = round(scene.swipe_at(view))
+    painter.setOpacity(1)
+    painter.setClipRect(QRect(at, 0, view.width - at, view.height), Qt.ClipOperation.IntersectClip)
+    return replace(scene, layers=scene.right_layers, right_layers=None)
 
 
 def paint_on_page(
@@ -129,7 +189,10 @@ def paint_on_page(
     painter.save()
     painter.translate(left, top)
     painter.setClipRect(0, 0, view.width, view.height)
-    Picture().paint(painter, scene, view, vector)
+    if vector:
+        Picture().paint_vectors(painter, scene, view)
+    else:
+        painter.drawImage(0, 0, Picture().image(scene, view))
     paint_over(painter, scene, view)
     painter.restore()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -66,41 +66,26 @@ class Viewport:
         seen = (min(right, self.width - self.reserved) - left) * (bottom - top)
         return seen < 0.9 * math.prod(self.shape) * self.scale**2
 
-    def _spans(self, axis: int, level: int) -> tuple[Array, Array]:
-        """The first and last row (axis 0) or column under each device pixel, at a halving level."""
-        start, stop = self.covered[1 - axis :: 2]
-        # Each of the sample's pixels belongs to the device pixel that holds its centre.
-        edges = (
-            (self.left if axis else self.top) + np.arange(start, stop + 1) / self.scale
-        ) / 2**level
-        count = -(-self.shape[axis] // 2**level)
-        if self.scale >= 1 or self.has_true_areas:
-            only = ((edges[:-1] + edges[1:]) / 2).astype(np.intp).clip(0, count - 1)
-            return only, only
-        bounds = np.ceil(edges - 0.5).astype(np.intp)
-        bounds[0], bounds[-1] = max(bounds[0], 0), min(bounds[-1], count)
-        return bounds[:-1].clip(0, count - 1), (bounds[1:] - 1).clip(0, count - 1)
-
     def codes(self, masks: Sequence[Bitmap]) -> Array:
         """For each covered device pixel, the number of the last mask that has any pixel under it.
 
         So, zoomed out, an error is never lost to its neighbours.
         """
         level = 0 if self.has_true_areas else max(0, math.floor(-math.log2(self.scale)))
-        up, down = self._spans(0, level)
-        first, last = self._spans(1, level)
+        up, down = _spans(self, 0, level)
+        first, last = _spans(self, 1, level)
         left, right = int(first[0]), int(max(first[-1], last[-1])) + 1
         codes = np.zeros((len(up), right - left), np.uint8)
         for number, mask in enumerate(masks, 1):
             words = mask.reduced(level).words
-            rows = unpack(words[up] | words[down], left, right).view(np.uint8)
-            np.maximum(codes, rows * np.uint8(number), out=codes)
+            rows = unpack(words.take(up, axis=0) | words.take(down, axis=0), left, right)
+            np.maximum(codes, rows.view(np.uint8) * np.uint8(number), out=codes)
         if first is last:
             return codes.take(first - left, axis=1)
         return np.maximum(codes.take(first - left, axis=1), codes.take(last - left, axis=1))
 
     def nearest(self, values: Array) -> Array:
-        return values.take(self._spans(0, 0)[0], axis=0).take(self._spans(1, 0)[0], axis=1)
+        return values.take(_spans(self, 0, 0)[0], axis=0).take(_spans(self, 1, 0)[0], axis=1)
 
     def photo(self, photo: Photo, brightness: float, colour: float) -> Array:
         """The covered device pixels as BGRA."""
@@ -129,3 +114,18 @@ class Viewport:
         if (brightness, colour) != (1, 1):
             pixels = cv2.transform(pixels, brightness * (colour * np.eye(3) + (1 - colour) / 3))
         return cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
+
+
+@lru_cache(maxsize=16)
+def _spans(view: Viewport, axis: int, level: int) -> tuple[Array, Array]:
+    """The first and last row (axis 0) or column under each device pixel, at a halving level."""
+    start, stop = view.covered[1 - axis :: 2]
+    # Each of the sample's pixels belongs to the device pixel that holds its centre.
+    edges = ((view.left if axis else view.top) + np.arange(start, stop + 1) / view.scale) / 2**level
+    count = -(-view.shape[axis] // 2**level)
+    if view.scale >= 1 or view.has_true_areas:
+        only = ((edges[:-1] + edges[1:]) / 2).astype(np.intp).clip(0, count - 1)
+        return only, only
+    bounds = np.ceil(edges - 0.5).astype(np.intp)
+    bounds[0], bounds[-1] = max(bounds[0], 0), min(bounds[-1], count)
+    return bounds[:-1].clip(0, count - 1), (bounds[1:] - 1).clip(0, count - 1)

@@ -62,6 +62,8 @@ class ViewState:
         self.region_changed = Event()
         self.loading_changed = Event()
         self.workspace_changed = Event()
+        # Some results are new, and the rest are expected within a frame.
+        self.results_begun = Event()
         self.results_changed = Event()
         self.settled = Event()
         # An InputError, and what to call with the options that the user picks to settle it.

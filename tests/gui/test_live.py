@@ -110,7 +110,7 @@ def test_each_layer_draws_its_colours(view):
     QTest.mouseClick(window.parts.cards.cards["wroc"], hands.LEFT)
     assert sum(colour_at(window, 24.5, 70)) > 2 * sum(colour_at(window, 170, 170))
     assert colour_at(window, 70, 70) == layers.MUTED_EXTRA
-    assert window.parts.cards.cards["wroc"].roc.point.pos().toTuple() == (
+    assert window.parts.cards.cards["wroc"].roc.curve.point == (
         window.scores.wfpr,
         window.scores.wtpr,
     )

@@ -48,7 +48,9 @@ class Graph:
     @classmethod
     def of_chains(cls, xy: Array, path: Array, starts: Array) -> Graph:
         tips = np.stack([path[starts[:-1]], path[starts[1:] - 1]], axis=1)
-        return cls(xy[path], starts, np.unique(tips, return_inverse=True)[1].reshape(-1, 2))
+        return cls(
+            xy.take(path, axis=0), starts, np.unique(tips, return_inverse=True)[1].reshape(-1, 2)
+        )
 
     @classmethod
     def of_segments(cls, segments: Array) -> Graph:
@@ -92,7 +94,8 @@ class Graph:
 
     @cached_property
     def segments(self) -> Array:
-        return np.hstack([self.points[self.segment_starts], self.points[self.segment_starts + 1]])
+        pairs = np.stack([self.segment_starts, self.segment_starts + 1], axis=1)
+        return self.points.take(pairs, axis=0).reshape(-1, 4)
 
     def nodes(self) -> Places:
         first = np.unique(self.ends, return_index=True)[1]

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector.geometry import Array
+from inspector.geometry.jit import kernel
 from inspector.geometry.network.graph import EPSILON, Graph, Places, chains
 from inspector.geometry.network.snapping import snap
 from inspector.geometry.network.tracing import Skeleton
@@ -33,7 +34,7 @@ class Segments:
     def uncovered(self, cover: Bitmap) -> Array:
         """For each segment, whether any of its pixels lies outside `cover`."""
         bare = np.zeros(len(self.lengths), bool)
-        bare[self.index[~cover.at(self.rows, self.columns)]] = True
+        _find_uncovered(self.rows, self.columns, self.index, cover.words, bare)
         return bare
 
     def within(self, area: Bitmap | None) -> Segments:
@@ -43,11 +44,31 @@ class Segments:
         kept = area.at(self.rows, self.columns)
         used, index = np.unique(self.index[kept], return_inverse=True)
         rows, columns = self.rows[kept], self.columns[kept]
-        return replace(self, rows=rows, columns=columns, index=index, lengths=self.lengths[used])
+        return replace(
+            self,
+            rows=rows,
+            columns=columns,
+            index=index.astype(np.int32),
+            lengths=self.lengths[used],
+        )
 
     def pixels_of(self, chosen: Array, shape: tuple[int, int]) -> Bitmap:
-        which = chosen[self.index]
-        return Bitmap.of_pixels(self.rows[which], self.columns[which], shape)
+        pixels = Bitmap.empty(shape)
+        _set_pixels(self.rows, self.columns, self.index, chosen, pixels.words)
+        return pixels
+
+
+@kernel
+def _find_uncovered(rows: Array, columns: Array, index: Array, words: Array, bare: Array) -> None:
+    for i in range(len(index)):
+        if not words[rows[i], columns[i] >> 6] >> np.uint64(columns[i] & 63) & np.uint64(1):
+            bare[index[i]] = True
+
+
+@kernel
+def _set_pixels(rows: Array, columns: Array, index: Array, chosen: Array, words: Array) -> None:
+    for i in range(len(index)):
+        words[rows[i], columns[i] >> 6] |= np.uint64(chosen[index[i]]) << np.uint64(columns[i] & 63)
 
 
 def cut_skeleton(skeleton: Skeleton, length: float) -> Segments:
@@ -89,7 +110,8 @@ def stored_edges(lines: Array, shape: tuple[int, int], scored: Bitmap | None) ->
     kept = slice(None) if scored is None else scored.at(rows, columns)
     used, index = np.unique(index[kept], return_inverse=True)
     start, step = ends[used, :2], ends[used, 2:] - ends[used, :2]
-    return Segments(rows[kept], columns[kept], index, np.hypot(*step.T), start + 0.5, step)
+    pixels = np.array([rows[kept], columns[kept], index], np.int32)
+    return Segments(pixels[0], pixels[1], pixels[2], np.hypot(*step.T), start + 0.5, step)
 
 
 def _parts(graph: Graph, length: float) -> Array:

@@ -17,9 +17,9 @@ def snap(
     """
     order = np.argsort(xy[:, 0])
     points = np.hstack([xy, np.zeros_like(xy) if directions is None else directions])[order]
-    xs = graph.segments[:, ::2]
-    first = np.searchsorted(points[:, 0], xs.min(axis=1) - reach - EPSILON)
-    last = np.searchsorted(points[:, 0], xs.max(axis=1) + reach + EPSILON)
+    xs = graph.segments[:, 0], graph.segments[:, 2]
+    first = np.searchsorted(points[:, 0], np.minimum(*xs) - reach - EPSILON)
+    last = np.searchsorted(points[:, 0], np.maximum(*xs) + reach + EPSILON)
     found = np.zeros((len(xy), 5))
     found[:, 0] = np.inf
     _nearest(points, order, graph.segments, first, last, reach + EPSILON, cosine, found)

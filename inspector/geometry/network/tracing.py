@@ -27,17 +27,17 @@ class Skeleton:
     @classmethod
     def of(cls, mask: Bitmap) -> Skeleton:
         """Pixels are 8-neighbours, less the diagonal where a corner pixel joins the two."""
-        rows, columns = mask.pixels()
+        rows, columns, keys = np.empty((3, mask.count), np.int64)
         links = np.empty((3 * len(rows), 2), np.int64)
-        count = _link(rows * (mask.width + 1) + columns, mask.width + 1, links)
-        return cls(rows, columns, links[:count].copy())
+        count = _link(mask.words, rows, columns, keys, links)
+        return cls(rows, columns, links[:count])
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @cached_property
     def xy(self) -> Array:
-        return np.stack([self.columns, self.rows], axis=1) + 0.5
+        return np.stack([self.columns + 0.5, self.rows + 0.5], axis=1)
 
     @cached_property
     def inside_junction(self) -> Array:
@@ -48,15 +48,18 @@ class Skeleton:
     @cached_property
     def vertex(self) -> Array:
         """For each pixel, the one that stands for it: touching junction pixels are one node."""
-        return pieces(len(self), self.links[self.inside_junction])
+        return pieces(len(self), self.links.compress(self.inside_junction, 0))
 
 
 def trace(skeleton: Skeleton) -> Graph:
     """The skeleton as a graph in pixels, without short dead ends, and with straightened edges."""
     vertex = skeleton.vertex
     size = len(skeleton)
-    members = np.maximum(np.bincount(vertex, minlength=size), 1)
-    xy = np.stack([np.bincount(vertex, axis, size) / members for axis in skeleton.xy.T], axis=1)
+    xy = skeleton.xy.copy()
+    merged = np.flatnonzero(vertex != np.arange(size))
+    nodes, node_of, others = np.unique(vertex[merged], return_inverse=True, return_counts=True)
+    for axis in xy.T:
+        axis[nodes] = (axis[nodes] + np.bincount(node_of, axis[merged])) / (1 + others)
     path, starts = chains(size, vertex[skeleton.links.compress(~skeleton.inside_junction, 0)])
 
     rough = Graph.of_chains(xy, path, starts)
@@ -73,12 +76,23 @@ def trace(skeleton: Skeleton) -> Graph:
 
 
 @kernel
-def _link(keys: Array, stride: int, links: Array) -> int:
-    """Fills `links`, (3 × pixels, 2), with pairs of neighbours, and returns how many there are.
-
-    `keys` has row × `stride` + column for each pixel, rising. `stride` is more than the width, so
-    that no row wraps into the next.
+def _link(words: Array, rows: Array, columns: Array, keys: Array, links: Array) -> int:
+    """Fills `rows` and `columns` with a packed mask's pixels, and `links`, (3 × pixels, 2), with
+    pairs of neighbours. Returns how many pairs there are. `keys` is (pixels,) of scratch.
     """
+    # More than the width, so that no row wraps into the next.
+    stride = 64 * words.shape[1] + 1
+    pixel = 0
+    for row in range(len(words)):
+        for i in range(words.shape[1]):
+            word = words[row, i]
+            while word:
+                rest = word & word - np.uint64(1)
+                # The place of the lowest bit is its exponent as a float.
+                column = 64 * i + (np.float64(word ^ rest).view(np.int64) >> 52) - 1023
+                rows[pixel], columns[pixel], keys[pixel] = row, column, row * stride + column
+                pixel += 1
+                word = rest
     count = below = 0
     for i in range(len(keys)):
         while below < len(keys) and keys[below] < keys[i] + stride - 1:

@@ -1,5 +1,7 @@
 """Lines into pixels."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -63,6 +65,91 @@ def stroke(canvas: Array, segments: Array, width: float, colour: int, hole: floa
     times as long for wide smooth lines.
     """
     _stroke(canvas, np.ascontiguousarray(segments, float), width / 2, hole / 2, colour)
+
+
+def stroke_pixels(
+    canvas: Array,
+    mask: Bitmap,
+    corner: tuple[float, float],
+    scale: float,
+    width: float,
+    colour: int,
+) -> None:
+    """As `stroke`, along a mask of thin lines, whose point `corner` is the canvas's top left.
+
+    The mask is taken in square cells of about one of the canvas's pixels, or of one of its own.
+    """
+    level = max(0, math.ceil(-math.log2(scale / 0.9)))
+    cell = 2**level
+    margin = math.ceil(width / scale / cell) + 1
+    left, top = (math.floor(at / cell) - margin for at in corner)
+    shape = [math.ceil(side / scale / cell) + 2 * margin + 1 for side in canvas.shape]
+    cells = np.zeros(shape, np.bool_)
+    place = ((left + 0.5) * cell - corner[0]) * scale, ((top + 0.5) * cell - corner[1]) * scale
+    listed = np.empty(cells.size, np.int32)
+    count = _list_cells(mask.words, level, left, top, cells, listed)
+    segments = np.empty((4 * count, 4))
+    count = _join_cells(cells.ravel(), shape[1], listed[:count], *place, cell * scale, segments)
+    stroke(canvas, segments[:count], width, colour)
+
+
+@kernel
+def _list_cells(words: Array, level: int, left: int, top: int, cells: Array, listed: Array) -> int:
+    """Marks in `cells`, but for its frame, those that hold a pixel of a packed mask. Their flat
+    indices go into `listed`, and their number is returned. `cells[0, 0]` is cell (left, top).
+    """
+    height, width = cells.shape
+    count = 0
+    for row in range(max(0, top + 1 << level), min(len(words), top + height - 1 << level)):
+        y = (row >> level) - top
+        for i in range(
+            max(0, left << level >> 6), min(words.shape[1], (left + width << level >> 6) + 1)
+        ):
+            word = words[row, i]
+            while word:
+                rest = word & word - np.uint64(1)
+                # The place of the lowest bit is its exponent as a float.
+                x = (64 * i + (np.float64(word ^ rest).view(np.int64) >> 52) - 1023 >> level) - left
+                word = rest
+                if 0 < x < width - 1 and not cells[y, x]:
+                    cells[y, x] = True
+                    listed[count] = y * width + x
+                    count += 1
+    return count
+
+
+@kernel
+def _join_cells(
+    cells: Array, stride: int, listed: Array, x0: float, y0: float, size: float, segments: Array
+) -> int:
+    """Fills `segments` with each straight run of neighbouring cells, and returns their number.
+
+    `cells` is flat. Its first has its centre at (x0, y0), and the next is `size` further on.
+    """
+    count = 0
+    for at in listed:
+        y, x = divmod(at, stride)
+        is_alone = True
+        for dx, dy in ((1, 0), (0, 1), (1, 1), (-1, 1)):
+            down = dy * stride
+            is_alone &= not (cells[at + down + dx] | cells[at - down - dx])
+            length = 0
+            if not _is_linked(cells, at, -dx, -down):
+                while _is_linked(cells, at + length * (down + dx), dx, down):
+                    length += 1
+            if length or (is_alone and dx < 0):
+                segments[count, 0], segments[count, 1] = x0 + x * size, y0 + y * size
+                segments[count, 2] = x0 + (x + length * dx) * size
+                segments[count, 3] = y0 + (y + length * dy) * size
+                count += 1
+    return count
+
+
+@kernel
+def _is_linked(cells: Array, at: int, across: int, down: int) -> bool:
+    """Whether a step leads to a cell, and is no diagonal past a corner cell."""
+    has_corner = (across != 0) & (down != 0) & (cells[at + across] | cells[at + down])
+    return cells[at + across + down] & (not has_corner)
 
 
 @kernel

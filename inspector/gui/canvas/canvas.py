@@ -11,11 +11,12 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from inspector.core.layers import Point
+from inspector.core.progress import Checkpoint
 from inspector.core.view import Region
+from inspector.gui.workers.latest_only import LatestOnlyWorker
 from inspector.rendering.picture import Picture, backdrop, paint_over
 from inspector.rendering.scene import Scene, viewport_for
 from inspector.rendering.viewport import Viewport
-from inspector.session.services import Worker
 from inspector.session.session import Session
 
 _SWIPE_REACH = 40  # px
@@ -27,7 +28,7 @@ class Canvas(pg.GraphicsView):
     # The canvas, and the point of the sample; None when the mouse leaves.
     hovered = Signal(object, object)
 
-    def __init__(self, parent: QWidget, session: Session, worker: Worker) -> None:
+    def __init__(self, parent: QWidget, session: Session, worker: LatestOnlyWorker) -> None:
         super().__init__(parent, background=None)
         self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
@@ -99,6 +100,17 @@ class Canvas(pg.GraphicsView):
             self.worker.submit(
                 lambda _: [(scene, view, self._picture.image(scene, view))], self._take
             )
+
+    def prepare(self, scene: Scene) -> None:
+        """Starts on a scene that is about to get its last layers."""
+        if self._wanted and not self.worker.has_waiting:
+            view = self._wanted[1]
+
+            def begin(_: Checkpoint) -> tuple[()]:
+                self._picture.begin(scene, view)
+                return ()
+
+            self.worker.submit(begin, self._take)
 
     def release(self) -> None:
         self._wanted = self._rendered = None

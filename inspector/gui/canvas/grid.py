@@ -14,7 +14,7 @@ from inspector.core.view import Region
 from inspector.files import demo
 from inspector.gui.canvas.canvas import Canvas
 from inspector.gui.workers.latest_only import WorkerPool
-from inspector.rendering.scene import columns_for, scenes
+from inspector.rendering.scene import Scene, columns_for, scenes
 from inspector.session.events import Event
 from inspector.session.session import Session
 
@@ -38,6 +38,7 @@ class CanvasGrid(QWidget):
         self._show_scenes()
         self.setFocusProxy(self.canvases[0])
         session.sample_changed.connect(self._find_lesson)
+        session.results_begun.connect(self._prepare_scenes)
         session.results_changed.connect(self._show_scenes)
         session.style_changed.connect(self._show_scenes)
         session.region_changed.connect(self._follow_region)
@@ -50,14 +51,23 @@ class CanvasGrid(QWidget):
             lesson = demo.lessons()[self._session.view.sample]
             self._lesson = f"{lesson}\nA synthetic scene."
 
-    def _show_scenes(self) -> None:
+    def _scenes(self) -> list[Scene]:
         session = self._session
         is_pending = session.is_overdue and session.results.is_stale(session.request)
         is_light = QGuiApplication.palette().window().color().lightness() > 128
         style = replace(session.style, pending=is_pending, is_light=is_light)
-        shown = scenes(session.opened, session.request, session.results, style)
+        return scenes(session.opened, session.request, session.results, style)
+
+    def _prepare_scenes(self) -> None:
+        # With several pictures the other core is busy enough.
+        if self._in_use == 1 and len(ahead := self._scenes()) == 1:
+            self.canvases[0].prepare(ahead[0])
+
+    def _show_scenes(self) -> None:
+        session = self._session
+        shown = self._scenes()
         if len(shown) == 1 and not (shown[0].caption or session.request.is_review):
-            hint = " D shows the next." if self._lesson and not style.is_talk else ""
+            hint = " D shows the next." if self._lesson and not session.style.is_talk else ""
             shown[0] = replace(shown[0], caption=self._lesson + hint)
         if len(shown) != self._in_use:
             self._arrange(len(shown))

@@ -117,9 +117,9 @@ class Card(QWidget):
         self.headline.setText(
             "" if self.score.headline.cause else shown_value(scores, name).lstrip("≈")
         )
-        self.headline.setForegroundRole(
-            FAINT if is_pending or is_estimate else QPalette.ColorRole.Text
-        )
+        ink = FAINT if is_pending or is_estimate else QPalette.ColorRole.Text
+        if ink != self.headline.foregroundRole():
+            self.headline.setForegroundRole(ink)
         words = (
             word for word in headline.label.split() if word.lower() not in self.score.title.lower()
         )
@@ -197,7 +197,7 @@ class Card(QWidget):
         )
         if layer and layer.curve:
             if self.roc is None:
-                self._layout.addWidget(roc := RocPlot())
+                self._layout.addWidget(roc := RocPlot(layer.curve))
                 self.roc = roc
             self.roc.show_curve(layer.curve)
         if self.roc:

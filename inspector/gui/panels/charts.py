@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
-import pyqtgraph as pg
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QAbstractTableModel, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from inspector.core import layers
@@ -17,52 +15,49 @@ from inspector.core.metric import format_value
 from inspector.core.sample import Classes
 from inspector.gui.widgets.basic import column, combo, label, resized, row, tooltip
 from inspector.gui.widgets.tables import DataRole, Index
-from inspector.gui.widgets.theme import ACCENT, AXIS, quiet_plot
+from inspector.rendering.roc_plot import paint_roc_curve, paint_roc_point
 from inspector.scores.pixels import Confusion
 from inspector.scores.steps.masks import focus
 from inspector.session.session import Session
 
+_ROC_HEIGHT = 170
+_ROC_SCALE = 1.2
 _ROW_LETTERS = 10
 _COLUMN_LETTERS = 4
 
 
 class RocPlot(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, curve: Curve) -> None:
         super().__init__()
-        self.plot = quiet_plot(170)
-        self._curve = self.plot.plot(pen=pg.mkPen(ACCENT, width=1.8))
-        self._distance = pg.PlotCurveItem(pen=pg.mkPen(AXIS, style=Qt.PenStyle.DashLine))
-        self.point = pg.ScatterPlotItem(
-            [0], [0], size=9, pen=None, brush=QColor(*layers.PREDICTION)
-        )
-        self.text = pg.TextItem(color=AXIS, anchor=(-0.1, 0))
-        for item in (self._distance, self.point, self.text):
-            self.plot.addItem(item, ignoreBounds=True)
-        self._shown: Curve | None = None
-        self._side = 0.0
-        self.setLayout(column(self.plot))
+        self.curve = curve
+        self.setFixedHeight(_ROC_HEIGHT)
+        # All but the point, which alone follows the slider.
+        self._backdrop = QPixmap()
 
     def show_curve(self, curve: Curve) -> None:
-        if curve is self._shown:
-            return
-        if self._shown is None:
-            self.plot.setLabel("bottom", curve.axes[0])
-            self.plot.setLabel("left", curve.axes[1])
-            self._distance.setVisible(curve.is_weighted)
-            self.text.setVisible(curve.is_weighted)
-        if self._shown is None or curve.x is not self._shown.x:
-            self._curve.setData(curve.x, curve.y)
-        self._shown = curve
-        x, y = curve.point
-        distance = math.hypot(x, 1 - y)
-        side = curve.shown_side
-        if side != self._side:
-            self._side = side
-            self.plot.setRange(xRange=(0, side), yRange=(1 - side, 1), padding=0.05)
-        self._distance.setData([0, x], [1, y])
-        self.point.setPos(x, y)
-        self.text.setText(f"d = {distance:.3f} to (0, 1)")
-        self.text.setPos(min(x, 0.4 * side), max(y, 1 - 0.8 * side))
+        if curve.x is not self.curve.x or curve.shown_side != self.curve.shown_side:
+            self._backdrop = QPixmap()
+        if curve is not self.curve:
+            self.curve = curve
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ratio = self.devicePixelRatioF()
+        if self._backdrop.size() != self.size() * ratio:
+            self._backdrop = QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._backdrop) as painter:
+                paint_roc_curve(painter, self._box(painter), self.curve)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            paint_roc_point(painter, self._box(painter), self.curve)
+
+    def _box(self, painter: QPainter) -> QRectF:
+        """The whole widget, in the units that the painter is given here."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(_ROC_SCALE, _ROC_SCALE)
+        return QRectF(QPointF(), self.size().toSizeF() / _ROC_SCALE)
 
 
 def _rounded(pixels: int) -> str:

@@ -17,7 +17,8 @@ from inspector.session.request import Request
 from inspector.session.state import ViewState
 from inspector.session.view_results import PACES, LayerResult, compute
 
-# A mouse reports faster than frames are painted; work for each report would only slow them.
+# A mouse reports faster than frames are painted; work for each report would only slow them. So
+# the next request waits for the last one's scores, but no longer than this.
 _THROTTLE_MS = 24
 # Values look pending after this long, and background work goes on after this long a rest.
 _OVERDUE_MS = 120
@@ -87,11 +88,15 @@ class LiveResults(QObject):
 
     def _receive(self, batch: list[LayerResult]) -> None:
         self._state.add_results(batch)
-        if batch and batch[-1].pace == "slow":
+        if batch[-1].pace == "slow":
             self._overdue_soon.start()
+        is_worth_a_wait = self._workers["slow"].last_seconds <= _NEARLY_QUICK_SECONDS
+        if not (is_worth_a_wait and self._state.results.is_stale(batch[-1].request)):
+            self._show_soon.start(0)
+            return
+        self._state.results_begun.emit()
         if not self._show_soon.isActive():
-            is_worth_a_wait = self._workers["slow"].last_seconds <= _NEARLY_QUICK_SECONDS
-            self._show_soon.start(_ONE_FRAME_MS if is_worth_a_wait else 0)
+            self._show_soon.start(_ONE_FRAME_MS)
 
     def _show_progress(self, news: str) -> None:
         if not self._state.is_closed:
@@ -99,7 +104,10 @@ class LiveResults(QObject):
             self._state.results_changed.emit()
 
     def _check_done(self) -> None:
-        if self._is_owed or any(worker.busy for worker in self._workers.values()):
+        if any(worker.busy for worker in self._workers.values()):
+            return
+        if self._is_owed:
+            self._throttle.start(0)
             return
         if self._state.loading is None:
             self._show_soon.stop()
@@ -125,11 +133,12 @@ def _work(
         batch.append(result)
         is_estimate |= result.is_estimate
         # A sample's first scores can be seconds apart, as kernels compile.
-        if is_first:
+        if is_first or (pace == "slow" and result.layers):
             yield batch
             batch = []
     quick_done.set()
-    yield batch
+    if batch:
+        yield batch
 
     def give_way(news: str = "") -> None:
         checkpoint(news)

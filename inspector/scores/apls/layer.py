@@ -31,7 +31,7 @@ from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.lines import bands
 from inspector.scores.apls.measure import Direction, apls, direction, landings
 from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, drawable_shape, mask, pixel_size
-from inspector.scores.steps.networks import nearest, pixel_graph, routes, scored_centreline
+from inspector.scores.steps.networks import dilated, nearest, pixel_graph, routes, scored_centreline
 
 CAUSES = {
     "missed": "true lines are not predicted",
@@ -147,8 +147,7 @@ def _faults(case: Case) -> list[Mark]:
         [Lines("predicted, but cut off", layers.RAMP[1], segments, 2.4)] if len(segments) else []
     )
     with suppress(Unscorable):
-        reached = mask(case, PREDICTION).dilated(case.settings.radius)
-        lacking = (scored_centreline(case, TRUTH) & mask(case, TRUTH)) - reached
+        lacking = (scored_centreline(case, TRUTH) & mask(case, TRUTH)) - dilated(case, PREDICTION)
         marks.append(Centreline("truth that is not predicted", layers.MISSED, lacking, 4.0))
     return marks
 

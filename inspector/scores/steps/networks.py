@@ -39,10 +39,15 @@ def drawn_lines(case: Case, role: Role) -> Bitmap:
 
 
 @step
+def dilated(case: Case, role: Role) -> Bitmap:
+    return mask(case, role).dilated(case.settings.radius)
+
+
+@step
 def centreline(case: Case, role: Role) -> Bitmap:
     if side(case, role).is_graph_only:
         return drawn_lines(case, role)
-    return thin(mask(case, role).dilated(case.settings.radius), case.checkpoint)
+    return thin(dilated(case, role), case.checkpoint)
 
 
 @step
