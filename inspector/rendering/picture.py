@@ -87,22 +87,15 @@ class Picture:
             self._lines_marks = []
             self._has_lines = False
         added = lowest[len(self._lines_marks) :]
-        strokes = [each for mark in added for each in marks.strokes(mark, view, vector=False)]
-        if strokes and not self._has_lines:
-            if self._lines.shape != (view.height, view.width):
-                self._lines = np.empty((view.height, view.width), np.uint32)
-            self._lines.fill(0)
-            self._has_lines = True
         self._lines_marks = lowest
         shown = _marks_of(scene)
         style = scene.style
         fills = marks.fills(shown, view, False, style)
         key = _ground_key(scene, view), fills, style.opacity, style.outlines, backdrop(style)
-        # A second core is free only once all is computed. It gets the kernels' long calls, as
-        # short ones would fight for the GIL.
-        is_shared = key != self._rasters_key and strokes and lowest == shown
+        # A second core is free only once all is computed.
+        is_shared = key != self._rasters_key and added and lowest == shown
         with ThreadPoolExecutor(1) as helper:
-            draw = partial(marks.rasterise, self._lines, strokes, view)
+            draw = partial(self._add_lines, added, view)
             finish_lines = helper.submit(draw).result if is_shared else draw
             if key != self._rasters_key:
                 self._rasters_key = key
@@ -111,6 +104,15 @@ class Picture:
                 with QPainter(self._rasters) as painter:
                     self._paint_rasters(painter, scene, view, vector=False)
             finish_lines()
+
+    def _add_lines(self, added: list[Mark], view: Viewport) -> None:
+        strokes = [each for mark in added for each in marks.strokes(mark, view, vector=False)]
+        if strokes and not self._has_lines:
+            self._has_lines = True
+            if self._lines.shape != (view.height, view.width):
+                self._lines = np.empty((view.height, view.width), np.uint32)
+            self._lines.fill(0)
+        marks.rasterise(self._lines, strokes, view)
 
     def _paint_rasters(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool) -> None:
         """Leaves the painter at the layers' opacity."""

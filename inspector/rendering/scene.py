@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from inspector.core.layers import Area, Centreline, Curve, Formula, Layer, Mark, Shading
+from inspector.core.layers import Centreline, Curve, Formula, Layer, Mark, Shading
 from inspector.core.metric import format_change, format_value
 from inspector.core.view import Region
 from inspector.files.formats.photos import Photo
@@ -185,11 +185,6 @@ def _as_a_band(layer: Layer) -> Layer:
     return _BESIDE_ANOTHER.setdefault(layer, replace(layer, marks=tuple(marks)))
 
 
-def _without_areas(layer: Layer) -> Layer:
-    marks = tuple(mark for mark in layer.marks if not isinstance(mark, Area))
-    return _BESIDE_ANOTHER.setdefault(layer, replace(layer, marks=marks))
-
-
 def _scene(
     opened: OpenedSample,
     request: Request,
@@ -208,9 +203,6 @@ def _scene(
         found = {key: layer for key in in_order if (layer := results.layer(model, key))}
         if {"completeness", "connectivity"} <= found.keys():
             found["completeness"] = _as_a_band(found["completeness"])
-        if {"wroc", "pixels"} <= found.keys():
-            # The same errors would lie hidden under the pixels' own.
-            found["wroc"] = _without_areas(found["wroc"])
         return tuple(found.values())
 
     # Laid over each other, the two sides would blend into a picture that flatters the model.

@@ -46,7 +46,9 @@ class Viewport:
 
     def to_device(self, xy: Array) -> Array:
         """For rows of one point, or of two."""
-        return (xy - (self.left, self.top) * (xy.shape[1] // 2)) * self.scale
+        # As complex numbers, because NumPy is slow along rows as short as these.
+        points = np.ascontiguousarray(xy, float).view(complex)
+        return (points - complex(self.left, self.top)).view(float) * self.scale
 
     @cached_property
     def covered(self) -> tuple[int, int, int, int]:

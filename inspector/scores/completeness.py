@@ -55,18 +55,30 @@ def quality(case: Case) -> Quality:
 
 
 @step
+def _off_the_truth(case: Case) -> Bitmap:
+    """Where dilation merged close roads, the centreline lies off the truth itself."""
+    return scored_centreline(case, TRUTH) - covered_by(case, TRUTH)
+
+
+@step
 def _marks(case: Case, role: Role) -> tuple[Centreline, ...]:
+    line = scored_centreline(case, role)
     found = covered(case, role, role.other)
-    lost = scored_centreline(case, role) - found
+    lost = line.count - found.count
     if role is PREDICTION:
-        kinds = [("correct", layers.FOUND, found, 2.0), ("only predicted", layers.EXTRA, lost, 3.0)]
-    else:
-        # Where dilation merged close roads, the centreline lies off the truth itself.
-        missing = lost & covered(case, TRUTH, TRUTH)
-        kinds = [("found", layers.FOUND, found, 2.0), ("missing", layers.MISSED, missing, 3.0)]
-        if missing.count < lost.count:
-            kinds.insert(1, (OFF_THE_TRUTH, layers.NEUTRAL, lost - missing, 2.0))
-    return tuple(Centreline(*kind, amount=kind[2].count) for kind in kinds)
+        return (
+            Centreline("correct", layers.FOUND, found, 2.0, amount=found.count),
+            Centreline("only predicted", layers.EXTRA, line - found, 3.0, amount=lost),
+        )
+    missing = covered(case, TRUTH, TRUTH) - found
+    marks = [
+        Centreline("found", layers.FOUND, found, 2.0, amount=found.count),
+        Centreline("missing", layers.MISSED, missing, 3.0, amount=missing.count),
+    ]
+    if off := lost - missing.count:
+        pixels = _off_the_truth(case) - found
+        marks.insert(1, Centreline(OFF_THE_TRUTH, layers.NEUTRAL, pixels, 2.0, amount=off))
+    return tuple(marks)
 
 
 def layer(case: Case, choice: Choice) -> Layer:

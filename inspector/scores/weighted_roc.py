@@ -1,7 +1,7 @@
 """Weighted ROC (Feng, Shen, Chen and Zhang, Signal Processing 119, 2016)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
@@ -213,6 +213,12 @@ def _errors(case: Case) -> tuple[Area, ...]:
 
 
 def layer(case: Case, choice: Choice) -> Layer:
+    bare = weights_layer(case)
+    return replace(bare, marks=bare.marks + _errors(case))
+
+
+def weights_layer(case: Case) -> Layer:
+    """Without the errors, for where another layer shows them."""
     w = weights(case)
     r = rates(case)
     points = _curve(case)
@@ -240,7 +246,7 @@ def layer(case: Case, choice: Choice) -> Layer:
         Formula("weighted ROC", ("1 −", Fraction((distance,), ("√2",))), r.wroc),
     )
     curve = None if math.isnan(r.wroc) else Curve(x, y, (r.wfpr, r.wtpr))
-    return Layer((_shading(case), *_errors(case)), formulas, curve=curve, describe=describe)
+    return Layer((_shading(case),), formulas, curve=curve, describe=describe)
 
 
 SCORE = Score(

@@ -22,6 +22,7 @@ from inspector.scores.layers import (
 from inspector.scores.measuring import Scores, measure
 from inspector.scores.registry import SCORES
 from inspector.scores.steps.masks import Role
+from inspector.scores.weighted_roc import weights_layer
 from inspector.session.request import Request
 
 # Each is computed on a thread of its own, so that the quicker never wait for the slower.
@@ -53,6 +54,8 @@ def _pace(key: str, is_slow: bool) -> str:
 
 
 def _draw(request: Request, key: str, model: int, cases: dict[int, Case]) -> Layer:
+    if key == "wroc" and "pixels" in request.view.layers and request.view.layout != "four":
+        return weights_layer(cases[model])
     if key in SCORES:
         return SCORES[key].layer(cases[model], request.view.choices.get(key, Choice()))
     if key == "probability":

@@ -52,7 +52,7 @@ def live(bench, scratch):
     bench.report("new radius, the same", found["radius"], 1 / 15)
     bench.report("longest stall of the UI thread in a drag", found["stall"], 1 / 20)
     bench.report("between frames of that drag", found["frame"], 1 / 9)
-    bench.report("peak memory", found["memory"], 400, 1, "MB")
+    bench.report("peak memory", found["memory"], 390, 1, "MB")
 
 
 def launch(bench, scratch):
@@ -62,7 +62,7 @@ def launch(bench, scratch):
     first = launched(
         lambda: in_window("launch", bench.tile, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=scratch)), 3
     )
-    bench.report("launch to picture", usual["picture"], 2.5, empty, "× empty window")
+    bench.report("launch to picture", usual["picture"], 2.2, empty, "× empty window")
     bench.report("launch to all scores", usual["scores"], 4, empty, "× empty window")
     bench.report("very first launch to picture", first["picture"], 2.5, empty, "× empty window")
     bench.report("very first launch to all scores", first["scores"], 25)

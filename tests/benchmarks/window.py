@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+import weakref
 from statistics import median
 
 import inspector
@@ -86,12 +87,18 @@ def sliders(window, rest=0.0):
     mouse = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
     beat.timeout.connect(lambda: beats.append(time.perf_counter()))
     mouse.timeout.connect(lambda: notches and slider.setValue(notches.pop(0)))
-    on_paint(lambda scene: frames.append(scene.layers[-1]))
+    painted = weakref.WeakSet()
+
+    def note_frame(scene):
+        frames.append(scene.layers[-1] not in painted)
+        painted.add(scene.layers[-1])
+
+    on_paint(note_frame)
     beat.start()
     mouse.start()
     until(lambda: not notches)
     found["stall"] = max(b - a for a, b in zip(beats, beats[1:]))  # noqa: B905, RUF007
-    found["frame"] = (beats[-1] - beats[0]) / len(set(frames))
+    found["frame"] = (beats[-1] - beats[0]) / sum(frames)
     return found
 
 
@@ -144,13 +151,15 @@ def long_set(options):
 def city(options):
     def note_what_is_new(scene):
         pieces = (p for p in window.session.results.all() if p.request is window.session.request)
-        painted.update((p.key, p.pace) for p in pieces if p.layers.get(0) in scene.layers)
+        for piece in pieces:
+            if piece.layers.get(0) in scene.layers:
+                painted.setdefault((piece.key, piece.pace), time.perf_counter())
 
     def until_painted(key, pace):
         until(lambda: (key, pace) in painted)
-        return time.perf_counter() - start
+        return painted[key, pace] - start
 
-    start, painted = time.perf_counter(), set()
+    start, painted = time.perf_counter(), {}
     window = view(**options, layers="all")
     on_paint(note_what_is_new)
     found = {"open": until_painted("apls", "slow")}

@@ -139,17 +139,25 @@ class Bitmap:
     def reduced(self, level: int) -> Bitmap:
         """Halved `level` times; a pixel is set where any under it is, so that none can vanish."""
         if level and level not in self._reductions:
-            rows = self.words[:: 2**level].copy()
-            for offset in range(1, min(2**level, len(self.words))):
-                more = self.words[offset :: 2**level]
-                rows[: len(more)] |= more
-            small = Bitmap(rows, self.width)
-            for _ in range(level):
-                pairs = _pairs().take(small.words.view(np.uint16))
-                small = Bitmap.empty((len(rows), -(-small.width // 2)))
-                small.words.view(np.uint8)[:, : pairs.shape[1]] = pairs
-            self._reductions[level] = small
+            side = 2**level
+            whole, rest = np.split(self.words, [len(self.words) // side * side])
+            rows = np.bitwise_or.reduce(whole.reshape(-1, side, whole.shape[1]), axis=1)
+            if len(rest):
+                rows = np.vstack([rows, np.bitwise_or.reduce(rest)])
+            self._reductions[level] = Bitmap(rows, self.width)._narrowed(level)
         return self._reductions[level] if level else self
+
+    def _narrowed(self, level: int) -> Bitmap:
+        """With its width halved `level` times."""
+        if level == 0:
+            return self
+        if level >= 3:
+            octets = self.words.view(np.uint8)[:, : -(-self.width // 8)]
+            return Bitmap.where(octets)._narrowed(level - 3)
+        pairs = _pairs().take(self.words.view(np.uint16))
+        half = Bitmap.empty((len(pairs), -(-self.width // 2)))
+        half.words.view(np.uint8)[:, : pairs.shape[1]] = pairs
+        return half._narrowed(level - 1)
 
 
 def unpack(words: Array, left: int, right: int) -> Array:
