@@ -74,7 +74,7 @@ class Case:
         self.checkpoint = checkpoint
         # What the running step has read so far.
         self._reads: Reads = {}
-        self._used: set[str] = set()
+        self._used: set[tuple[str, str]] = set()
 
     @property
     def sample(self) -> Sample:
@@ -97,7 +97,7 @@ class Case:
 
     def has_read(self, name: str) -> bool:
         """Whether this case or any variant of it has used a setting or a part of the sample."""
-        return name in self._used
+        return any(name == read for _, read in self._used)
 
     def variant(self, cache: Cache | None = None, **changes: Any) -> Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
@@ -129,7 +129,7 @@ class Case:
 
     def _note(self, reads: Reads) -> None:
         self._reads.update(reads)
-        self._used.update(name for _, name in reads)
+        self._used.update(reads)
 
     def _fits(self, entry: tuple[Reads, Any]) -> bool:
         return all(

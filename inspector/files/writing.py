@@ -5,14 +5,13 @@ import io
 import json
 import math
 import os
-import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
+from inspector.files.scratch import scratch_in
 
 
 def check_output(
@@ -27,20 +26,20 @@ def check_output(
         raise InputError(f"{path} is one of the inputs, which are never overwritten.")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file to write, which takes the place of `path` once it is safely on disk.
+def write_bytes(path: Path, data: bytes) -> None:
+    """By way of a scratch file, which takes the place of `path` once it is safely on disk.
 
     A link stays one, and a file keeps its mode.
     """
     target = Path(os.path.realpath(path))
-    scratch = target.with_name(f".{secrets.token_hex(6)}{path.suffix}")
     try:
+        scratch = scratch_in(target.parent)
         try:
             if is_replaced := target.exists():
                 scratch.touch(0o600)
-            yield scratch
-            with scratch.open("r+b") as file:
+            with scratch.open("wb") as file:
+                file.write(data)
+                file.flush()
                 os.fsync(file.fileno())
             if is_replaced:
                 shutil.copymode(target, scratch)
@@ -52,8 +51,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(text.encode(encoding, "backslashreplace"))
+    write_bytes(path, text.encode(encoding, "backslashreplace"))
 
 
 def _plain(value: Any) -> Any:

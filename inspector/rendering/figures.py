@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -17,7 +18,7 @@ from inspector.core.words import without_folders
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
 from inspector.files.dataset import DataSet
 from inspector.files.opened_sample import OpenedSample, open_sample
-from inspector.files.writing import replacing
+from inspector.files.writing import write_bytes
 from inspector.rendering import paper_figure
 from inspector.rendering.page import Figure, xmp
 from inspector.rendering.picture import paint_on_page
@@ -37,14 +38,14 @@ _MILLISECONDS_A_FRAME = 220
 
 
 def open_view(
-    data: DataSet, view: View, checkpoint: Checkpoint = keep_going
+    data: DataSet, view: View, checkpoint: Checkpoint = keep_going, cards: Cards | None = None
 ) -> tuple[OpenedSample, Request]:
     """Refuses a sample that the set lacks, or that a model to be drawn lacks."""
     opened = open_sample(data, data.find_sample(view.sample), view.settings, checkpoint)
     data.check_classes(view.settings, opened.encoding)
     sample = opened.sample
     subject = opened.subject_under(view.settings)
-    request = Request(sample, view, Cards().of(view, subject), subject=subject)
+    request = Request(sample, view, (cards or Cards()).of(view, subject), subject=subject)
     for position in request.drawn_models if sample.models else ():
         name = request.model_names[position]
         if sample.models[name] is None:
@@ -176,15 +177,17 @@ def write_figure(
         frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
         extras = {"comment": description}
     there_and_back = frames[1:] + frames[-2:0:-1]
-    with replacing(path) as scratch:
-        frames[0].save(
-            scratch,
-            save_all=True,
-            append_images=there_and_back,
-            duration=_MILLISECONDS_A_FRAME,
-            loop=0,
-            **extras,
-        )
+    encoded = io.BytesIO()
+    frames[0].save(
+        encoded,
+        path.suffix[1:],
+        save_all=True,
+        append_images=there_and_back,
+        duration=_MILLISECONDS_A_FRAME,
+        loop=0,
+        **extras,
+    )
+    write_bytes(path, encoded.getvalue())
 
 
 def _sweep(

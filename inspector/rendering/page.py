@@ -16,7 +16,7 @@ from PySide6.QtSvg import QSvgGenerator
 from inspector.core.errors import InputError
 from inspector.core.version import __version__
 from inspector.export.figure_options import STILLS
-from inspector.files.writing import check_output, replacing
+from inspector.files.writing import check_output, write_bytes
 from inspector.geometry import Array
 
 _MOST_PIXELS = 250_000_000
@@ -75,8 +75,7 @@ class Figure:
         """As .png, .svg or .pdf."""
         check_output(Path(path), STILLS)
         encoded = self._encoded(Path(path).suffix.lower(), self.scale)
-        with replacing(Path(path)) as scratch:
-            scratch.write_bytes(encoded)
+        write_bytes(Path(path), encoded)
 
     def _encoded(self, suffix: str, scale: float) -> bytes:
         buffer = QBuffer()
@@ -126,8 +125,7 @@ def write_pdf(path: Path, pages: Sequence[Figure]) -> None:
             if i:
                 device.newPage()
             page.paint(painter, _VECTOR_DETAIL, True)
-    with replacing(path) as scratch:
-        scratch.write_bytes(buffer.data().data())
+    write_bytes(path, bytes(buffer.data().data()))
 
 
 def xmp(description: str) -> bytes:

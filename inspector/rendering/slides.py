@@ -10,10 +10,10 @@ from inspector.core.errors import InputError
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.view import View
 from inspector.files.dataset import DataSet
-from inspector.files.opened_sample import open_sample
+from inspector.rendering.figures import open_view
 from inspector.rendering.page import Figure, write_pdf
 from inspector.rendering.picture import paint_on_page
-from inspector.rendering.scene import Scene, scenes
+from inspector.rendering.scene import Scene, columns_for, scenes
 from inspector.session.request import Cards, Request
 from inspector.session.style import Style, ring_of
 from inspector.session.view_results import ViewResults
@@ -37,20 +37,32 @@ def write_slides(
 def _pages(
     data: DataSet, views: Sequence[View], style: Style, cards: Cards, checkpoint: Checkpoint
 ) -> Iterator[Figure]:
-    entries = {name: entry for entry in data.entries for name in (entry.name, entry.id)}
+    names = {name: entry.name for entry in data.entries for name in (entry.id, entry.name)}
     for view in views:
-        if view.sample not in entries:
+        if view.sample not in names:
             raise InputError(f"A saved view is of {view.sample!r}, which this set lacks.")
-        opened = open_sample(data, entries[view.sample], view.settings, checkpoint)
-        subject = opened.subject_under(view.settings)
-        request = Request(opened.sample, view, cards.of(view, subject), subject=subject)
+        opened, request = open_view(
+            data, replace(view, sample=names[view.sample]), checkpoint, cards
+        )
         own = replace(style, scores=True, is_talk=True, is_light=False, size=1, ring=ring_of(view))
-        yield _page(scenes(opened, request, ViewResults.of(request, checkpoint), own), view)
+        first, *others = scenes(opened, request, ViewResults.of(request, checkpoint), own)
+        yield _page([replace(first, title=_title(first, request)), *others], view)
+
+
+def _title(scene: Scene, request: Request) -> str:
+    """On screen, the window's title and the sliders say this."""
+    words = [scene.title, request.sample.name]
+    prediction = request.prediction_of(scene.model)
+    if prediction is not None and prediction.probability is not None:
+        words.append(f"threshold {request.threshold_of(scene.model):g}")
+    if request.subject == "lines":
+        words.append(f"radius {request.view.settings.radius} px")
+    return " · ".join(filter(None, words))
 
 
 def _page(shown: list[Scene], view: View) -> Figure:
     def paint(painter: QPainter, scale: float, vector: bool) -> None:
-        columns = len(shown) if len(shown) < 4 else 2
+        columns = columns_for(len(shown))
         rows = -(-len(shown) // columns)
         width, height = round(_WIDTH * scale / columns), round(_HEIGHT * scale / rows)
         for i, scene in enumerate(shown):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -26,8 +25,9 @@ from inspector.files.encoding.encode import encode
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.rasters import read_raster
 from inspector.files.loader import Loaded
+from inspector.files.scratch import scratch_folder
 from inspector.files.sources import model_of
-from inspector.files.writing import replacing
+from inspector.files.writing import write_bytes
 from inspector.geometry import Array
 from inspector.reviewing.changes import Correction, Saved, Stroke
 from inspector.reviewing.file import ReviewFile
@@ -137,8 +137,7 @@ def save_corrected(
     chosen = data.labelled if data.inputs.ids is None else data.entries
     samples = dict.fromkeys([*(entry.id for entry in chosen if whole_set), *patches])
     try:
-        with tempfile.TemporaryDirectory() as name:
-            scratch = Path(name)
+        with scratch_folder() as scratch:
             written = []
             for sample in samples:
                 checkpoint()
@@ -199,8 +198,7 @@ def _put_in_place(
         )
     for new, target in files.items():
         target.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(target) as part:
-            part.write_bytes(new.read_bytes())
+        write_bytes(target, new.read_bytes())
 
 
 def _write(data: DataSet, entry: Entry, patches: tuple[Patch, ...], folder: Path) -> Path:

@@ -18,7 +18,7 @@ from inspector.core.errors import InputError
 from inspector.core.settings import Settings
 from inspector.files.formats.text import file_errors
 from inspector.files.inputs import Inputs
-from inspector.files.writing import replacing
+from inspector.files.writing import write_bytes
 from inspector.reviewing.changes import AnyChange, Correction, Moved, Position, Views
 from inspector.reviewing.first_version import migrated
 from inspector.reviewing.labels import Labels
@@ -272,8 +272,7 @@ class ReviewFile:
         head |= {"has_moved": self.has_moved}
         log = _lines([*self.review.log.values(), *changes] or [Position()])
         text = json.dumps(head)[:-1].encode() + b', "log": [\n' + log + _END
-        with replacing(self.path) as scratch:
-            scratch.write_bytes(text)
+        write_bytes(self.path, text)
         self.root = root
         self.sketch = sketch
         self._seen = self._stat()

@@ -162,7 +162,7 @@ class Confusion:
     def kappa(self) -> float:
         return float(self.totals.kappa)
 
-    @property
+    @cached_property
     def ids(self) -> list[int]:
         """The rows and columns of `matrix`; void comes last, if it was predicted."""
         return [*self.by_class, *sorted(self.void & {column for _, column in self.cells})]

@@ -12,6 +12,7 @@ import pytest
 import inspector
 from inspector.cli import main
 from inspector.evaluation import summary
+from inspector.files.writing import write_text
 from tests.conftest import ROOT
 from tests.scenes import command, write_set
 
@@ -105,3 +106,27 @@ def test_a_stale_wayland_display_does_not_stop_a_figure(tmp_path):
         ).returncode
         == 0
     )
+
+
+KILLED_WHILE_WRITING = """
+import os, sys
+from pathlib import Path
+from inspector.files import scratch, writing
+with scratch.scratch_folder():
+    os.fsync = lambda _: os._exit(9)
+    writing.write_text(Path(sys.argv[1]), "new")
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="ended processes are told by a signal")
+def test_scratch_files_do_not_pile_up_after_kills(tmp_path):
+    target = tmp_path / "scores.csv"
+    target.write_text("old")
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    for _ in range(3):
+        words = [sys.executable, "-c", KILLED_WHILE_WRITING, target]
+        assert subprocess.run(words, env=environment, cwd=ROOT).returncode == 9
+    assert target.read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 3
+    write_text(target, "new")
+    assert list(tmp_path.iterdir()) == [target]

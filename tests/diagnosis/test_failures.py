@@ -117,3 +117,9 @@ def test_a_ragged_blob_with_holes_is_no_network():
     leaf &= np.hypot(x % 40 - 20, y % 40 - 20) > 4
     assert not is_of_lines(case_of(leaf, leaf))
     assert is_of_lines(case_of(*two_towns()))
+
+
+def test_a_small_tile_of_a_road_is_not_taken_for_regions():
+    road, corner, cells = np.zeros((3, 64, 64), bool)
+    road[30:38] = corner[:8, :20] = cells[10:20, 10:20] = cells[40:50, 54:] = True
+    assert [is_of_lines(case_of(own)) for own in (road, corner, cells)] == [True, None, False]

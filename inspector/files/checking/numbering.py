@@ -92,11 +92,14 @@ def best_pairs(cells: Cells) -> dict[int, int]:
 
     real = sorted({row for row, _ in cells})
     predicted = sorted({column for _, column in cells} - {NO_CLASS})
-    matrix = np.array([[cells[row, column] for column in predicted] for row in real])
+    row_of = {class_id: i for i, class_id in enumerate(real)}
+    column_of = {class_id: j for j, class_id in enumerate(predicted)}
     # Of equally good assignments, the one that moves nothing.
-    rows, columns = linear_sum_assignment(
-        matrix + 0.5 * np.equal.outer(real, predicted), maximize=True
-    )
+    matrix = np.where(np.equal.outer(real, predicted), 0.5, 0)
+    for (row, column), count in cells.items():
+        if column != NO_CLASS:
+            matrix[row_of[row], column_of[column]] += count
+    rows, columns = linear_sum_assignment(matrix, maximize=True)
     pairs = {predicted[j]: real[i] for i, j in zip(rows, columns, strict=True) if real[i] >= 0}
     return {old: new for old, new in sorted(pairs.items()) if old != new and cells[new, old]}
 

@@ -15,13 +15,14 @@ REGIONS = "regions"
 _MOST_COVER = 0.4
 _BLOB = 0.03
 _SLENDER = 9
+_WIDEST_CUT_LINE = 16  # px
 # In pixels. The middle of a larger picture tells as much.
 _LOOKED_AT = 2048
 
 
 @step
 def is_of_lines(case: Case) -> bool | None:
-    """By the truth, or else the prediction. None where both are empty."""
+    """By the truth, or else the prediction. None where there is too little to tell."""
     sides = [TRUTH] if case.sample.prediction is None else [TRUTH, PREDICTION]
     if case.sample.truth.lines is not None:
         return True
@@ -35,8 +36,8 @@ def is_of_lines(case: Case) -> bool | None:
     )
     middle = whole.array((rows, slice(columns.start, min(columns.stop, whole.width))))
     if not middle.any():
-        top = int(whole.words.any(axis=1).argmax())
-        middle = whole.array((slice(top, top + _LOOKED_AT), slice(None)))
+        first = int(whole.words.any(axis=1).argmax())
+        middle = whole.array((slice(first, first + _LOOKED_AT), slice(None)))
     pixels = np.ascontiguousarray(middle).view(np.uint8)
     area = np.count_nonzero(pixels)
     # A band's pixels lie a quarter of its width deep on average.
@@ -47,5 +48,12 @@ def is_of_lines(case: Case) -> bool | None:
     if cover > _MOST_COVER or width / min(whole.shape) * cover > _BLOB:
         return False
     # A piece is as long as its area over that width, which a ragged edge does not change.
-    areas = cv2.connectedComponentsWithStats(pixels)[2][1:, cv2.CC_STAT_AREA].astype(float)
-    return bool((areas**2).sum() / area > _SLENDER * width**2)
+    left, top, across, down, areas = cv2.connectedComponentsWithStats(pixels)[2][1:].T
+    lengths = areas / width
+    edges = sum([left == 0, top == 0, left + across == pixels.shape[1], top + down == len(pixels)])
+    if width < _WIDEST_CUT_LINE:
+        # In a small tile, a line that comes in and goes out again is longer than is seen.
+        lengths[edges >= 2] *= 2
+    if np.average(lengths, weights=areas) > _SLENDER * width:
+        return True
+    return None if width < _WIDEST_CUT_LINE and np.all(edges) else False
