@@ -78,10 +78,10 @@ def pixel_graph(skeleton):
     return graph
 
 
-def chains(graph):
+def chains(graph, order=lambda v: v):
     """Paths between the vertices that do not have two neighbours; then the free rings."""
     left, found = nx.MultiGraph(graph), []
-    for origin in sorted(graph, key=lambda v: (graph.degree(v) == 2, v)):
+    for origin in sorted(graph, key=lambda v: (graph.degree(v) == 2, order(v))):
         while left.degree(origin):
             path = [origin]
             while len(path) == 1 or (graph.degree(path[-1]) == 2 and path[-1] != origin):
@@ -143,13 +143,18 @@ def centreline_scores(truth, predicted, valid, radius, tolerance, segment_length
     }
 
 
-def simplify(path, place):
+def simplify(path, place, inward):
     chord = LineString([place[path[0]], place[path[-1]]])
     far = {vertex: chord.distance(Point(place[vertex])) ** 2 for vertex in path[1:-1]}
     if max(far.values(), default=0) <= 1 + TIE:
         return [path[0], path[-1]]
-    i = path.index(min(vertex for vertex in far if far[vertex] > max(far.values()) - TIE))
-    return simplify(path[: i + 1], place)[:-1] + simplify(path[i:], place)
+
+    def preference(v):
+        along = chord.project(Point(place[v]), normalized=True) if chord.length else 0
+        return inward(v)[0], round(abs(along - 0.5), 5), v
+
+    i = path.index(min((v for v in far if far[v] > max(far.values()) - TIE), key=preference))
+    return simplify(path[: i + 1], place, inward)[:-1] + simplify(path[i:], place, inward)
 
 
 def trace(mask, radius):
@@ -162,7 +167,12 @@ def trace(mask, radius):
     for path in [p for p in chains(graph) if min(graph.degree(p[0]), graph.degree(p[-1])) <= 2]:
         if length([place[v] for v in path]) < 10 - TIE:
             graph.remove_edges_from(pairwise(path))
-    return [(p[0], p[-1], [place[v] for v in simplify(p, place)]) for p in chains(graph)]
+
+    def inward(v):
+        return round(math.dist(place[v], np.divide(mask.shape[::-1], 2)), 8), v
+
+    paths = chains(graph, inward)
+    return [(p[0], p[-1], [place[v] for v in simplify(p, place, inward)]) for p in paths]
 
 
 def edges_of(graph):
@@ -183,18 +193,19 @@ def routes(edges, places):
     return dict(nx.all_pairs_dijkstra_path_length(graph))
 
 
-def land(point, edges, reach):
+def land(point, edges, reach, centre):
     options = []
     for number, (_, _, points) in enumerate(edges):
         for i, ends in enumerate(pairwise(points)):
             run = LineString(ends).project(point)
             at = LineString(ends).interpolate(run)
-            order = tuple(round(value, 6) for value in (at.distance(point), at.y, at.x))
+            out = at.distance(centre) if centre else 0
+            order = tuple(round(value, 6) for value in (at.distance(point), out, at.y, at.x))
             options.append((order, (number, length(points[: i + 1]) + run)))
     return min(options)[1] if options and min(options)[0][0] <= reach else None
 
 
-def apls_direction(own, other, snap, spacing):
+def apls_direction(own, other, snap, spacing, centre):
     nodes = {}
     for number, (first, last, points) in enumerate(own):
         size = length(points)
@@ -203,7 +214,7 @@ def apls_direction(own, other, snap, spacing):
         nodes |= {(number, k, "between"): (number, size * k / count) for k in range(1, count)}
     places = list(nodes.values())
     landings = [
-        land(LineString(own[e][2]).interpolate(offset), other, snap) for e, offset in places
+        land(LineString(own[e][2]).interpolate(offset), other, snap, centre) for e, offset in places
     ]
     here, there, penalties = routes(own, places), routes(other, landings), []
     for i, j in combinations(range(len(places)), 2):
@@ -214,10 +225,10 @@ def apls_direction(own, other, snap, spacing):
     return 1 - share(sum(penalties), len(penalties))
 
 
-def apls(truth, predicted, snap, spacing):
+def apls(truth, predicted, snap, spacing, centre=None):
     there, back = (
-        apls_direction(truth, predicted, snap, spacing),
-        apls_direction(predicted, truth, snap, spacing),
+        apls_direction(truth, predicted, snap, spacing, centre),
+        apls_direction(predicted, truth, snap, spacing, centre),
     )
     if bool(truth) != bool(predicted):
         there = back = 0.0
@@ -265,7 +276,7 @@ def mask_scores(
         pixel_scores(truth, predicted, valid)
         | weighted_roc(truth, predicted, valid)
         | centreline_scores(truth, predicted, valid, radius, tolerance, segment_length)
-        | apls(*graphs, snap, spacing)
+        | apls(*graphs, snap, spacing, Point(np.divide(truth.shape[::-1], 2)))
         | topology(truth, predicted)
     )
 

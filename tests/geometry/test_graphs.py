@@ -2,14 +2,18 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
+from skimage import morphology
 
+import inspector
 from inspector.geometry.network.graph import Graph
 from inspector.geometry.network.matching import match
 from inspector.geometry.network.paths import route_segments
 from inspector.geometry.network.routes import Routes
 from inspector.geometry.network.tracing import Skeleton, trace
 from inspector.geometry.raster.bitmap import Bitmap
+from inspector.scores.steps import networks
 from tests import reference
+from tests.scenes import roads
 
 
 def traced(*rows):
@@ -21,6 +25,18 @@ def test_a_free_ring_is_kept_and_a_staircase_adds_no_length():
     assert (ring.node_count, ring.lengths.tolist()) == (1, [18])
     stairs = traced(*("." * 2 * i + "##" + "." * (20 - 2 * i) for i in range(11)))
     assert stairs.lengths == pytest.approx([np.hypot(21, 10)])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_with_the_same_centrelines_a_flip_does_not_move_apls(seed, monkeypatch):
+    truth, soft = roads(seed)
+    lines = [morphology.thin(own) for own in (truth, soft > 0.5)]
+    monkeypatch.setattr(networks, "thin", lambda mask, _: mask)
+    scores = [
+        inspector.evaluate(truth=turn(lines[0]), prediction=turn(lines[1]), radius=0)["apls"]
+        for turn in (np.asarray, np.flipud, np.fliplr, np.transpose)
+    ]
+    assert scores == pytest.approx([scores[0]] * 4, abs=1e-9)
 
 
 def test_short_dead_ends_go_and_their_junction_dissolves():

@@ -8,21 +8,28 @@ from inspector.geometry.network.graph import EPSILON, Graph, Places
 
 
 def snap(
-    xy: Array, graph: Graph, reach: float, directions: Array | None = None, cosine: float = -1.0
+    xy: Array,
+    graph: Graph,
+    reach: float,
+    directions: Array | None = None,
+    cosine: float = -1.0,
+    centre: Array | None = None,
 ) -> tuple[Places, Array]:
     """Where each point lands, and how far it moved: infinity if nothing is within `reach`.
 
     With `directions`, only segments at an |cos| above `cosine` count. Of equally near places
-    the first in reading order wins, so that the order of the edges does not matter.
+    the one nearest to `centre` wins, and of those the first in reading order,
+    so that the order of the edges does not matter.
     """
     order = np.argsort(xy[:, 0])
     points = np.hstack([xy, np.zeros_like(xy) if directions is None else directions])[order]
     xs = graph.segments[:, 0], graph.segments[:, 2]
     first = np.searchsorted(points[:, 0], np.minimum(*xs) - reach - EPSILON)
     last = np.searchsorted(points[:, 0], np.maximum(*xs) + reach + EPSILON)
-    found = np.zeros((len(xy), 5))
+    found = np.zeros((len(xy), 6))
     found[:, 0] = np.inf
-    _nearest(points, order, graph.segments, first, last, reach + EPSILON, cosine, found)
+    middle = np.empty(0) if centre is None else centre
+    _nearest(points, order, graph.segments, first, last, reach + EPSILON, cosine, middle, found)
     distance = found[:, 0]
     run = found[:, 4]
     if not len(graph):
@@ -40,9 +47,11 @@ def _nearest(
     last: Array,
     reach: float,
     cosine: float,
+    centre: Array,
     found: Array,
 ) -> None:
-    """Rows of `found` become: distance, x, y, segment, distance along the segment.
+    """Rows of `found` become: distance, x, y, segment, distance along the segment, and from
+    `centre`, which may be empty.
 
     `points` is (n, 4): position and direction, sorted by x; `order` has their rows in `found`.
     Segment s is tried on points `first[s]` to `last[s]`. Lengths are in the graph's unit. A point
@@ -64,10 +73,14 @@ def _nearest(
             j = order[i]
             if distance > reach or distance > found[j, 0] + EPSILON:
                 continue
+            out = np.sqrt((x - centre[0]) ** 2 + (y - centre[1]) ** 2) if len(centre) else 0.0
+            is_earlier = y < found[j, 2] - EPSILON or (
+                y < found[j, 2] + EPSILON and x < found[j, 1] - EPSILON
+            )
             if (
                 distance < found[j, 0] - EPSILON
-                or y < found[j, 2] - EPSILON
-                or (y < found[j, 2] + EPSILON and x < found[j, 1] - EPSILON)
+                or out < found[j, 5] - EPSILON
+                or (out < found[j, 5] + EPSILON and is_earlier)
             ):
                 found[j, 0], found[j, 1], found[j, 2] = distance, x, y
-                found[j, 3], found[j, 4] = s, run
+                found[j, 3], found[j, 4], found[j, 5] = s, run, out

@@ -14,6 +14,8 @@ from inspector.geometry.raster.bitmap import Bitmap
 
 SHORTEST_DEAD_END = 10  # px
 SIMPLIFICATION = 1.0  # px
+# Less than two pixels' squared distances from the centre can differ by.
+_A_LITTLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,8 @@ class Skeleton:
     rows: Array
     columns: Array
     links: Array
+    # The picture's. Ties go to the point nearer to it, which flipping the picture does not change.
+    centre: tuple[float, float]
 
     @classmethod
     def of(cls, mask: Bitmap) -> Skeleton:
@@ -30,7 +34,7 @@ class Skeleton:
         rows, columns, keys = np.empty((3, mask.count), np.int64)
         links = np.empty((3 * len(rows), 2), np.int64)
         count = _link(mask.words, rows, columns, keys, links)
-        return cls(rows, columns, links[:count])
+        return cls(rows, columns, links[:count], (mask.width / 2, mask.shape[0] / 2))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -69,10 +73,25 @@ def trace(skeleton: Skeleton) -> Graph:
     kept = rough.segment_starts[~dropped[rough.edge_of_point[rough.segment_starts]]]
     path, starts = chains(size, np.stack([path[kept], path[kept + 1]], axis=1))
 
+    _start_rings_inward(path, starts, xy, skeleton.centre)
     keep = np.zeros(len(path), np.bool_)
-    _simplify(xy.take(path, axis=0), path, starts, SIMPLIFICATION, keep)
+    _simplify(xy.take(path, axis=0), path, starts, skeleton.centre, SIMPLIFICATION, keep)
     corners = np.flatnonzero(keep)
     return Graph.of_chains(xy, path[corners], np.searchsorted(corners, starts))
+
+
+def _start_rings_inward(path: Array, starts: Array, xy: Array, centre: tuple[float, float]) -> None:
+    """In place: a free ring gets its node at its vertex nearest to `centre`."""
+    first, last = path[starts[:-1]], path[starts[1:] - 1]
+    closed = np.flatnonzero(first == last)
+    if not len(closed):
+        return
+    degree = np.bincount(np.concatenate([first, last]))
+    for chain in closed[degree[first[closed]] == 2]:
+        ring = path[starts[chain] : starts[chain + 1] - 1]
+        start = np.lexsort((ring, ((xy[ring] - centre) ** 2).sum(axis=1).round(6)))[0]
+        ring[:] = np.roll(ring, -start)
+        path[starts[chain + 1] - 1] = ring[0]
 
 
 @kernel
@@ -114,11 +133,18 @@ def _link(words: Array, rows: Array, columns: Array, keys: Array, links: Array) 
 
 
 @kernel
-def _simplify(points: Array, rank: Array, starts: Array, tolerance: float, keep: Array) -> None:
+def _simplify(
+    points: Array,
+    rank: Array,
+    starts: Array,
+    centre: tuple[float, float],
+    tolerance: float,
+    keep: Array,
+) -> None:
     """Douglas–Peucker: marks in `keep` which of the (n, 2) points stay, ends included.
 
     Edge i is `points[starts[i]:starts[i + 1]]`, and `tolerance` is in pixels. Of equally far
-    points, the one of lowest `rank` is kept, so that an edge's direction does not matter.
+    points, the one nearest to `centre` is kept; then to the chord's middle; then of lowest `rank`.
     """
     for edge in range(len(starts) - 1):
         left = starts[edge]
@@ -132,15 +158,23 @@ def _simplify(points: Array, rank: Array, starts: Array, tolerance: float, keep:
             inverse = 1 / max(dx * dx + dy * dy, 1e-300)
             worst = -1
             farthest = tolerance * tolerance
+            innermost = 0.0
             for i in range(left + 1, right):
                 x, y = points[i, 0] - points[left, 0], points[i, 1] - points[left, 1]
                 t = min(1.0, max(0.0, (x * dx + y * dy) * inverse))
                 squared = (x - t * dx) * (x - t * dx) + (y - t * dy) * (y - t * dy)
-                if squared > farthest + EPSILON or (
-                    worst >= 0 and squared > farthest - EPSILON and rank[i] < rank[worst]
+                if squared <= farthest + (EPSILON if worst < 0 else -EPSILON):
+                    continue
+                x, y = points[i, 0] - centre[0], points[i, 1] - centre[1]
+                out = x * x + y * y + _A_LITTLE * abs(t - 0.5)
+                if (
+                    squared > farthest + EPSILON
+                    or out < innermost - EPSILON
+                    or (out < innermost + EPSILON and rank[i] < rank[worst])
                 ):
                     worst = i
                     farthest = squared
+                    innermost = out
             if worst >= 0:
                 keep[worst] = True
             else:

@@ -15,7 +15,7 @@ from inspector.geometry import Array
 from inspector.geometry.network.graph import EPSILON, Places, pieces
 from inspector.geometry.network.routes import penalties
 from inspector.geometry.network.snapping import snap
-from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, pixel_size
+from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, pixel_size, side
 from inspector.scores.steps.networks import routes
 
 # With more landed control nodes than this, the window first shows an estimate from `_SAMPLED`.
@@ -67,16 +67,18 @@ def _inner_square(case: Case) -> tuple[Array, Array, str]:
     square = PROTOCOLS[case.settings.protocol].square
     if square is None:
         return np.full(2, -np.inf), np.full(2, np.inf), ""
-    side = square.side_m
+    side_m = square.side_m
     margin = square.margin_m
     size = np.array(pixel_size(case))
     low = -size * case.sample.corner
-    high = low + side
+    high = low + side_m
     notice = ""
     points = np.vstack([routes(case, role).graph.points for role in Role])
-    if ((points < low - side / 5) | (points > high + side / 5)).any():
+    if ((points < low - side_m / 5) | (points > high + side_m / 5)).any():
         low, high = np.zeros(2), size * case.sample.shape[::-1]
-        notice = f"The graphs reach beyond the protocol's {side:g} m square; all of them is scored."
+        notice = (
+            f"The graphs reach beyond the protocol's {side_m:g} m square; all of them is scored."
+        )
     return low + margin, high - margin, notice
 
 
@@ -111,7 +113,11 @@ def _crowded_out(nodes: Places, places: Places, distance: Array, apart: float) -
 def landings(case: Case, role: Role) -> Landings:
     """Each control node goes to the nearest point of the other graph, if within `snap` metres."""
     nodes = control_nodes(case, role)
-    places, distance = snap(nodes.xy, routes(case, role.other).graph, case.settings.snap)
+    other = routes(case, role.other).graph
+    # Traced graphs lie on a lattice, where ties are common. A flip keeps the picture's centre.
+    is_traced = side(case, role.other).lines is None
+    centre = np.multiply(case.sample.shape[::-1], pixel_size(case)) / 2 if is_traced else None
+    places, distance = snap(nodes.xy, other, case.settings.snap, centre=centre)
     landed = np.isfinite(distance)
     if apart := PROTOCOLS[case.settings.protocol].landings_apart_m:
         landed &= ~_crowded_out(nodes, places, distance, apart)
