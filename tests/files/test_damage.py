@@ -11,7 +11,9 @@ import zipfile
 import zlib
 
 import numpy as np
+import pyogrio
 import pytest
+import shapely
 
 from inspector import InputError
 from inspector.core import limits
@@ -27,7 +29,37 @@ TOKENS = [
 ]
 NEIGHBOURS = {(np.float64(1), 2): [(20, np.int64(30))], (20, 30): [(1, 2), (5, 9)]}
 CRS = {"type": "name", "properties": {"name": "EPSG:32611"}}
+TRIANGLE = [[0, 0], [3, 0], [3, 2], [0, 0]]
+LABELME = {
+    "shapes": [
+        {"label": "road", "points": TRIANGLE, "shape_type": "polygon"},
+        {"label": "car", "points": TRIANGLE[:2], "shape_type": "circle"},
+    ],
+    "imageHeight": 3,
+    "imageWidth": 4,
+}
+COCO = {
+    "images": [{"id": 1, "file_name": "a.jpg", "height": 3, "width": 4}],
+    "annotations": [
+        {"image_id": 1, "category_id": 2, "segmentation": own}
+        for own in (
+            [[0, 0, 3, 0, 3, 2]],
+            {"size": [3, 4], "counts": [2, 4, 6]},
+            {"size": [3, 4], "counts": "246"},
+        )
+    ],
+    "categories": [{"id": 2, "name": "road"}],
+}
+POLYGON = {"type": "Polygon", "coordinates": [(np.array(TRIANGLE) / 1e4 + 9).tolist()]}
 FILES = {
+    "labelme.json": ("truth", json.dumps(LABELME)),
+    "coco.json": ("truth", json.dumps(COCO)),
+    "yolo.txt": ("prediction", "0 0.1 0.1 0.9 0.1 0.9 0.8 0.75\n0 0 0 0.5 0 0.5 1 0.6\n"),
+    "runs.csv": ("prediction", "ImageId,EncodedPixels\na.jpg,2 3 8 2\na.jpg,\n"),
+    "polygons.geojson": (
+        "truth",
+        json.dumps({"type": "Feature", "properties": {}, "geometry": POLYGON}),
+    ),
     "roads.csv": ("truth", 'ImageId,WKT_Pix\na,"LINESTRING (1 2, 30.5 20)"\na,LINESTRING EMPTY\n'),
     "lonlat.geojson": ("truth", geojson([(-115.1, 36.1), (-115.101, 36.101)])),
     "utm.geojson": ("truth", geojson([(5e5, 4e6), (500100, 4000100)], crs=CRS)),
@@ -69,6 +101,35 @@ def test_damage(tmp_path, name):
             assert str(error).strip(), data
         else:
             assert samples and all(min(sample.shape) > 0 for sample in samples), data
+
+
+@pytest.mark.parametrize("suffix", [".shp", ".gpkg"])
+def test_damaged_maps(tmp_path, suffix):
+    path = tmp_path / f"roads{suffix}"
+    lines = shapely.to_wkb(
+        [shapely.LineString([(5e5, 4e6), (500100, 4000100 + i)]) for i in (0, 9)]
+    )
+    pyogrio.raw.write(path, lines, [], [], geometry_type="LineString", crs="EPSG:32611")
+    whole, rng, refusals = path.read_bytes(), random.Random(suffix), 0
+    assert evaluate(truth=path, prediction=path, scores="apls")["apls"] == 1
+    for _ in range(60):
+        path.write_bytes(damaged(whole, rng))
+        try:
+            data_set = DataSet(Inputs(truth=path))
+            assert data_set.load(data_set.entries[0], None)[0].truth.lines is not None
+        except InputError:
+            refusals += 1
+    assert refusals > 20
+
+
+@pytest.mark.parametrize("counts", [[2, 4], [2, 4, 60], "24", "24o"])
+def test_coco_runs_that_do_not_fill_their_picture(tmp_path, counts):
+    cut = {**COCO["annotations"][0], "segmentation": {"size": [3, 4], "counts": counts}}
+    with refused("not sound"):
+        evaluate(
+            truth=save(tmp_path / "a.json", json.dumps(COCO | {"annotations": [cut]})),
+            prediction=np.zeros((3, 4), bool),
+        )
 
 
 def huge_png():

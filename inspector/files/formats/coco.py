@@ -17,6 +17,8 @@ from inspector.files.formats.annotations import Instance, Shapes, class_id
 from inspector.files.formats.rasters import filters_lock
 from inspector.geometry import Array
 
+_DOES_NOT_FILL = "run lengths do not add up to the picture's size"
+
 
 @dataclass(frozen=True, eq=False)
 class CocoPicture(Shapes):
@@ -61,12 +63,20 @@ def _pixels(segmentation: Any, size: tuple[int, int]) -> Array:
     elif tuple(segmentation["size"]) != size:
         raise ValueError(f"run lengths are of size {segmentation['size']}, not {size}")
     elif isinstance(segmentation["counts"], list):
+        if sum(segmentation["counts"]) != size[0] * size[1]:
+            raise ValueError(_DOES_NOT_FILL)
         runs = mask.frPyObjects(segmentation, *size)
     else:
         runs = segmentation
     # It warns of its own way to call NumPy.
     with filters_lock, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        return mask.decode(runs).astype(bool)
+        pixels = mask.decode(runs)
+    # It leaves the pixels after the last run as it found them in memory.
+    if runs is segmentation and not runs["counts"].startswith(
+        mask.encode(pixels)["counts"].decode()
+    ):
+        raise ValueError(_DOES_NOT_FILL)
+    return pixels.astype(bool)
 
 
 def is_coco(document: Any) -> bool:
