@@ -48,7 +48,8 @@ class _Batch:
 
     @property
     def is_0_and_255(self) -> bool:
-        return self.encoding.by_role["truth"].description.startswith("0/255")
+        truth = self.encoding.by_role["truth"]
+        return truth.kind == "mask" and truth.splits_each_file and truth.peak == 255
 
     @property
     def shows_ids(self) -> bool:

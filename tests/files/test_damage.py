@@ -112,6 +112,9 @@ def test_damaged_maps(tmp_path, suffix):
     pyogrio.raw.write(path, lines, [], [], geometry_type="LineString", crs="EPSG:32611")
     whole, rng, refusals = path.read_bytes(), random.Random(suffix), 0
     assert evaluate(truth=path, prediction=path, scores="apls")["apls"] == 1
+    path.write_bytes(whole[:-10])
+    with refused("cut short|cannot be read"):
+        evaluate(truth=path, prediction=path)
     for _ in range(60):
         path.write_bytes(damaged(whole, rng))
         try:

@@ -351,3 +351,12 @@ def test_only_the_valid_area_is_scored(tmp_path, tones):
 def test_a_valid_area_of_another_size(tmp_path):
     with refused(r"fov\.png must be a 40 × 24 mask"):
         score(tmp_path, MASK, GUESS, valid=save(tmp_path / "fov.png", MASK[1:]))
+
+
+def test_a_tile_that_is_all_void_keeps_its_row_among_ids():
+    labels = {name: np.uint8(LABELS) for name in "abcd"}
+    void = np.full(LABELS.shape, 255, np.uint8)
+    result = evaluate(
+        truth=labels | {"e": void}, prediction=labels | {"e": 0 * void}, scores="miou"
+    )
+    assert (len(result.samples), result["miou"]) == (5, 1)

@@ -31,9 +31,9 @@ def truth_bulk(seen: ByLook, options: SideOptions, listed: Classes | None) -> Bu
     is_declared = listed is not None and 255 in listed.void
     # Or else it has just the black and the white of the others' palette.
     has_white = any(colour == 255 * GREY for own in seen.values() for _, colour in own.palette)
-    void_tiles = (
-        [Look.FULL] if has_void or is_declared or (has_white and Look.PALETTE in seen) else []
-    )
+    are_all_void = Look.FULL in seen and seen[Look.FULL].values.keys() == {255}
+    fits_ids = has_void or is_declared or are_all_void or (has_white and Look.PALETTE in seen)
+    void_tiles = [Look.FULL] if fits_ids else []
     families = {
         "mask": Family.of([Look.FULL, Look.BLURRED], [Look.FAINT]),
         "ids": Family.of([Look.UNIT, Look.IDS, Look.PALETTE], void_tiles),

@@ -71,8 +71,13 @@ def _read(path: Path, *_version: int) -> GraphFile:
 def _checked(path: Path) -> Path:
     start = _FIRST_BYTES[path.suffix.lower()]
     with path.open("rb") as file:
-        if file.read(len(start)) != start:
-            raise InputError(f"{path} is damaged, or is not what its name says.")
+        header = file.read(28)
+    if not header.startswith(start):
+        raise InputError(f"{path} is damaged, or is not what its name says.")
+    # GDAL drops the shapes that are missing, with no word. The header has the length, halved.
+    length = 2 * int.from_bytes(header[24:]) if path.suffix.lower() == ".shp" else 0
+    if path.stat().st_size < length:
+        raise InputError(f"{path} is cut short.")
     return path.absolute()
 
 
