@@ -35,7 +35,7 @@ from inspector.reviewing.corrections import (
     save_and_note,
 )
 from inspector.reviewing.file import ReviewFile
-from inspector.reviewing.finding import to_merge
+from inspector.reviewing.finding import merge_words, to_merge
 from inspector.reviewing.labels import Labels
 from inspector.reviewing.places import status_of
 from inspector.session.startup import Startup, resolve
@@ -59,6 +59,8 @@ class ReviewResult:
         The label files written.
     notices : tuple of str
         What to know about it.
+    merged : tuple of str
+        For each merged file, what it added.
     """
 
     path: Path | None
@@ -67,6 +69,7 @@ class ReviewResult:
     corrected: list[str]
     saved: list[Path] = field(repr=False)
     notices: tuple[str, ...]
+    merged: tuple[str, ...]
 
 
 @takes(ScoreKeywords)
@@ -127,8 +130,7 @@ def review(
     settings = queue_settings(startup.settings, data.encoding())
     with started(executor, len(data.entries)) as workers:
         found, problems = batch.run(data, settings, located_places, workers, progress)
-    for other in others:
-        _merge(file, other, startup)
+    merged = tuple(_merge(file, other, startup) for other in others)
     state = file.review
     notices = notices_of(state, labels, state.samples)
     if strangers := [sample for sample in state.samples if sample not in labels.entries]:
@@ -151,10 +153,13 @@ def review(
         list(corrections),
         saved,
         tuple(notices),
+        merged,
     )
 
 
-def _merge(file: ReviewFile, other: ReviewFile, startup: Startup) -> None:
+def _merge(file: ReviewFile, other: ReviewFile, startup: Startup) -> str:
     # A review that exists keeps its own files and settings.
     position = [] if file.review.log else file.position(startup.settings, "")
+    words = merge_words(other.path, other.review.work_missing_from(file.review))
     file.change(lambda: [*position, *other.review.work_missing_from(file.review)])
+    return words

@@ -237,6 +237,9 @@ def _each_class(result: Result) -> str:
 
 def review_text(review: ReviewResult) -> str:
     lines = [f"Review: {review.path}" if review.path else "These labels have no review yet."]
+    if not review.path and (review.corrected or review.counts.keys() - {"open"}):
+        lines = ["These labels start with the review of those that they are a copy of."]
+    lines += review.merged
     if review.counts:
         lines.append(
             _table([["verdict", "places"], *([own, f"{n:,}"] for own, n in review.counts.items())])

@@ -34,6 +34,8 @@ from inspector.scores.steps.subject import is_of_lines
 _SAME_PLACE = 16
 _WIDEST_SHIFT = 20
 _POINTS_FOR_A_SHIFT = 1500
+# At most this share of the wrong pixels is left.
+_WRONG_AFTER_A_SHIFT = 0.9
 
 
 def check_labels(case: Case) -> list[SuspectPlace]:
@@ -52,7 +54,11 @@ def check_labels(case: Case) -> list[SuspectPlace]:
     with suppress(Unscorable):
         for check in _checks(case):
             found += sorted(check(case), key=lambda suspect: -suspect.strength)[:MOST_OF_A_KIND]
-    return [replace(own, text=_in_its_words(own.text, case)) for own in _each_place_once(found)]
+    shape = case.sample.shape
+    return [
+        replace(own, text=_in_its_words(own.text, case), shape=shape)
+        for own in _each_place_once(found)
+    ]
 
 
 def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
@@ -133,6 +139,16 @@ def _each_place_once(found: list[SuspectPlace]) -> list[SuspectPlace]:
     return kept
 
 
+def _mends(case: Case, x: int, y: int) -> bool:
+    """Whether all the classes fit better once moved, and not only the one that suggests it."""
+    if not masks.has_many_classes(case):
+        return True
+    truth, predicted = masks.labels(case, TRUTH), masks.labels(case, PREDICTION)
+    before = np.count_nonzero(truth != predicted)
+    after = np.count_nonzero(moved(truth, x, y) != predicted)
+    return bool(after < _WRONG_AFTER_A_SHIFT * before)
+
+
 def _shift(case: Case) -> SuspectPlace | None:
     truth = mask(case, TRUTH)
     prediction = mask(case, PREDICTION)
@@ -150,7 +166,7 @@ def _shift(case: Case) -> SuspectPlace | None:
     x = round(dx[best].mean())
     y = round(dy[best].mean())
     gain = overlap.max() - overlap[len(dx) // 2]
-    if math.hypot(x, y) >= 2 and gain > 0.06 and overlap.max() > 0.4:
+    if math.hypot(x, y) >= 2 and gain > 0.06 and overlap.max() > 0.4 and _mends(case, x, y):
         ways = ((x, "left of", "right of"), (y, "above", "below"))
         by = " and ".join(f"{abs(n)} px {a if n > 0 else b}" for n, a, b in ways if n)
         text = f"The whole label sits {by.replace(' of and', ' and')} the prediction."

@@ -44,6 +44,8 @@ class SuspectPlace:
     size: str = ""
     # For a shifted label: the move, in x and y, that mends it.
     shift: tuple[int, int] | None = None
+    # The sample's, where it is known.
+    shape: tuple[int, int] | None = None
 
 
 def suspect_place(

@@ -24,12 +24,11 @@ _MARGIN = 45
 def region_around(place: Point, reach: float, shape: tuple[int, int] | None = None) -> Region:
     """A place with enough of its surroundings to judge it by.
 
-    With the sample's `shape`, a large one stays within it.
+    With the sample's `shape`, it stays within that.
     """
     half = max(_LEAST_HALF_SIDE, 1.15 * reach + _MARGIN)
-    if shape and 2 * half > min(shape):
-        return within((place[0] - half, place[1] - half, 2 * half, 2 * half), shape)
-    return place[0] - half, place[1] - half, 2 * half, 2 * half
+    region = place[0] - half, place[1] - half, 2 * half, 2 * half
+    return within(region, shape) if shape else region
 
 
 def within(region: Region, shape: tuple[int, int]) -> Region:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,9 +14,9 @@ import numpy as np
 from inspector.core import layers
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
-from inspector.core.layers import Area, Point
+from inspector.core.layers import Area, Lines, Point
 from inspector.core.progress import Checkpoint, keep_going
-from inspector.core.sample import Patch
+from inspector.core.sample import Classes, Colour, Patch
 from inspector.core.settings import Settings
 from inspector.diagnosis.label_checks import check_labels
 from inspector.diagnosis.suspects import SuspectPlace
@@ -26,12 +25,13 @@ from inspector.export.pages import write_page
 from inspector.export.places import Feature, lonlat_of, on_map, position_cells, write_features
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.opened_sample import open_sample
+from inspector.geometry.network.graph import polyline_segments
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.reviewing.changes import Verdict
 from inspector.reviewing.corrections import Corrections, corrected
 from inspector.reviewing.labels import Labels, patches_of
 from inspector.reviewing.places import DISAGREEMENT, OPEN, likeliest_first, status_of, with_verdicts
-from inspector.scores.layers import outline_layer
+from inspector.scores.layers import outline_colour, outline_layer
 from inspector.scores.steps import masks
 
 REVIEW_FORMATS = (".csv", ".geojson", ".html")
@@ -49,11 +49,30 @@ _HEADINGS = {
 }
 _MOST_OPEN_ON_A_PAGE = 30
 _PICTURE_SIDE = 320  # px
+_RING_MARGIN = 8  # px
 
 
 def located_places(case: Case) -> dict[SuspectPlace, Point | None]:
     """Each suspect place of a sample, with its lon/lat."""
     return {own: lonlat_of(own.place, case.sample.georeference) for own in check_labels(case)}
+
+
+def _colour(classes: Classes, class_id: int) -> Colour:
+    """Of pixels that were corrected to this class."""
+    if len(classes.ids) > 2:
+        return outline_colour(classes, class_id)
+    return layers.MISSED if class_id == classes.background else layers.FOUND
+
+
+def _shows(place: SuspectPlace, centre: Point, reach: float) -> bool:
+    side = crops.region_around(place.place, place.reach)[2]
+    return bool(np.abs(np.subtract(centre, place.place)).max() + reach <= side / 2)
+
+
+def _ring(place: SuspectPlace) -> Lines:
+    angles = np.linspace(0, 2 * np.pi, 65)
+    points = place.place + (place.reach + _RING_MARGIN) * np.c_[np.cos(angles), np.sin(angles)]
+    return Lines("", layers.HIGHLIGHT, polyline_segments(points), 1)
 
 
 def queue_settings(settings: Settings, encoding: SetEncoding) -> Settings:
@@ -144,10 +163,17 @@ class ReviewReport:
                 file = self._file(self.labels.id_of(name))
                 shown = {"file": file, "x": x, "y": y, "text": place.text, "pictures": pictures}
                 groups[_HEADINGS[status]].append(shown | {"verdicts": places[place]})
-        more = [f"{len(left_out):,} further places are not yet judged."] if left_out else []
-        title = f"Review of {self.labels.root.name if self.labels.root else 'the labels'}"
-        groups = {heading: own for heading, own in groups.items() if own}
-        write_page(path, "review.html", title=title, groups=groups, notices=[*self.notices, *more])
+        root = self.labels.root
+        classes = self.labels.data.encoding().classes
+        write_page(
+            path,
+            "review.html",
+            title=f"Review of {root.parent.name}/{root.name}" if root else "Review of the labels",
+            groups={heading: own for heading, own in groups.items() if own},
+            left_out={_HEADINGS[OPEN]: len(left_out)},
+            classes={classes.name(i): _colour(classes, i) for i in classes.ids},
+            notices=self.notices,
+        )
 
     def _patches(self, sample: str) -> tuple[Patch, ...]:
         return patches_of(self.corrections.get(sample, []), self.labels.data.encoding())
@@ -155,31 +181,25 @@ class ReviewReport:
     def _further_corrections(
         self, places: Mapping[SuspectPlace, Sequence[Verdict]]
     ) -> Iterator[SuspectPlace]:
-        """Those that lie at no place whose label was judged wrong."""
-        for sample in self.corrections:
+        """Those that are in the picture of no place whose label is wrong or disputed."""
+        encoding = self.labels.data.encoding()
+        faulty = [own for own in places if status_of(places[own]) in ("label wrong", DISAGREEMENT)]
+        for sample, corrections in self.corrections.items():
             name = self.labels.name_of(sample) or sample
-            shown = [
-                p for p in places if p.sample == name and status_of(places[p]) == "label wrong"
-            ]
-            for patch in self._patches(sample):
-                centre, reach = patch.circle
-                if not any(
-                    math.dist(centre, own.place) + reach
-                    <= crops.region_around(own.place, own.reach)[2] / 2
-                    for own in shown
-                ):
-                    shown.append(
-                        SuspectPlace(
-                            name,
-                            patch.class_id,
-                            _CORRECTED,
-                            centre,
-                            reach,
-                            1,
-                            "The label was redrawn here.",
-                        )
+            shown = [own for own in faulty if own.sample == name]
+            for correction in corrections:
+                for patch in patches_of([correction], encoding):
+                    centre, reach = patch.circle
+                    if any(_shows(own, centre, reach) for own in shown):
+                        continue
+                    text = f"{correction.reviewer or 'Someone'} redrew the label here"
+                    if patch.adds and len(encoding.classes.ids) > 2:
+                        text += f", as {encoding.classes.name(patch.class_id)}"
+                    place = SuspectPlace(
+                        name, patch.class_id, _CORRECTED, centre, reach, 1, f"{text}."
                     )
-                    yield shown[-1]
+                    shown.append(place)
+                    yield place
 
     def _pictures(
         self, sample: str, places: list[SuspectPlace], checkpoint: Checkpoint
@@ -195,12 +215,15 @@ class ReviewReport:
             layered = marks | {"Label": outline_layer(before, ("", "")).marks}
             if after is not before:
                 old, new = (masks.labels(case, masks.TRUTH) for case in (before, after))
-                is_erased = new == opened.sample.classes.background
-                layered["Correction"] = (
-                    Area("", layers.FOUND, Bitmap.where((old != new) & ~is_erased)),
-                    Area("", layers.MISSED, Bitmap.where((old != new) & is_erased)),
-                    *outline_layer(after, ("", "")).marks,
+                changes = (
+                    Area(
+                        "",
+                        _colour(opened.sample.classes, i),
+                        Bitmap.where((old != new) & (new == i)),
+                    )
+                    for i in np.unique(new[old != new]).tolist()
                 )
+                layered["Correction"] = (*changes, *outline_layer(after, ("", "")).marks)
             shape = opened.sample.shape
             regions = {
                 own: crops.within(crops.region_around(own.place, own.reach), shape)
@@ -209,7 +232,7 @@ class ReviewReport:
             return {
                 place: {
                     caption: crops.data_url(
-                        crops.crop(opened.photo, shape, region, _PICTURE_SIDE, own)
+                        crops.crop(opened.photo, shape, region, _PICTURE_SIDE, (*own, _ring(place)))
                     )
                     for caption, own in layered.items()
                 }

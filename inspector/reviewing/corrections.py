@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, product, starmap
+from itertools import combinations, product
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,6 +42,8 @@ T = TypeVar("T")
 Corrections = Mapping[str, list[Correction]]
 
 _VOID = 255
+# Strokes of one class that share this much say the same.
+_MUCH_THE_SAME = 0.8
 
 
 def corrections_in(review: Review, labels: Labels) -> Corrections:
@@ -49,43 +51,62 @@ def corrections_in(review: Review, labels: Labels) -> Corrections:
 
 
 def notices_of(review: Review, labels: Labels, samples: list[str]) -> list[str]:
-    return [*_changed_since(review, labels, samples), *_clashes(review, samples)]
+    notices = [*_changed_since(review, labels, samples), *_clashes(review, samples)]
+    if review.moved_to:
+        notices.append(
+            f"This review went on in {Path(review.moved_to).name}, which is no longer there. Its "
+            "later work is missing here until you merge that file."
+        )
+    return notices
 
 
 def _clashes(review: Review, samples: list[str]) -> Iterator[str]:
-    """Where one reviewer's correction covers another's with something else."""
+    """Where two reviewers have drawn on the same pixels, and not much the same."""
     for sample in samples:
-        own = review.corrections_of(sample)
-        pairs = {
-            (early.reviewer or "someone", late.reviewer or "someone"): None
-            for early, late in combinations(own, 2)
-            if early.reviewer != late.reviewer
-            and any(starmap(_disagree, product(early.strokes, late.strokes)))
-        }
-        for first, last in pairs:
-            yield f"In {sample}, a correction by {last} covers a different one by {first}."
+        notices: dict[str, None] = {}
+        for early, late in combinations(review.corrections_of(sample), 2):
+            if early.reviewer == late.reviewer:
+                continue
+            first, last = early.reviewer or "someone", late.reviewer or "someone"
+            for a, b in product(early.strokes, late.strokes):
+                shared = _shared(a, b)
+                if shared and (a.adds, a.label) != (b.adds, b.label):
+                    what = f"a correction by {last} covers a different one by {first}"
+                elif 0 < shared < _MUCH_THE_SAME:
+                    what = f"corrections by {first} and {last} overlap, and both hold"
+                else:
+                    continue
+                notices[f"In {sample}, {what}."] = None
+        yield from notices
 
 
-def _disagree(a: Stroke, b: Stroke) -> bool:
+def _shared(a: Stroke, b: Stroke) -> float:
+    """The share of the smaller stroke that the other covers."""
     start = np.maximum(a.box[:2], b.box[:2])
     stop = np.minimum(np.add(a.box[:2], a.box[2:]), np.add(b.box[:2], b.box[2:]))
-    if (a.adds, a.label) == (b.adds, b.label) or (stop <= start).any():
-        return False
+    if (stop <= start).any():
+        return 0
+    regions = [unpacked(own.bits, *own.box[2:]) for own in (a, b)]
     first, second = (
-        unpacked(own.bits, *own.box[2:])[tuple(map(slice, start - own.box[:2], stop - own.box[:2]))]
-        for own in (a, b)
+        region[tuple(map(slice, start - own.box[:2], stop - own.box[:2]))]
+        for own, region in zip((a, b), regions, strict=True)
     )
-    return bool((first & second).any())
+    return float((first & second).sum() / max(1, min(region.sum() for region in regions)))
 
 
 def _changed_since(review: Review, labels: Labels, samples: list[str]) -> list[str]:
     """A notice, if the label of any of these samples is not what it was when it was reviewed."""
     changed = []
     for sample in (sample for sample in samples if sample in labels.entries):
+        digest = labels.digest(sample)
         work = (*review.verdicts_of(sample), *review.corrections_of(sample))
-        if any(own.digest not in ("", labels.digest(sample)) for own in work):
+        if digest not in review.saved_digests and any(w.digest not in ("", digest) for w in work):
             changed.append(sample)
     notice = f"The label of {first_few(changed)} has changed since it was reviewed."
+    if corrected := list(filter(review.corrections_of, changed)):
+        notice += (
+            f" The corrections of {first_few(corrected)} still cover it, until you revert them."
+        )
     return [notice] if changed else []
 
 
@@ -133,6 +154,10 @@ def save_corrected(
     data = labels.data
     if labels.root and folder.exists() and folder.resolve().is_relative_to(labels.root):
         raise InputError(f"{folder} holds the originals; choose another folder.")
+    sources = (own for entry in data.entries for own in entry.sources.values())
+    homes = {own.parent for own in sources if isinstance(own, Path)}
+    if folder.exists() and any(home.exists() and folder.samefile(home) for home in homes):
+        raise InputError(f"{folder} holds some of the set's inputs; choose another folder.")
     patches = settled_patches(data, corrections, checkpoint)
     chosen = data.labelled if data.inputs.ids is None else data.entries
     samples = dict.fromkeys([*(entry.id for entry in chosen if whole_set), *patches])

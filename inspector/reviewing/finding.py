@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.words import plural
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
+from inspector.reviewing.changes import AnyChange, Correction, Verdict, Views
 from inspector.reviewing.file import FORMAT, ReviewFile, existing_review, own_folder
 from inspector.reviewing.first_version import saved_elsewhere
 from inspector.reviewing.labels import Labels, short_hash
@@ -46,6 +48,7 @@ def review_of(labels: Labels, others: Collection[Path] = ()) -> ReviewFile:
     shunned = {os.path.realpath(path) for path in others}
     beside = [path for path in _beside(labels.root) if os.path.realpath(path) not in shunned]
     found = _opened(own, labels)
+    found += [heir for file in found if (heir := _renamed(file, labels))]
     # A file that was saved beside the data has moved with it. One of another name may be a
     # colleague's, so serves only where there is nothing else.
     names = {"review.json", *(Path(file.review.moved_to).name for file in found)}
@@ -60,6 +63,20 @@ def review_of(labels: Labels, others: Collection[Path] = ()) -> ReviewFile:
     for other in rest:
         first.absorb(other)
     return first
+
+
+def _renamed(file: ReviewFile, labels: Labels) -> ReviewFile | None:
+    """Where the file that a review went on in is gone: one in its folder with all the work."""
+    if not file.review.moved_to:
+        return None
+    folder = absolute({"path": file.review.moved_to}, file.path).parent
+    with suppress(OSError, InputError):
+        newest_first = sorted(folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)
+        for other in _opened(newest_first[:_MOST_LOOKED_AT], labels):
+            missing = file.review.work_missing_from(other.review)
+            if not other.review.moved_to and all(isinstance(own, Views) for own in missing):
+                return other
+    return None
 
 
 def _new_review(labels: Labels, others: list[Path]) -> ReviewFile:
@@ -214,6 +231,12 @@ def to_merge(path: Path, labels: Labels) -> ReviewFile:
     if (samples and not known) or not (is_alike or is_here):
         raise InputError(f"{path} is a review of other labels.")
     return other
+
+
+def merge_words(path: Path, added: Sequence[AnyChange]) -> str:
+    verdicts = plural(sum(isinstance(own, Verdict) for own in added), "verdict")
+    corrections = plural(sum(isinstance(own, Correction) for own in added), "correction")
+    return f"Merged {path.name}: {verdicts} and {corrections} were new."
 
 
 def save_as(file: ReviewFile, path: Path) -> ReviewFile:

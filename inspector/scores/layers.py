@@ -67,7 +67,7 @@ def outline_layer(case: Case, names: tuple[str, str]) -> Layer:
     if side(case, TRUTH).labels is not None and len(classes.ids) > 2:
         return Layer(
             tuple(
-                Lines(classes.name(i), _lightened(class_colour(classes, i)), edges, _OUTLINE_WIDTH)
+                Lines(classes.name(i), outline_colour(classes, i), edges, _OUTLINE_WIDTH)
                 for i, edges in _class_outlines(case).items()
             )
         )
@@ -92,8 +92,9 @@ def class_colour(classes: Classes, class_id: int) -> Colour:
     return classes.colours.get(class_id, voc_colour(class_id % 256))
 
 
-def _lightened(colour: Colour) -> Colour:
-    """A thin dark line would be lost on a photo."""
+def outline_colour(classes: Classes, class_id: int) -> Colour:
+    """Lighter than the class's own, as a thin dark line would be lost on a photo."""
+    colour = class_colour(classes, class_id)
     red, green, blue = (round(70 + 185 * band / max(*colour, 1)) for band in colour)
     return red, green, blue
 

@@ -213,6 +213,8 @@ class LabelQueue(Job):
                 self._position = i
                 self.go(self.places[i])
                 return
+        if "verdict" in self.filters and start < len(self.places):
+            self.go(self.places[start])
 
     def step(self, by: int) -> None:
         if self.places:
@@ -221,7 +223,11 @@ class LabelQueue(Job):
 
     def go(self, place: SuspectPlace) -> None:
         self.current = place
-        region = None if place.kind == "shifted" else region_around(place.place, place.reach)
+        region = (
+            None
+            if place.kind == "shifted"
+            else region_around(place.place, place.reach, place.shape)
+        )
         self._navigator.go_to(place.sample, region)
         self._ring()
         self.changed.emit()
@@ -249,14 +255,16 @@ class LabelQueue(Job):
             v for v in verdicts if v.reviewer in mine and v.id not in self._store.file.by_others
         ]
 
-    def _say(self, place: SuspectPlace, verdict: Any, note: str) -> Verdict | None:
+    def _say(
+        self, place: SuspectPlace, verdict: Any, note: str, settles: bool = False
+    ) -> Verdict | None:
         opened = self.state.opened
         sample = self._store.labels.id_of(place.sample)
         known = self.verdicts.get(place, [])
         is_shown = place.sample == opened.sample.name
         new = Verdict(
             **self._store.signature(sample),
-            replaces=tuple(own.id for own in self.own_verdicts(place)),
+            replaces=tuple(own.id for own in (known if settles else self.own_verdicts(place))),
             label=written_as(place.class_id, opened.encoding),
             kind=place.kind,
             place=place.place,
@@ -277,13 +285,14 @@ class LabelQueue(Job):
         if self.current and note != old_note:
             self._say(self.current, verdict, note)
 
-    def judge(self, verdict: str, note: str = "") -> None:
+    def judge(self, verdict: str, note: str = "", settles: bool = False) -> None:
+        """A verdict that `settles` a place replaces those of the other reviewers too."""
         place = self.current
         if place is None or not self.can_say(verdict):
             return
         if place.sample != self.state.opened.sample.name:
             self.go(place)  # A verdict is only for a place that is on show.
-        elif self._say(place, verdict, note):
+        elif self._say(place, verdict, note, settles):
             self._advance()
             self._learn()
 

@@ -79,6 +79,7 @@ class Session(ViewState):
         self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
         self.tools.flagged.connect(self.queue.flag)
         self.data_changed.connect(self._note_recent)
+        self.data_changed.connect(self._tell_of_the_review)
         self.sample_changed.connect(self._drop_ring)
 
     def begin(self, review: Path | None = None) -> None:
@@ -162,6 +163,11 @@ class Session(ViewState):
         inputs = self.opened.data.inputs
         if inputs.labels_path is not None and not self.is_demo:
             remember(self.preferences, inputs.given())
+
+    def _tell_of_the_review(self) -> None:
+        review = self.store.review
+        if (review.verdicts or review.corrected_samples) and not self.store.is_in_use:
+            self.remarked.emit("These labels have a review. Ctrl+R takes it up again.")
 
     def _hold_still(self) -> None:
         if self.tools.tool:

@@ -20,7 +20,7 @@ from inspector.session.state import ViewState, Workspace
 TOOLS = {
     "line": "Click along the line; double-click or Enter ends it.",
     "polygon": "Click the corners; double-click or Enter closes it.",
-    "fill": "Click a piece to give it the class.",
+    "fill": "Click a piece to give all of it the class, or to erase all of it.",
     "brush": "Drag to paint. The right button pans.",
     "model's shape": "Click where the model is right.",
     "flag": "Click a place to add it to the queue.",
@@ -115,7 +115,12 @@ class Tools:
             self._stroke = _Stroke(state.view.sample, state.view.edits)
             self.drag(point)
         elif self.tool == "fill":
-            self._corrections.add("fill", self._patches(drawing.filled(case, point)))
+            patches = self._patches(drawing.filled(case, point))
+            self._corrections.add("fill", patches)
+            # The piece may reach far beyond the view.
+            if pixels := sum(int(own.region.sum()) for own in patches):
+                verb = "Filled" if self.adds else "Erased"
+                state.remarked.emit(f"{verb} the whole piece, {pixels:,} px. Ctrl+Z takes it back.")
         elif self.tool == "model's shape":
             patches = drawing.from_the_model(case, point)
             self._corrections.add(self.tool, patches)

@@ -79,3 +79,11 @@ def test_regions_that_the_model_is_sure_of_or_sees_nothing_in():
     label[20:80, 20:80] = label[120:180, 20:80] = 1
     model[20:80, 20:80] = model[20:80, 200:260] = 0.95
     assert sorted(found(label, model)) == [("unlabelled", (230, 50)), ("unsupported", (50, 150))]
+
+
+def test_one_class_out_of_place_is_no_shift_of_the_whole_label():
+    label = np.tile(np.repeat(np.uint8([0, 2]), 20), (200, 5))
+    model = label.copy()
+    label[60:140, 60:140] = model[60:140, 70:150] = 1
+    assert "shifted" not in [kind for kind, _ in found(label, model, focus_class=1)]
+    assert found(label, np.roll(label, 6, 1), focus_class=1)[0][0] == "shifted"

@@ -185,3 +185,20 @@ def test_a_line_is_drawn_by_clicks_and_the_photo_stays_bare_and_bright(view, lab
     assert window.session.request.truth_edits == ()
     press(window, "Ctrl+Shift+Z")
     assert len(window.session.request.truth_edits) == 1
+
+
+def test_a_verdict_keeps_an_unfinished_line_and_takes_the_keys_from_the_note(view, labels):
+    window = reviewing(view(truth=labels))
+    panel, tools = window.parts.review, window.session.tools
+    tools.choose("line")
+    for point in ((222, 120), (240, 120)):
+        tools.press(point)
+    panel.note.setFocus()
+    QTest.mouseClick(panel.buttons["label wrong"], hands.LEFT)
+    assert window.session.store.review.corrected_samples == ["a"]
+    assert window.focusWidget() is panel.list
+    window.wait()
+    before = window.parts.grid.geometry()
+    press(window, "Ctrl+Z")
+    assert window.parts.toast.text().startswith("Undone")
+    assert window.parts.grid.geometry() == before

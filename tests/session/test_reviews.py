@@ -350,3 +350,48 @@ def test_corrections_that_cover_each_other_are_told_of(review, labels):
     draw(session, "brush", (231, 120))
     (notice,) = inspector.review(truth=labels).notices
     assert "by second covers a different one by first" in notice
+
+
+def test_two_courses_of_one_road_are_told_of(review, labels):
+    session = review(truth=labels)
+    for reviewer, y in (("first", 120), ("second", 124)):
+        session.store.set_reviewer(reviewer)
+        draw(session, "line", (222, y), (240, y))
+    (notice,) = inspector.review(truth=labels).notices
+    assert "by first and second overlap" in notice
+
+
+def test_a_review_that_is_renamed_is_found_and_one_that_is_gone_is_missed(review, labels, tmp_path):
+    session = review(truth=labels)
+    session.queue.judge("unsure")
+    (outbox := tmp_path / "elsewhere/outbox").mkdir(parents=True)
+    session.store.save_as(outbox / "mine.json")
+    session.queue.judge("unsure")
+    sent = (outbox / "mine.json").rename(outbox / "sent.json")
+    found = inspector.review(truth=labels)
+    assert (found.path, found.counts["unsure"], found.notices) == (sent, 2, ())
+    sent = sent.rename(tmp_path / "elsewhere/sent.json")
+    assert "mine.json, which is no longer there" in inspector.review(truth=labels).notices[0]
+    merged = inspector.review(truth=labels, merge=sent)
+    assert (merged.counts["unsure"], merged.notices) == (2, ())
+    assert merged.merged == ("Merged sent.json: 1 verdict and 0 corrections were new.",)
+
+
+def test_a_lead_settles_a_disagreement_and_can_undo_that(review, labels):
+    session = review(truth=labels)
+    place = session.queue.current
+    for reviewer, verdict in (("first", "unsure"), ("second", "label wrong"), ("lead", "unsure")):
+        session.store.set_reviewer(reviewer)
+        session.queue.go(place)
+        session.run()
+        session.queue.judge(verdict, settles=reviewer == "lead")
+    assert [own.reviewer for own in session.queue.verdicts[place]] == ["lead"]
+    session.corrections.undo()
+    assert session.queue.counts["disagreement"] == 1
+
+
+def test_corrected_labels_do_not_go_among_the_predictions(labels):
+    model = labels.with_name("model")
+    with pytest.raises(inspector.InputError, match="inputs"):
+        inspector.review(truth=labels, prediction=model, save_labels=model)
+    assert len(list(model.iterdir())) == 2

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QSpinBox, QWidget
 
-from inspector.gui.widgets.basic import FAINT, Line, button, combo, label, row, tool_button
+from inspector.gui.widgets.basic import button, combo, label, row, tool_button
+from inspector.scores.layers import outline_colour
 from inspector.scores.steps.masks import TRUTH
 from inspector.session.session import Session
 from inspector.session.tools import TOOLS
@@ -14,6 +17,9 @@ TOOL_KEYS = dict(zip(TOOLS, ("I", "Y", "K", "B", "H", "J"), strict=True))
 
 
 class ToolBar(QWidget):
+    # How to use the tool in hand.
+    hinted = Signal(str)
+
     def __init__(self, session: Session, give_back_keys: Callable[[], None]) -> None:
         super().__init__()
         self._session = session
@@ -34,8 +40,6 @@ class ToolBar(QWidget):
         self.size_box.setKeyboardTracking(False)
         self.size_box.valueChanged.connect(tools.set_width)
         self.size_box.editingFinished.connect(give_back_keys)
-        self.hint = Line()
-        self.hint.setForegroundRole(FAINT)
         self.undo_button = button("Undo", tools.undo, "Ctrl+Z")
         self.redo_button = button(
             "Redo", partial(session.corrections.undo, redo=True), "Ctrl+Shift+Z"
@@ -51,7 +55,7 @@ class ToolBar(QWidget):
                 self.title,
                 *self.buttons.values(),
                 *settings,
-                (self.hint, 1),
+                None,
                 *steps,
                 margin=5,
                 spacing=4,
@@ -72,7 +76,9 @@ class ToolBar(QWidget):
         classes = self._session.opened.sample.classes
         self.class_box.clear()
         for class_id in classes.ids:
-            self.class_box.addItem(classes.name(class_id), class_id)
+            swatch = QPixmap(12, 12)
+            swatch.fill(QColor(*outline_colour(classes, class_id)))
+            self.class_box.addItem(QIcon(swatch), classes.name(class_id), class_id)
 
     def _show(self) -> None:
         session = self._session
@@ -80,6 +86,10 @@ class ToolBar(QWidget):
         is_review = tools.target is TRUTH
         has_edits = bool(session.view.edits)
         self.setVisible(is_review or bool(tools.tool) or (has_edits and not session.style.scores))
+        if tools.tool and not tools.is_ready:
+            self.hinted.emit(f"This tool needs a {tools.target.value} that is a mask.")
+        else:
+            self.hinted.emit(TOOLS.get(tools.tool or "", ""))
         if self.isHidden():
             return
         self.title.setVisible(not is_review)
@@ -94,10 +104,6 @@ class ToolBar(QWidget):
         self.size_box.setVisible(draws and tools.tool == "brush")
         self.class_box.setVisible(draws and is_review and self.class_box.count() > 2)
         self.class_box.setCurrentIndex(self.class_box.findData(tools.class_id))
-        if tools.tool and not tools.is_ready:
-            self.hint.setText(f"This tool needs a {tools.target.value} that is a mask.")
-        else:
-            self.hint.setText(TOOLS.get(tools.tool or "", ""))
         can_undo = session.style.sketch or session.corrections.next_to_undo()
         self.undo_button.setEnabled(not is_review or bool(can_undo))
         self.redo_button.setVisible(is_review)

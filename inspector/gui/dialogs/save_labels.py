@@ -20,7 +20,7 @@ class SaveLabelsDialog(QDialog):
         form = (
             "They are polygons or run lengths, and are saved as masks."
             if as_masks
-            else "Each file keeps its format and values."
+            else "Each file keeps its values and format, except that a JPEG becomes a clean mask."
         )
         self.text = label(
             f"Corrected: {corrected:,} of {plural(len(labels.entries), 'label')}. {form} "

@@ -11,14 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.core import layers
 from inspector.core.errors import AmbiguousInput, InputError
-from inspector.gui.widgets.basic import row, single_shot, tool_button
+from inspector.gui.widgets.basic import row, tool_button
 from inspector.gui.widgets.question import Question
 from inspector.session.questions import Attempt
 from inspector.session.services import Worker
 from inspector.session.session import Session
-
-_REMARK_MS = 6000
-_NEWS = (0x2F, 0xB3, 0x80)
 
 
 class Banner(QWidget):
@@ -29,17 +26,15 @@ class Banner(QWidget):
         self._notices: tuple[str, ...] = ()
         self.question = Question()
         self.is_error = False
-        self._colour = _NEWS
         close = tool_button("✕", "Dismiss")
         close.clicked.connect(self.hide)
         self.setLayout(layout := row((self.question, 1), close))
         layout.setAlignment(close, Qt.AlignmentFlag.AlignTop)
         layout.setContentsMargins(12, 3, 4, 3)
-        self._fade_soon = single_shot(self, _REMARK_MS, self.hide)
         self.hide()
         session.failed.connect(self.say)
         session.noticed.connect(self.say)
-        session.remarked.connect(self.remark)
+        session.remarked.connect(self._drop_error)
         session.data_changed.connect(self._start_afresh)
         session.sample_changed.connect(self._show_notices)
 
@@ -54,11 +49,10 @@ class Banner(QWidget):
             self._notices = notices
             self.say("\n".join(notices))
 
-    def remark(self, message: str) -> None:
-        """It goes away by itself."""
-        self.say(message)
-        self._colour = _NEWS
-        self._fade_soon.start()
+    def _drop_error(self, _: str) -> None:
+        """Something has gone well since."""
+        if self.is_error:
+            self.say("")
 
     def say(self, message: str | InputError, attempt: Attempt | None = None) -> None:
         def settle(options: dict[str, Any]) -> None:
@@ -67,9 +61,7 @@ class Banner(QWidget):
             if attempt:
                 attempt.retry(options)
 
-        self._fade_soon.stop()
         self.is_error = isinstance(message, InputError)
-        self._colour = layers.MISSED if self.is_error else layers.PREDICTION
         self.question.ask(message, settle if attempt else None)
         self._worker.cancel()
         if attempt and isinstance(message, AmbiguousInput):
@@ -78,7 +70,7 @@ class Banner(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colour = self._colour
+        colour = layers.MISSED if self.is_error else layers.PREDICTION
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(*colour, 40))
             painter.fillRect(0, 0, 4, self.height(), QColor(*colour))

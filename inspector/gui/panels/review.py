@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
-from inspector.core.metric import format_value
 from inspector.diagnosis.suspects import KINDS, SuspectPlace
 from inspector.export.crops import region_around
 from inspector.gui.widgets.basic import (
@@ -47,7 +48,7 @@ class ReviewPanel(QWidget):
         self.counts = label(faint=True, wrap=True)
         self.details = label(wrap=True)
         self.scores = label(wrap=True)
-        self.saved_to = Line()
+        self.saved_to = Line(elide=Qt.TextElideMode.ElideMiddle)
         self.saved_to.setForegroundRole(FAINT)
         self.progress = thin_progress_bar()
         self.note = QLineEdit(placeholderText="Note (optional), then Enter")
@@ -60,6 +61,9 @@ class ReviewPanel(QWidget):
         )
         self.reviewer.returnPressed.connect(self.list.setFocus)
         self.shift_button = button("Move the label to fit", self._shift)
+        self.settles = QCheckBox("My verdict settles this")
+        self.settles.setToolTip("It then replaces the others, which stay in the review's log")
+        self.settles.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.buttons = {
             verdict: button(f"{verdict.capitalize()} ({key})", partial(self.judge, verdict))
             for verdict, key in KEYS.items()
@@ -78,6 +82,7 @@ class ReviewPanel(QWidget):
                 (self.list, 1),
                 self.details,
                 self.shift_button,
+                self.settles,
                 self.note,
                 verdicts,
                 self.more,
@@ -122,7 +127,11 @@ class ReviewPanel(QWidget):
         self.search.clear()
 
     def judge(self, verdict: str) -> None:
-        self._queue.judge(verdict, self.note.text())
+        self._session.tools.finish_sketch()
+        settles = self.settles.isChecked() and not self.settles.isHidden()
+        self._queue.judge(verdict, self.note.text(), settles)
+        if self.note.hasFocus():
+            self.list.setFocus()  # Or the next verdict's key would be typed into the note.
 
     def _shift(self) -> None:
         place = self._queue.current
@@ -140,9 +149,9 @@ class ReviewPanel(QWidget):
         title = place.kind.capitalize() if status == OPEN else f"✓ {status.capitalize()}"
         if status == DISAGREEMENT:
             title = "Reviewers disagree"
-        return Card(
-            title, place.size, place.text, place.sample, self._session.thumbnails.get(wanted)
-        )
+        notes = (own.note for own in self._queue.verdicts.get(place, ()) if own.note)
+        footnote = " · ".join([f"in {place.sample}", *notes])
+        return Card(title, place.size, place.text, footnote, self._session.thumbnails.get(wanted))
 
     def _show(self) -> None:
         queue = self._queue
@@ -165,6 +174,8 @@ class ReviewPanel(QWidget):
             + (f" ({own.note})" if own.note else "")
             for own in (queue.verdicts.get(place, ()) if place else ())
         ]
+        is_disputed = place is not None and status_of(queue.verdicts[place]) == DISAGREEMENT
+        self.settles.setVisible(is_disputed)
         set_or_hide(self.details, "\n".join(lines))
         is_shifted = (
             any(
@@ -187,9 +198,9 @@ class ReviewPanel(QWidget):
         before, after = self._session.corrected_scores.scores or (Scores(), Scores())
         is_many = len(self._session.opened.encoding.classes.ids) > 2
         changes = [
-            f"{METRICS[name].label} {format_value(before[name])} → {format_value(after[name])}"
+            f"{METRICS[name].label} {before[name]:.4f} → {after[name]:.4f}"
             for name in (("miou",) if is_many else ("iou", "apls"))
-            if name in before
+            if name in before and not math.isnan(before[name] + after[name])
         ]
         set_or_hide(
             self.scores, f"The set, with the corrections: {', '.join(changes)}" if changes else ""

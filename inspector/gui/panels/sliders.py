@@ -41,6 +41,7 @@ class SliderRow:
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(round(top / option.step))
         self.slider.setPageStep(5)
+        self.slider.setMinimumWidth(60)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setAccessibleName(name)
         self.slider.valueChanged.connect(lambda notch: changed(round(notch * self.step, 6)))
@@ -155,7 +156,7 @@ class Sliders(QWidget):
         if request.prediction_of(0) is None:
             why_not = "There is no prediction."
         elif not is_soft(0):
-            why_not = "The prediction is hard: a threshold changes nothing."
+            why_not = "The prediction is hard."
         self.thresholds[0].enable(why_not)
         self.thresholds[0].slider.setVisible(not why_not)
         self.why_not.setVisible(bool(why_not))

@@ -32,13 +32,17 @@ class Status(QStatusBar):
         self.busy.setMaximumWidth(90)
         self.doing = label(faint=True)
         self.addWidget(self.under_cursor, 5)
-        for widget, stretch in ((self.doing, 0), (self.busy, 0), (self.reading, 4)):
+        self.hint = label()
+        for widget, stretch in ((self.hint, 0), (self.doing, 0), (self.busy, 0), (self.reading, 4)):
             self.addPermanentWidget(widget, stretch)
         self.setContentsMargins(6, 0, 6, 0)
         self._has_settled = False
         session.results_changed.connect(self._show)
         for event in (session.sample_changed, session.workspace_changed):
             event.connect(lambda: self.under_cursor.setText(""))
+
+    def show_hint(self, text: str) -> None:
+        self.hint.setText(text)
 
     def _show(self) -> None:
         session = self._session

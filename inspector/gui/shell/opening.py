@@ -16,7 +16,7 @@ from inspector.files.discovery.roles import find_roles, role_of, roles_in_words
 from inspector.files.inputs import Inputs
 from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.reviewing.file import holds_a_review
-from inspector.reviewing.finding import LabelsMoved, to_merge
+from inspector.reviewing.finding import LabelsMoved, merge_words, to_merge
 from inspector.session.questions import Attempt
 from inspector.session.recent import recent
 from inspector.session.session import Session
@@ -99,8 +99,9 @@ class Opening:
             self._window, dir=str(self._session.home), filter="Review (*.json)"
         )[0]:
             other = to_merge(Path(path), store.labels).review
+            words = merge_words(Path(path), other.work_missing_from(store.review))
             if store.change(lambda: other.work_missing_from(store.review)):
-                self._session.remarked.emit(f"The work of {Path(path).name} is now in this review.")
+                self._session.remarked.emit(words)
 
     def ask_for_a_model(self) -> None:
         self.ask(self._session.opened.data.inputs.given()).add_model().path.setFocus()

@@ -20,6 +20,7 @@ from inspector.gui.panels.samples import SamplesPanel
 from inspector.gui.panels.settings import MoreSettings
 from inspector.gui.panels.sliders import Sliders
 from inspector.gui.panels.status import Status
+from inspector.gui.panels.toast import Toast
 from inspector.gui.panels.views import ViewsPanel
 from inspector.gui.shell.docks import Docks
 from inspector.gui.shell.preferences import Preferences
@@ -46,6 +47,7 @@ class Parts:
         self.tool_bar = ToolBar(session, self.grid.setFocus)
         self.sliders = Sliders(session, self.grid.setFocus)
         self.status = Status(session)
+        self.tool_bar.hinted.connect(self.status.show_hint)
         self.model_picker = ModelPicker(session)
         self.cards = Cards(session)
         self.settings = MoreSettings(session, self.grid.setFocus)
@@ -63,6 +65,7 @@ class Parts:
         self._pages.setMinimumSize(_LEAST_MIDDLE)
         self._pages.addWidget(picture)
         self._pages.addWidget(self.overview)
+        self.toast = Toast(session, self._pages)
         middle = QWidget()
         middle.setLayout(column(self.banner, (self._pages, 1), spacing=0))
         window.setCentralWidget(middle)

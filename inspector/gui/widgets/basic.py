@@ -56,8 +56,13 @@ def set_or_hide(widget: QLabel, text: str) -> None:
 class Line(QWidget):
     """One line that is cut short rather than widen the window, and changes without a relayout."""
 
-    def __init__(self, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+    def __init__(
+        self,
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+        elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+    ) -> None:
         super().__init__()
+        self._elide = elide
         self._text = ""
         self._align = align | Qt.AlignmentFlag.AlignVCenter
         self.setFixedHeight(self.fontMetrics().height() + 2)
@@ -74,9 +79,7 @@ class Line(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(self.palette().color(self.foregroundRole()))
-            text = self.fontMetrics().elidedText(
-                self._text, Qt.TextElideMode.ElideRight, self.width()
-            )
+            text = self.fontMetrics().elidedText(self._text, self._elide, self.width())
             painter.drawText(self.rect(), self._align, text)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPalette
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPalette
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.geometry import Array
@@ -126,6 +126,13 @@ class PictureList(QListView):
             self.verticalScrollBar().setValue(scrolled)
             self._is_marking = False
         self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click on the row that is selected chooses it again."""
+        before = self.selectedIndexes()
+        super().mousePressEvent(event)
+        if not self.is_grid and before == [self.indexAt(event.position().toPoint())]:
+            self._on_selection()
 
     def _on_selection(self) -> None:
         for index in () if self._is_marking else self.selectedIndexes():
