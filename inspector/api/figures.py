@@ -16,9 +16,14 @@ from inspector.core.errors import InputError
 from inspector.core.options import number_parser, parse_value, take_options
 from inspector.evaluation.batch import Progress
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
+from inspector.export.targets import check_target
+from inspector.export.view_options import ViewOptions
 from inspector.rendering.application import start_for_drawing
+from inspector.reviewing.file import existing_review
 from inspector.scores.registry import select
+from inspector.session.request import Cards
 from inspector.session.startup import resolve
+from inspector.session.style import Style
 
 if TYPE_CHECKING:
     from inspector.rendering.page import Figure
@@ -42,7 +47,8 @@ def render(
     source : path, optional
         A folder whose parts have the usual names, or a review file. Default: the demo.
     output : path
-        A .png, .svg or .pdf; or a .gif or .webp of a sweep.
+        A .png, .svg or .pdf; or a .gif or .webp of a sweep. With a review that has saved views,
+        and no other view asked for, a .pdf is those as slides.
     worst : int, optional
         Write this many of the worst samples, in numbered files.
     by : str, optional
@@ -78,7 +84,15 @@ def render(
     shown = startup.view(data)
     start_for_drawing()
     from inspector.rendering.samples import render_set
+    from inspector.rendering.slides import write_slides
 
+    views = existing_review(startup.review).review.views if startup.review else ()
+    is_plain = startup.shown == ViewOptions() and not (worst or figure.is_for_a_paper)
+    if views and is_plain and Path(output).suffix.lower() == ".pdf":
+        check_target(Path(output), [".pdf"], data)
+        style = Style(opacity=figure.opacity, contrast=figure.high_contrast)
+        write_slides(Path(output), data, views, style, Cards())
+        return [Path(output)]
     with started(executor, len(data.entries) if worst else 1) as workers:
         paths, problems, notices = render_set(
             data, shown, figure, Path(output), worst, select(by or "apls")[0], workers, progress

@@ -111,6 +111,7 @@ class RenderKeywords(ViewKeywords, total=False):
     inset: bool | None
     inset_region: Sequence[float] | None
     print_width: float | None
+    high_contrast: bool | None
     no_legend: bool | None
     no_scale_bar: bool | None
     no_scores: bool | None

@@ -31,3 +31,5 @@ class View:
     # In a saved view: the x, y and radius of a ring, and whether the curves are open.
     ring: tuple[float, float, float] | None = None
     has_curves: bool = False
+    # In a saved view or a figure: the x of a swipe's line.
+    swipe: float | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from inspector.core.layers import Point
 from inspector.evaluation.result import Result
 from inspector.evaluation.sweep import ModelSweep, Sweep
 from inspector.geometry import Array
+from inspector.scores.measuring import Scores
 from inspector.scores.pixels import counts
 from inspector.scores.ranking import ranking
 from inspector.scores.registry import METRICS, main_names
@@ -73,15 +75,14 @@ def sweep_plots(sweep: Sweep) -> list[Plot]:
     axis = f"threshold ({scored} of {sweep.total} samples) {sweep.settings.post_processing}"
     plots = []
     for title, group in groups.items():
-        curves = [_swept(*own) for own in group]
+        curves = [swept(label, own.points, name, own.best.get(name)) for label, own, name in group]
         values = [value for curve in curves for value in curve.y.tolist()]
         ends = [end for *_, name in group for end in METRICS[name].axis(values)]
         plots.append(Plot(title, axis.rstrip(), curves, (min(ends), max(ends))))
     return plots
 
 
-def _swept(label: str, sweep: ModelSweep, name: str) -> ModelCurve:
-    points = [(t, own[name]) for t, own in sweep.points.items() if not math.isnan(own[name])]
-    x, y = np.reshape(points, (-1, 2)).T
-    peak = sweep.best.get(name)
+def swept(label: str, points: Mapping[float, Scores], name: str, peak: Point | None) -> ModelCurve:
+    known = [(t, own[name]) for t, own in points.items() if not math.isnan(own[name])]
+    x, y = np.reshape(known, (-1, 2)).T
     return ModelCurve(label, x, y, peak, f"{peak[1]:.3f} at {peak[0]:g}" if peak else "")

@@ -67,6 +67,7 @@ class FigureOptions:
         step=5.0,
         unit="mm",
     )
+    high_contrast: bool = switch("For a washed-out projector.")
     no_legend: bool = switch("Leave out the legend.")
     no_scale_bar: bool = switch("Leave out the scale bar.")
     no_scores: bool = switch("Leave out the scores.")

@@ -34,6 +34,7 @@ _LONGER_SIDE = 800
 _SHARES = {1: 1, 2: 0.75}
 _SHARE_OF_MANY = 0.55
 _SHORTEST_SIDE = 200
+_SHORTEST_SIDE_WITH_FORMULAS = 520
 _MILLISECONDS_A_FRAME = 220
 
 
@@ -44,6 +45,13 @@ def open_view(
     opened = open_sample(data, data.find_sample(view.sample), view.settings, checkpoint)
     data.check_classes(view.settings, opened.encoding)
     sample = opened.sample
+    if view.region:
+        left, top, across, down = view.region
+        height, width = sample.shape
+        if not (-across < left < width and -down < top < height):
+            raise InputError(
+                f"The `region` lies outside {sample.name}, which is {width} × {height}."
+            )
     subject = opened.subject_under(view.settings)
     request = Request(sample, view, (cards or Cards()).of(view, subject), subject=subject)
     for position in request.drawn_models if sample.models else ():
@@ -61,6 +69,8 @@ def _style(opened: OpenedSample, request: Request, options: FigureOptions) -> St
         scale_bar=not options.no_scale_bar,
         scores=not options.no_scores,
         ring=ring_of(request.view),
+        swipe=request.view.swipe,
+        contrast=options.high_contrast,
         **fitting_style(request.subject, opened.photo),
     )
 
@@ -130,7 +140,9 @@ def _as_on_screen(
     view = request.view
     region = view.region or (0, 0, shape[1], shape[0])
     side = _LONGER_SIDE * _SHARES.get(columns, _SHARE_OF_MANY) / max(region[2:])
-    width, height = (max(_SHORTEST_SIDE, round(length * side)) for length in region[2:])
+    has_room = columns > 1 or not pictures[0].formulas
+    least = _SHORTEST_SIDE if has_room else _SHORTEST_SIDE_WITH_FORMULAS
+    width, height = (max(least, round(length * side)) for length in region[2:])
 
     def paint(painter: QPainter, scale: float, vector: bool) -> None:
         size = round(width * scale), round(height * scale)

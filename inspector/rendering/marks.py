@@ -27,6 +27,8 @@ _OUTLINE = (16, 18, 22)
 _AREA_ALPHA_UNDER_LINES = 100
 _FILL_WITHIN_AN_OUTLINE = 0.36
 _QUIETER = 5
+# Some readers of SVG cut a longer path short.
+_SEGMENTS_IN_A_PATH = 4000
 
 # A mask with its colour and alpha.
 Fill = tuple[Bitmap, Colour, int]
@@ -181,12 +183,18 @@ def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
         (ends.max(axis=1) > -each.width)
         & (ends.min(axis=1) < np.add((view.width, view.height), each.width))
     ).all(axis=1)
+    segments = segments[seen]
+    for start in range(0, len(segments), _SEGMENTS_IN_A_PATH):
+        _paint_path(painter, each, segments[start : start + _SEGMENTS_IN_A_PATH])
+
+
+def _paint_path(painter: QPainter, each: Stroke, segments: Array) -> None:
     lines = QPainterPath()
     discs = QPainterPath()
     last = None
     discs.setFillRule(Qt.FillRule.WindingFill)
     radius = (each.width + each.hole) / 4 if each.hole else each.width / 2
-    for x1, y1, x2, y2 in segments[seen].round(2).tolist():
+    for x1, y1, x2, y2 in segments.round(2).tolist():
         if (x1, y1) == (x2, y2):
             discs.addEllipse(QPointF(x1, y1), radius, radius)
             continue

@@ -56,7 +56,7 @@ def _paint_plot(painter: QPainter, plot: Plot) -> None:
         write(painter, _PLOT.right() + 46, y, curve.label, 12, PAGE_INK, bold=True)
 
 
-def plot_figure(plots: Sequence[Plot], source: Result | Sweep) -> Figure:
+def plot_figure(plots: Sequence[Plot], source: Result | Sweep | None = None) -> Figure:
     labels = (curve.label for plot in plots for curve in plot.curves)
     key_width = max([90, *(width_of(label, 12, bold=True) for label in labels)])
     width = round(_PLOT.right() + 60 + key_width)
@@ -73,6 +73,8 @@ def plot_figure(plots: Sequence[Plot], source: Result | Sweep) -> Figure:
             painter.restore()
 
     height = math.ceil(len(plots) / columns) * _PLOT_WITH_AXIS
+    if source is None:
+        return Figure(columns * width, height, paint, {})
     metadata: dict[str, object] = {
         "settings": asdict(source.settings),
         "reading": source.reading,

@@ -47,7 +47,7 @@ def render_set(
     notices: dict[str, None] = {}
     for name, path in targets.items():
         check_target(path, STILLS + ANIMATIONS, data)
-        caption = view.caption or (name if worst else "")
+        caption = view.caption or (f"Sample {name}" if worst else "")
         opened, request = open_view(data, replace(view, sample=name, caption=caption))
         write_figure(path, opened, request, options)
         notices |= dict.fromkeys(opened.notices)

@@ -17,7 +17,7 @@ from inspector.files.opened_sample import OpenedSample
 from inspector.rendering.viewport import Viewport
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS, SCORES
-from inspector.scores.steps.masks import has_pixel_size, pixel_size, unit
+from inspector.scores.steps.masks import focus, has_pixel_size, pixel_size, unit
 from inspector.session.request import Request
 from inspector.session.style import Style
 from inspector.session.view_results import ViewResults
@@ -84,7 +84,11 @@ class Scene:
         return viewport_for(self.shape, self.style, region, width, height, unit)
 
     def swipe_at(self, view: Viewport) -> float:
-        return self.style.swipe * (view.width - view.reserved)
+        """In device pixels, and always in view."""
+        width = view.width - view.reserved
+        if self.style.swipe is None:
+            return width / 2
+        return min(width, max(0, (self.style.swipe - view.left) * view.scale))
 
     @property
     def curve(self) -> Curve | None:
@@ -216,12 +220,15 @@ def _scene(
         warnings.append(view.settings.post_processing.rstrip("."))
     explained = results.layer(model, view.explained) if view.explained else None
     has_scores = style.scores and request.prediction_of(model) is not None
+    titles = [request.model_names[model]] if request.has_several_models else []
+    if has_scores and len(request.sample.classes.ids) > 2:
+        titles.append(f"in focus: {request.sample.classes.name(focus(case))}")
     return Scene(
         request.sample.shape,
         opened.photo,
         layers_of(set(keys) - {"prediction"} if is_swiped else set(keys)),
         style,
-        title=request.model_names[model] if request.has_several_models else "",
+        title=" · ".join(titles),
         caption=view.caption,
         warning=" · ".join(warnings),
         scores=_headlines(request, results, model, keys) if has_scores else (),

@@ -15,7 +15,8 @@ from inspector.rendering.viewport import Viewport
 _MARGIN = 14
 _GAP = 10
 _SCORE_ROW = 21
-_ROC_SIDE = 130
+_ROC_HEIGHT = 180
+_ROC_HEIGHT_UNDER_FORMULAS = 110
 _GROUND = QColor(14, 15, 18)
 _STANDS_OUT = QColor(*layers.RAMP[-1])
 
@@ -80,14 +81,12 @@ def _paint(painter: QPainter, scene: Scene, width: float, view: Viewport) -> flo
         top = _paragraph(painter, top, width, layer.note, 12, INK)
     if scene.formulas:
         top = paint_stacked(painter, top, width, scene.formulas) + _GAP / 2
-    left = 0.0
-    bottom = top
     if curve := scene.curve:
-        paint_roc(painter, QRectF(0, top, _ROC_SIDE, _ROC_SIDE), curve)
-        left = _ROC_SIDE
-        bottom = top + _ROC_SIDE
+        height = _ROC_HEIGHT_UNDER_FORMULAS if scene.formulas else _ROC_HEIGHT
+        paint_roc(painter, QRectF(0, top, width, height), curve)
+        top += height
     if scene.style.legend and (marks := scene.legend(view)):
         height = ROW * (len(marks) + 1)
-        paint_legend(painter, QRectF(left - 8, top, width - left + 8, height), marks)
-        bottom = max(bottom, top + height)
-    return bottom
+        paint_legend(painter, QRectF(-8, top, width + 8, height), marks)
+        top += height
+    return top

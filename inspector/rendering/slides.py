@@ -9,11 +9,15 @@ from PySide6.QtGui import QPainter
 from inspector.core.errors import InputError
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.view import View
+from inspector.evaluation.curves import Plot, swept
+from inspector.evaluation.sweep import best, sample_points, thresholds_by
 from inspector.files.dataset import DataSet
 from inspector.rendering.figures import open_view
 from inspector.rendering.page import Figure, write_pdf
 from inspector.rendering.picture import paint_on_page
+from inspector.rendering.plots import plot_figure
 from inspector.rendering.scene import Scene, columns_for, scenes
+from inspector.scores.registry import METRICS, SCORES
 from inspector.session.request import Cards, Request
 from inspector.session.style import Style, ring_of
 from inspector.session.view_results import ViewResults
@@ -44,14 +48,44 @@ def _pages(
         opened, request = open_view(
             data, replace(view, sample=names[view.sample]), checkpoint, cards
         )
-        own = replace(style, scores=True, is_talk=True, is_light=False, size=1, ring=ring_of(view))
+        own = replace(
+            style,
+            scores=True,
+            is_talk=True,
+            is_light=False,
+            size=1,
+            ring=ring_of(view),
+            swipe=view.swipe,
+        )
         first, *others = scenes(opened, request, ViewResults.of(request, checkpoint), own)
         yield _page([replace(first, title=_title(first, request)), *others], view)
+        if view.has_curves and request.prediction and request.prediction.probability is not None:
+            yield _curves_page(request, checkpoint)
+
+
+def _curves_page(request: Request, checkpoint: Checkpoint) -> Figure:
+    headlines = (SCORES[key].headline for key in request.cards)
+    names = [metric.name for metric in headlines if metric.range == (0, 1)]
+    thresholds = thresholds_by()
+    found = sample_points(names, thresholds, request.case(checkpoint).variant())
+    points = dict(zip(thresholds, found, strict=True))
+    curves = [swept(METRICS[name].label, points, name, best(points, name)) for name in names]
+    title = request.view.caption or f"Sample {request.sample.name}"
+    plot = plot_figure([Plot(title, "threshold", curves)])
+
+    def paint(painter: QPainter, scale: float, vector: bool) -> None:
+        fit = min(_WIDTH / plot.width, _HEIGHT / plot.height)
+        painter.save()
+        painter.translate(scale * (_WIDTH - fit * plot.width) / 2, 0)
+        plot.paint(painter, scale * fit, vector)
+        painter.restore()
+
+    return Figure(_WIDTH, _HEIGHT, paint, {})
 
 
 def _title(scene: Scene, request: Request) -> str:
     """On screen, the window's title and the sliders say this."""
-    words = [scene.title, request.sample.name]
+    words = [scene.title, f"sample {request.sample.name}"]
     prediction = request.prediction_of(scene.model)
     if prediction is not None and prediction.probability is not None:
         words.append(f"threshold {request.threshold_of(scene.model):g}")

@@ -101,7 +101,9 @@ class Viewport:
         low = np.clip(start - 1, 0, size - 1).astype(int)
         high = (start + step * (right - left, bottom - top)).astype(int) + 3
         matrix = np.column_stack([np.diag(step), start - low])
-        how = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if step[0] < 0.2 else cv2.INTER_LINEAR)
+        how = cv2.WARP_INVERSE_MAP | (
+            cv2.INTER_NEAREST if step[0] * self.unit < 0.2 else cv2.INTER_LINEAR
+        )
         planes = [
             cv2.warpAffine(
                 plane[low[1] : high[1], low[0] : high[0]],

@@ -249,6 +249,7 @@ def save_as(file: ReviewFile, path: Path) -> ReviewFile:
     heir.change(
         lambda: [
             *heir.position(review.settings, review.sample),
+            *review.changes_of_views,
             *review.work_missing_from(heir.review),
         ]
     )

@@ -113,11 +113,15 @@ class Review:
             for change in self.log.values()
             if isinstance(change, Work | Undo | Saved) and change.id not in other.log
         ]
-        ours = self.stored_views
-        theirs = other.stored_views
-        if new := [view for view in ours if view not in theirs]:
-            missing.append(Views(views=theirs + new))
+        # One that it once had was removed or changed there, and does not come back.
+        known = [view for own in other.changes_of_views for view in own.views]
+        if new := [view for view in self.stored_views if view not in known]:
+            missing.append(Views(views=other.stored_views + new))
         return missing
+
+    @property
+    def changes_of_views(self) -> list[Views]:
+        return [own for own in self.log.values() if isinstance(own, Views)]
 
     @property
     def stored_views(self) -> list[dict[str, Any]]:

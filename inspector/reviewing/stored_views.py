@@ -109,4 +109,5 @@ def load_view(stored: dict[str, Any]) -> View:
         _position(stored.get("against", int(not stored.get("flipped")))),
         stored.get("ring") and _numbers(stored["ring"], 3),
         bool(stored.get("has_curves")),
+        None if stored.get("swipe") is None else _numbers([stored["swipe"]], 1)[0],
     )

@@ -31,12 +31,24 @@ class SavedViews:
         # The demo's tour takes the place of the user's own views while it runs.
         self.tour: tuple[View, ...] = ()
         self.position: int | None = None
+        # Each with the position that it had.
+        self.removed: list[tuple[int, Stored]] = []
         store.changed.connect(lambda _: self._move_to(self.position))
         state.data_changed.connect(self.end_tour)
+        state.data_changed.connect(self.removed.clear)
 
     @property
     def all(self) -> tuple[View, ...]:
         return self.tour or self._store.review.views
+
+    def as_shown(self, view: View) -> View:
+        """A stored view, with its sample's name, and a pixel size that has been given since."""
+        pixel_size = view.settings.pixel_size or self._state.view.settings.pixel_size
+        return replace(
+            view,
+            sample=self._store.labels.name_of(view.sample) or view.sample,
+            settings=view.settings.changed(pixel_size=pixel_size),
+        )
 
     def _move_to(self, position: int | None) -> None:
         self.position = position if (position or 0) < len(self.all) else None
@@ -59,8 +71,8 @@ class SavedViews:
             hint = "" if self._state.style.is_talk else f", {keys}"
             view = replace(view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}{hint})")
         else:
-            view = replace(view, sample=self._store.labels.name_of(view.sample) or view.sample)
-        self._state.set_style(ring=ring_of(view))
+            view = self.as_shown(view)
+        self._state.set_style(ring=ring_of(view), swipe=view.swipe)
         self._navigator.show(view)
         self._curves.want(view.has_curves)
         self._move_to(position)
@@ -84,6 +96,7 @@ class SavedViews:
                 caption=caption,
                 ring=(*ring.place, float(ring.radius)) if ring else None,
                 has_curves=self._curves.is_wanted,
+                swipe=self._state.style.swipe,
             )
         )
 
@@ -132,4 +145,13 @@ class SavedViews:
             return others
 
         if self._store_views(moved):
+            if by is None:
+                self.removed.append((position, view))
             self._move_to(None if by is None else max(0, position + by))
+
+    def restore(self) -> None:
+        """The view that was removed last."""
+        at, view = self.removed[-1]
+        if self._store_views(lambda views: [*views[:at], view, *views[at:]]):
+            self.removed.pop()
+            self._move_to(at)

@@ -40,8 +40,8 @@ class Style:
     is_light: bool = False
     # The words stand beside the picture, and hints are left out.
     is_talk: bool = False
-    # Where the truth gives way to the prediction, as a share of the picture's width.
-    swipe: float = 0.5
+    # Where the truth gives way to the prediction, as the sample's x. None: in the middle.
+    swipe: float | None = None
     # The points of a line or a polygon that is being drawn.
     sketch: tuple[Point, ...] = ()
 

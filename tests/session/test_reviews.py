@@ -366,6 +366,7 @@ def test_a_review_that_is_renamed_is_found_and_one_that_is_gone_is_missed(review
     session.queue.judge("unsure")
     (outbox := tmp_path / "elsewhere/outbox").mkdir(parents=True)
     session.store.save_as(outbox / "mine.json")
+    session.run()
     session.queue.judge("unsure")
     sent = (outbox / "mine.json").rename(outbox / "sent.json")
     found = inspector.review(truth=labels)

@@ -179,8 +179,7 @@ class Canvas(pg.GraphicsView):
         if self._is_painting:
             self._session.tools.drag(point)
         elif self._is_swiping:
-            share = event.position().x() / (self.width() - self.view().reserved)
-            self._session.set_style(swipe=min(1, max(0, share)))
+            self._session.set_style(swipe=point[0])
         elif event.buttons() & Qt.MouseButton.RightButton and previous is not None:
             # The left button may be busy painting, so the right one pans too.
             x, y = self.to_sample(previous)

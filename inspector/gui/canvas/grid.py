@@ -55,7 +55,9 @@ class CanvasGrid(QWidget):
         session = self._session
         is_pending = session.is_overdue and session.results.is_stale(session.request)
         is_light = QGuiApplication.palette().window().color().lightness() > 128
-        style = replace(session.style, pending=is_pending, is_light=is_light)
+        style = replace(
+            session.style, pending=is_pending, is_light=is_light and not session.style.is_talk
+        )
         return scenes(session.opened, session.request, session.results, style)
 
     def _prepare_scenes(self) -> None:

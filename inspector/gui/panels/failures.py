@@ -74,7 +74,6 @@ class FailuresPanel(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous() and not self._session.is_closed:
             self._failures.want(False)
-            self._session.set_style(ring=None)
 
     def _follow(self) -> None:
         if self._failures.found:

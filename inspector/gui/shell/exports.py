@@ -86,13 +86,16 @@ class Exports:
             self._run(partial(write, path), lambda _: f"Saved {path}")
 
     def _request(self) -> Request:
-        view = replace(self._session.view, region=self._grid.visible_region())
+        region = self._grid.visible_region()
+        view = replace(self._session.view, region=region, swipe=self._session.style.swipe)
         return replace(self._session.request, view=view)
 
+    def _as_styled(self) -> FigureOptions:
+        style = self._session.style
+        return replace(self._options, opacity=style.opacity, high_contrast=style.contrast)
+
     def figure(self) -> None:
-        dialog = FigureDialog(
-            self._grid, replace(self._options, opacity=self._session.style.opacity)
-        )
+        dialog = FigureDialog(self._grid, self._as_styled())
         is_accepted = dialog.exec()
         values = {name: editor.value() for name, editor in dialog.editors.items()}
         dialog.deleteLater()
@@ -113,7 +116,7 @@ class Exports:
 
         opened = self._session.opened
         request = self._request()
-        options = replace(self._options, opacity=self._session.style.opacity)
+        options = self._as_styled()
         self._run(
             lambda check: figure_of(opened, request, options, check).image(options.scale or 2), copy
         )
@@ -122,7 +125,8 @@ class Exports:
         session = self._session
         if not session.views.all:
             raise InputError("There are no saved views yet; Ctrl+D saves one.")
-        arguments = session.opened.data, session.views.all, session.style, session.cards
+        views = list(map(session.views.as_shown, session.views.all))
+        arguments = session.opened.data, views, session.style, session.cards
         self._write("slides", [".pdf"], lambda path, check: write_slides(path, *arguments, check))
 
     def copy_command(self) -> None:

@@ -296,7 +296,7 @@ class Menus:
                 f"{name.capitalize()}, when presenting",
                 partial(parts.turn_page, by),
                 key,
-                when=lambda: parts.is_presenting,
+                when=lambda: parts.is_presenting or bool(self._session.views.tour),
             )
         add("export_slides", "Export the views as slides…", self._exports.slides)
         add("escape", "Leave, or clear what is picked", parts.escape, "Esc")

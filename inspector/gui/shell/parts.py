@@ -123,6 +123,8 @@ class Parts:
         self.docks.switch(self.failures, on)
         if on:
             self.docks.widen()
+        else:
+            self._session.set_style(ring=None)
 
     def step_place(self, by: int) -> None:
         if self.is_reviewing:
@@ -138,6 +140,8 @@ class Parts:
         views = self._session.views
         is_at_views = self.is_presenting or self.docks.is_in_front(self.views)
         if views.tour or (views.all and is_at_views):
+            self.sliders.play_button.setChecked(False)
+            self.grid.setFocus()
             views.step(by)
         else:
             self.samples.step(by)
@@ -154,6 +158,9 @@ class Parts:
             self._session.set_workspace(Workspace.INSPECT)
             self.save_layout()
             self.banner.hide()
+            views = self._session.views
+            if views.all and views.position is None and self.docks.is_in_front(self.views):
+                views.go(0)
         self.is_presenting = on
         for widget in (window.menuBar(), *window.findChildren(QToolBar), self.status):
             widget.setVisible(not on)
