@@ -153,6 +153,10 @@ def columns_for(count: int) -> int:
     return count if count <= 3 else math.ceil(math.sqrt(count))
 
 
+def _has_many_classes(scores: Scores) -> bool:
+    return scores.confusion is not None and len(scores.confusion.by_class) > 2
+
+
 def _headlines(
     request: Request, results: ViewResults, model: int, keys: tuple[str, ...]
 ) -> tuple[Headline, ...]:
@@ -163,7 +167,7 @@ def _headlines(
         for key in request.cards
         if not SCORES[key].headline.is_count
     ]
-    if (confusion := scores.confusion) and len(confusion.by_class) > 2:
+    if _has_many_classes(scores):
         named.insert(0, ("pixels", "miou"))
     found = []
     for key, name in named:
@@ -221,7 +225,7 @@ def _scene(
     explained = results.layer(model, view.explained) if view.explained else None
     has_scores = style.scores and request.prediction_of(model) is not None
     titles = [request.model_names[model]] if request.has_several_models else []
-    if has_scores and len(request.sample.classes.ids) > 2:
+    if has_scores and _has_many_classes(results.scores(model)):
         titles.append(f"in focus: {request.sample.classes.name(focus(case))}")
     return Scene(
         request.sample.shape,

@@ -25,14 +25,16 @@ def paint_side_panel(painter: QPainter, scene: Scene, box: QRectF, view: Viewpor
     """All of it shrinks if it would not fit."""
     painter.fillRect(box, _GROUND)
     room = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+    rows = (width_of(own.label, 13, True) + width_of(own.value, 17, True) for own in scene.scores)
+    width = max(room.width(), max(rows, default=0) + _GAP)
     nowhere = QPicture()
     with QPainter(nowhere) as measuring:
-        height = _paint(measuring, scene, room.width(), view)
-    shrink = min(1, room.height() / max(height, 1))
+        height = _paint(measuring, scene, width, view)
+    shrink = min(room.width() / width, room.height() / max(height, 1))
     painter.save()
     painter.translate(room.topLeft())
     painter.scale(shrink, shrink)
-    _paint(painter, scene, room.width() / shrink**0.5, view)
+    _paint(painter, scene, max(width, room.width() / shrink**0.5), view)
     painter.restore()
 
 
