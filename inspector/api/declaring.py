@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
+from inspector.core.errors import InputError
 from inspector.core.options import options_of
 from inspector.core.settings import Settings
 from inspector.export.figure_options import FigureOptions
@@ -52,6 +53,8 @@ def takes(keywords: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
         @functools.wraps(function)
         def checked(*arguments: P.args, **options: P.kwargs) -> T:
             refuse_unknown(options, known, f"{function.__name__}()")
+            if not (options.get("progress") is None or callable(options["progress"])):
+                raise InputError("`progress` must be a function of the samples done, and of all.")
             return function(*arguments, **options)
 
         sections = f"Other Parameters\n----------------\n{''.join(entries)}\n{_SOURCES}Examples\n"

@@ -90,6 +90,8 @@ def _heading(result: Result) -> str:
         f"pixel size {size_text}",
         f"focus class {result.classes.names.get(result.focus_class, result.focus_class)}",
     ]
+    if any(row.has_valid_area for row in result.samples):
+        settings.append("only the valid area")
     if result.settings.mean_over:
         settings.append(f"mean over {', '.join(map(str, result.settings.mean_over))}")
     counts = {
@@ -152,7 +154,9 @@ def _losses(result: Result) -> str:
         first = by_model[result.model]
         if not first or (key == "apls" and result.subject == "regions" and split(result, "errors")):
             continue
-        rows = [[title, *(by_model if result.comparisons else [""]), ""]]
+        is_of_one = len(result.classes.ids) > 2
+        of = f" ({result.classes.name(result.focus_class)})" if is_of_one else ""
+        rows = [[title + of, *(by_model if result.comparisons else [""]), ""]]
         for i, part in enumerate(first):
             cells = (
                 f"{format_value(own[i].value)} ({own[i].share:3.0%})" if own else ""

@@ -130,6 +130,11 @@ def format_value(value: float) -> str:
     return "n/a" if math.isnan(value) else f"{value:.3f}"
 
 
+def format_margin(margin: float) -> str:
+    """Rounded up, so never to 0."""
+    return f"±{math.ceil(margin * 1e4) / 1e4:.4f}"
+
+
 def format_change(change: float) -> str:
     if math.isnan(change):
         return "n/a"

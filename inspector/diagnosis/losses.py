@@ -52,4 +52,5 @@ def main_fault(scores: Scores, classes: Classes, subject: str) -> str:
         return ""
     largest = max(parts, key=lambda part: part.share)
     whole = f"what it loses in {METRICS['apls'].label}" if card == "apls" else "its wrong pixels"
-    return f"Mostly, {largest.cause}: {largest.share:.0%} of {whole}."
+    lead = "Mostly" if largest.share > 0.5 else "Most of all"
+    return f"{lead}, {largest.cause}: {largest.share:.0%} of {whole}."

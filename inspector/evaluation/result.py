@@ -12,7 +12,7 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
-from inspector.core.metric import format_change, format_interval, format_value
+from inspector.core.metric import format_change, format_interval, format_margin, format_value
 from inspector.core.sample import Classes
 from inspector.core.settings import Settings
 from inspector.core.version import __version__
@@ -189,7 +189,7 @@ def sample_scorer(names: Sequence[str], may_estimate: bool = False) -> Callable[
 
 def _estimated(names: Sequence[str], case: Case) -> SampleResult:
     row = score_sample(names, case.estimating())
-    margins = ", ".join(f"{name} ±{margin:.4f}" for name, margin in row.margins.items())
+    margins = ", ".join(f"{name} {format_margin(margin)}" for name, margin in row.margins.items())
     notice = f"APLS is an estimate; with 95 % confidence: {margins}."
     return replace(row, notices=(*row.notices, notice)) if margins else row
 

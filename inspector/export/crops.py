@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from inspector.core.layers import Area, Lines, Mark, Point
+from inspector.core.layers import HIGHLIGHT, Area, Lines, Mark, Point
 from inspector.core.view import Region
 from inspector.files.formats.photos import Photo
 from inspector.geometry import Array
+from inspector.geometry.network.graph import polyline_segments
 
 _NO_PHOTO = (34, 37, 43)
 # OpenCV draws at a sixteenth of a pixel with so many further bits.
@@ -19,6 +20,7 @@ _SUBPIXEL_BITS = 4
 # In pixels: the least that is shown around a place, and the margin beyond its reach.
 _LEAST_HALF_SIDE = 70.0
 _MARGIN = 45
+_RING_MARGIN = 8
 
 
 def region_around(place: Point, reach: float, shape: tuple[int, int] | None = None) -> Region:
@@ -41,6 +43,12 @@ def within(region: Region, shape: tuple[int, int]) -> Region:
         for start, length in zip(region[:2], shape[::-1], strict=True)
     )
     return left, top, side, side
+
+
+def ring(place: Point, reach: float) -> Lines:
+    angles = np.linspace(0, 2 * np.pi, 65)
+    points = place + (reach + _RING_MARGIN) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return Lines("", HIGHLIGHT, polyline_segments(points), 1)
 
 
 def crop(

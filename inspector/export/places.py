@@ -24,7 +24,7 @@ from inspector.files.formats.rasters import without_georeference_warning
 from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
-from inspector.scores.steps.masks import unit
+from inspector.scores.steps.masks import focus, unit
 from inspector.scores.steps.models import model_case
 
 FEATURE_FORMATS = (".geojson", ".csv")
@@ -93,6 +93,8 @@ def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
         "threshold": case.settings.threshold,
         "protocol": case.settings.protocol,
     }
+    if len(case.sample.classes.ids) > 2:
+        properties["class"] = case.sample.classes.name(focus(case))
     if case.settings.post_processing:
         properties["post_processing"] = case.settings.post_processing
     if case.sample.prediction_edits or case.sample.truth_edits:

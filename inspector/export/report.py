@@ -63,6 +63,8 @@ def write_report(
         opened = open_sample(data, entries[row.name], result.settings)
         case = Case(opened.sample, result.settings)
         case = corrected(case, (corrections or {}).get(row.name, ()))
+        if row.margins:
+            case = case.estimating()
         marks = _marks(case, result)
         for (_, layer), own in marks.items():
             drawn = (mark for mark in own if mark.label and isinstance(mark, Area | Lines))
@@ -73,7 +75,7 @@ def write_report(
             for own in summary.samples
             if own.name == row.name
         }
-        for group, caption, region, side in _places(case, result):
+        for group, caption, region, side in _places(case, result, has_failures=not row.margins):
             urls = _urls(opened, marks, region, side)
             size += sum(map(len, urls.values()))
             if size <= _MOST_PICTURE_BYTES:
@@ -116,10 +118,14 @@ def _marks(case: Case, result: Result) -> Marks:
     return marks | {("", "Photo"): ()}
 
 
-def _places(case: Case, result: Result) -> Iterator[tuple[str, str, Region, int]]:
+def _places(
+    case: Case, result: Result, has_failures: bool
+) -> Iterator[tuple[str, str, Region, int]]:
     """The whole sample, and the first model's costliest failures in it."""
     side = max(case.sample.shape)
     yield "samples", case.sample.name, (0, 0, side, side), _SAMPLE_SIDE
+    if not has_failures:
+        return  # Their gains would need the exact APLS, many times over.
     with suppress(InputError):
         overview = overview_of(result.model, result.subject, case)
         for own in overview.findings[:_FAILURES_OF_A_SAMPLE] if overview else ():

@@ -14,7 +14,7 @@ import numpy as np
 from inspector.core import layers
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
-from inspector.core.layers import Area, Lines, Point
+from inspector.core.layers import Area, Point
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Classes, Colour, Patch
 from inspector.core.settings import Settings
@@ -25,7 +25,6 @@ from inspector.export.pages import write_page
 from inspector.export.places import Feature, lonlat_of, on_map, position_cells, write_features
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.opened_sample import open_sample
-from inspector.geometry.network.graph import polyline_segments
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.reviewing.changes import Verdict
 from inspector.reviewing.corrections import Corrections, corrected
@@ -49,7 +48,6 @@ _HEADINGS = {
 }
 _MOST_OPEN_ON_A_PAGE = 30
 _PICTURE_SIDE = 320  # px
-_RING_MARGIN = 8  # px
 
 
 def located_places(case: Case) -> dict[SuspectPlace, Point | None]:
@@ -67,12 +65,6 @@ def _colour(classes: Classes, class_id: int) -> Colour:
 def _shows(place: SuspectPlace, centre: Point, reach: float) -> bool:
     side = crops.region_around(place.place, place.reach)[2]
     return bool(np.abs(np.subtract(centre, place.place)).max() + reach <= side / 2)
-
-
-def _ring(place: SuspectPlace) -> Lines:
-    angles = np.linspace(0, 2 * np.pi, 65)
-    points = place.place + (place.reach + _RING_MARGIN) * np.c_[np.cos(angles), np.sin(angles)]
-    return Lines("", layers.HIGHLIGHT, polyline_segments(points), 1)
 
 
 def queue_settings(settings: Settings, encoding: SetEncoding) -> Settings:
@@ -232,7 +224,13 @@ class ReviewReport:
             return {
                 place: {
                     caption: crops.data_url(
-                        crops.crop(opened.photo, shape, region, _PICTURE_SIDE, (*own, _ring(place)))
+                        crops.crop(
+                            opened.photo,
+                            shape,
+                            region,
+                            _PICTURE_SIDE,
+                            (*own, crops.ring(place.place, place.reach)),
+                        )
                     )
                     for caption, own in layered.items()
                 }

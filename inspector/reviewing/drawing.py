@@ -67,10 +67,13 @@ def _at(ids: Array, point: Point) -> int:
     )
 
 
+def class_at(case: Case, point: Point) -> int:
+    return _at(masks.labels(case, TRUTH), point)
+
+
 def filled(case: Case, point: Point) -> Shape | None:
     """The piece of one class that lies under a point."""
-    ids = masks.labels(case, TRUTH)
-    return _piece_at(ids == _at(ids, point), point)
+    return _piece_at(masks.labels(case, TRUTH) == class_at(case, point), point)
 
 
 def from_the_model(case: Case, point: Point) -> tuple[Patch, ...]:

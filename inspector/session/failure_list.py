@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from inspector.core.errors import InputError, Unscorable
-from inspector.core.layers import HIGHLIGHT, Lines
+from inspector.core.layers import HIGHLIGHT, Lines, Point
 from inspector.core.progress import Checkpoint
 from inspector.core.sample import Patch
 from inspector.diagnosis import failures
@@ -55,8 +56,8 @@ class FailureList(Job):
         self.left: int | None = None
         self.refusal = ""
         self.current: Failure | None = None
-        # The costliest was asked for before there was a list.
-        self._wants_first = False
+        # What was asked for before there was a list.
+        self._once_listed: Callable[[], None] | None = None
 
     def inputs(self) -> object:
         request = self.state.request
@@ -80,9 +81,10 @@ class FailureList(Job):
     def add(self, news: Progress) -> None:
         self.left = news.left
         self._take(news.failures)
-        if self._wants_first and self.found:
-            self.pick(self.ranked[0])
-        self._wants_first = False
+        waiting = self._once_listed
+        self._once_listed = None
+        if waiting and self.found:
+            waiting()
 
     def _take(self, found: list[Failure]) -> None:
         self.found = [self._opened.get(_key(own), own) for own in found]
@@ -131,8 +133,8 @@ class FailureList(Job):
             self.pick(ranked[(ranked.index(self.current) + by) % len(ranked)])
         elif ranked:
             self.pick(ranked[0])
-        else:
-            self._wants_first = self.busy
+        elif self.busy:
+            self._once_listed = partial(self.step, by)
 
     def pick(self, failure: Failure) -> None:
         self.current = failure
@@ -158,11 +160,22 @@ class FailureList(Job):
         self._take(self.found)
         self.changed.emit()
 
+    def mend_at(self, place: Point) -> None:
+        """Picks the failure there, and mends it."""
+        self.want(True)
+        if self.found:
+            self.pick(min(self.found, key=lambda own: math.dist(own.circle[0], place)))
+            self.mend()
+        elif self.busy:
+            self._once_listed = partial(self.mend_at, place)
+
     def mend(self) -> None:
         """Mends the current failure in the scratch copy of the prediction."""
         request = self.state.request
         failure = self.current
         if failure is None or not self.can_mend:
+            why = "A graph cannot be mended." if failure else "Pick a failure in the list first."
+            self.state.remarked.emit(why)
             return
 
         def apply(patches: tuple[Patch, ...]) -> None:

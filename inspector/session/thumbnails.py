@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from inspector.core.errors import InputError, Unscorable
 from inspector.core.evaluator import Case
-from inspector.core.layers import Layer
+from inspector.core.layers import Layer, Point
 from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.core.view import Region
@@ -35,6 +35,8 @@ class Thumbnail(NamedTuple):
     draw: Callable[..., Layer]
     arguments: tuple[Hashable, ...]
     settings: Settings
+    # The centre and reach of a place to mark.
+    ring: tuple[Point, float] | None = None
 
 
 def _draw(
@@ -56,9 +58,10 @@ def _draw(
                 if (key := (own.draw, own.arguments)) not in layers:
                     layers[key] = own.draw(case, *own.arguments)
                 region = crops.within(own.region or (0, 0, max(shape), max(shape)), shape)
+                ring = [crops.ring(*own.ring)] if own.ring else []
                 yield (
                     pending.pop(0),
-                    crops.crop(opened.photo, shape, region, own.side, layers[key].marks),
+                    crops.crop(opened.photo, shape, region, own.side, (*layers[key].marks, *ring)),
                 )
         yield from ((own, None) for own in pending)
 

@@ -115,6 +115,9 @@ class Tools:
             self._stroke = _Stroke(state.view.sample, state.view.edits)
             self.drag(point)
         elif self.tool == "fill":
+            if self.adds and drawing.class_at(case, point) == self.class_id:
+                state.remarked.emit("That piece has this class already.")
+                return
             patches = self._patches(drawing.filled(case, point))
             self._corrections.add("fill", patches)
             # The piece may reach far beyond the view.

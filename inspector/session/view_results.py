@@ -67,7 +67,10 @@ def _draw(request: Request, key: str, model: int, cases: dict[int, Case]) -> Lay
     if not request.has_several_models:
         raise Unscorable("there is no other model")
     baseline, later = request.pair
-    if request.view.layout == "side by side" and model != baseline:
+    if len(request.drawn_models) > 1:
+        # Each picture stands under its own model's name.
+        if model == baseline:
+            return SCORES["pixels"].layer(cases[model], Choice())
         later = model
     return changes_layer(cases[baseline], cases[later], request.model_names[later])
 

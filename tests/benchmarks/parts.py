@@ -51,7 +51,7 @@ def live(bench, scratch):
     bench.report("new threshold, all five scores and layers painted", found["threshold"], 1 / 25)
     bench.report("new radius, the same", found["radius"], 1 / 15)
     bench.report("longest stall of the UI thread in a drag", found["stall"], 1 / 20)
-    bench.report("between frames of that drag", found["frame"], 1 / 9)
+    bench.report("between frames of that drag", found["frame"], 1 / 14)
     bench.report("peak memory", found["memory"], 390, 1, "MB")
 
 

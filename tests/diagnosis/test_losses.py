@@ -106,6 +106,12 @@ def test_seams_are_found_only_where_there_are_some():
     assert Positions.of(Bitmap.where(wrong), everywhere).seam()[0] == 256
 
 
+def test_a_slight_excess_of_rare_errors_is_no_seam():
+    positions = Positions()
+    positions.seams[:] = (3500, 100_000), (27_000, 1_000_000)
+    assert positions.seam() is None
+
+
 def test_an_estimate_is_marked_and_holds_the_exact_value():
     across = [[(x, y), (x + 100, y)] for x in range(0, 5000, 100) for y in range(0, 5000, 100)]
     streets = across + [[point[::-1] for point in street] for street in across]

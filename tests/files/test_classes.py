@@ -1,5 +1,6 @@
 """Files of class names."""
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -85,3 +86,13 @@ def test_the_name_of_a_masks_foreground(classes):
 def test_files_that_do_not_say_which_class_is_which(tmp_path, text, message):
     with refused(rf"classes\.csv.*{message}"):
         evaluate(truth=LABELS, prediction=GUESSED, classes=save(tmp_path / "classes.csv", text))
+
+
+def test_a_list_that_leaves_out_the_background_is_told_of():
+    labels = np.arange(3).repeat(8)[None].repeat(8, 0)
+    short, whole = (
+        evaluate(truth=labels, prediction=labels, classes=names).notices
+        for names in (["sky", "tree"], ["soil", "sky", "tree"])
+    )
+    assert "0 is taken for sky" in short[0]
+    assert whole == ()

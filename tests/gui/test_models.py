@@ -3,12 +3,14 @@ import weakref
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import inspector
 from inspector.core.layers import FOUND, MISSED
 from inspector.scores.registry import SCORES
+from inspector.session.view_results import ViewResults
 from tests.gui.hands import cells, colour_at, headline, plain, press, until
 from tests.scenes import roads, two_towns, write_set
 
@@ -88,3 +90,27 @@ def test_a_closed_window_frees_its_data_though_it_is_still_held(view, tmp_path):
     # A worker lets go at its next checkpoint.
     until(lambda: gc.collect() is not None and all(own() is None for own in held))
     assert (window.scores, len(window.summary.samples)) == (expected, 2)
+
+
+def test_a_figure_of_the_changes_shows_each_model_under_its_own_name(view):
+    truth, soft = two_towns()
+    window = view(truth=truth, models={"cut": soft, "whole": truth}, layers="changes")
+    request = replace(window.session.request, view=replace(window.session.view, layout="panels"))
+    results = ViewResults.of(request)
+    first, second = ([mark.label for mark in results.layer(i, "changes").marks] for i in (0, 1))
+    assert "FN, missed" in first
+    assert not any("whole" in label for label in first)
+    assert any("whole" in label for label in second)
+
+
+def test_a_failure_that_the_overview_leads_to_can_be_mended(view):
+    truth, soft = two_towns()
+    window = view(truth=truth, prediction=soft)
+    before = window.scores.apls
+    press(window, "Ctrl+2")
+    until(lambda: window.session.overview.findings)
+    finding = window.session.overview.findings[0]
+    window.session.overview.open(finding)
+    press(window, "Shift+M")
+    until(lambda: window.session.view.edits)
+    assert window.scores.apls - before == pytest.approx(finding.cost)

@@ -18,6 +18,7 @@ from inspector.files.encoding.packing import GREY, unpack
 from inspector.files.encoding.prediction import prediction_bulk, prediction_encoding
 from inspector.files.encoding.questions import ask_about_continuous_colour, ask_for_plane
 from inspector.files.encoding.truth import truth_bulk, truth_encoding
+from inspector.files.formats.annotations import BACKGROUND_NAMES
 from inspector.files.renumbering import VOID_MARKERS, Renumbering
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import model_of
@@ -101,9 +102,21 @@ def infer_encoding(
     for role, bulk in rasters.items():
         check_nodata(bulk.evidence, by_role[role], sides[role], truth_ids, void)
     classes = _classes(ids, void, listed, bulks["truth"].evidence, by_role)
+    if listed and _lacks_the_background(listed, truth_ids):
+        notices.append(
+            f"The `classes` name {len(listed.ids)} of the truth's {len(truth_ids)} classes, and 0 "
+            f"is taken for {listed.name(0)}. If 0 is the background, put that first."
+        )
     lone = _lone_classes(by_role["truth"], bulks["truth"].evidence)
     focus = _default_focus(classes, truth_ids - {0}, pixels["truth"], lone)
     return SetEncoding(by_role, classes, focus, tuple(notices), pixels, lone)
+
+
+def _lacks_the_background(listed: Classes, truth_ids: set[int]) -> bool:
+    """As a list does that is one name short, and starts with a thing."""
+    count = len(listed.ids)
+    is_one_short = listed.ids == tuple(range(count)) and truth_ids == set(range(count + 1))
+    return is_one_short and listed.name(0).casefold() not in BACKGROUND_NAMES
 
 
 def _count_classes(truth: Bulk, options: SideOptions, listed: Classes | None) -> int:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from inspector.core.layers import Choice
-from inspector.core.metric import LENGTH, Metric, Score, format_change
+from inspector.core.metric import LENGTH, Metric, Score, format_change, format_margin
 from inspector.gui.panels.card_body import CardBody, CardText
 from inspector.gui.panels.charts import Matrix, RocPlot
 from inspector.gui.widgets.basic import (
@@ -176,7 +176,7 @@ class Card(QWidget):
             conventions.append("1 px as 1 m")
         notes = [", ".join(filter(None, conventions))]
         if headline.name in scores.margins:
-            notes.append(f"estimate, ±{scores.margins[headline.name]:.3f}")
+            notes.append(f"estimate, {format_margin(scores.margins[headline.name])}")
         if scores.get(headline.name, 0) > 1:
             notes.append(headline.above_one)
         reasons = {

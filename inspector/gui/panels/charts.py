@@ -167,9 +167,9 @@ class MatrixTable(QTableView):
             self.clearSelection()
 
     def _fit(self) -> None:
-        """Up to four classes fit a card's width; more are scrolled."""
+        """Up to five classes fit a card's width; more are scrolled."""
         across, down = self.horizontalHeader(), self.verticalHeader()
-        fits = self.cells.columnCount() <= 5
+        fits = self.cells.columnCount() <= 6
         modes = QHeaderView.ResizeMode
         across.setSectionResizeMode(modes.Stretch if fits else modes.Fixed)
         across.setSectionResizeMode(0, modes.Fixed)

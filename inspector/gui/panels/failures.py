@@ -23,7 +23,7 @@ from inspector.gui.widgets.basic import (
 )
 from inspector.gui.widgets.tables import Rows, Table
 from inspector.scores.registry import METRICS
-from inspector.scores.steps.masks import unit
+from inspector.scores.steps.masks import focus, unit
 from inspector.session.session import Session
 
 _KIND_TITLES = ("Automatic", "Along centrelines", "Error regions")
@@ -123,6 +123,9 @@ class FailuresPanel(QWidget):
         if failures.left is None:
             return "Looking for failures…"
         count = plural(len(failures.found), "failure")
+        case = self._session.request.case()
+        if len(case.sample.classes.ids) > 2:
+            count += f" of {case.sample.classes.name(focus(case))}, the focus class"
         if not failures.found:
             return "No failures at these settings."
         if not failures.gain_names:

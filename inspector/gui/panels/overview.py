@@ -133,10 +133,11 @@ class OverviewPanel(QWidget):
         name = item if isinstance(item, str) else item.sample
         region = None if isinstance(item, str) else region_around(item.place, item.reach)
         cell = self._cell if isinstance(item, str) else item.cell
+        ring = None if isinstance(item, str) or cell else (item.place, item.reach)
         arguments = session.models[session.view.model], session.subject, cell
         side = round(_PICTURE * self.devicePixelRatioF())
         picture = session.thumbnails.get(
-            Thumbnail(name, region, side, errors_layer, arguments, session.view.settings)
+            Thumbnail(name, region, side, errors_layer, arguments, session.view.settings, ring)
         )
         if is_sample:
             return Card(name, self._values.get(name, ""), "", "", picture)
@@ -162,7 +163,10 @@ class OverviewPanel(QWidget):
         total = len(session.opened.data.entries)
         set_or_hide(self.fault, main_fault(summary, classes, session.subject) if summary else "")
         scored = len(summary.samples) if summary else 0
-        status = f"Over {scored:,} of {plural(session.opened.data.total, 'sample')}."
+        status = f"Over {scored:,} of {plural(session.opened.data.total, 'sample')}"
+        if summary and summary.is_soft:
+            status += f", at threshold {summary.threshold:g}"
+        status += "."
         self.status.setText(" ".join(filter(None, [status, session.view.settings.post_processing])))
         self.progress.setVisible(overview.busy)
         self.progress.setRange(0, total)
@@ -229,11 +233,12 @@ class OverviewPanel(QWidget):
         self.class_box.setVisible(are_failures and len(classes.ids) > 2)
         name = session.leading_metric
         if are_failures:
-            self.caption.setText(
-                f"Each with what mending it adds to its sample's {METRICS[name].label}. "
-                "Click one to inspect it."
-            )
-            self.grid.show_items(session.overview.findings)
+            findings = session.overview.findings
+            order = f"Each with what mending it adds to its sample's {METRICS[name].label}."
+            if findings and not findings[0].amount:
+                order = "By size, as a graph cannot be mended."
+            self.caption.setText(f"{order} Click one to inspect it.")
+            self.grid.show_items(findings)
             return
         rows = [own for own in (summary.samples if summary else ()) if name in own]
         if (cell := self._cell) is not None:

@@ -50,11 +50,11 @@ class Status(QStatusBar):
         doing = session.progress or (
             "Computing…"
             if self._has_settled
-            else "Computing… The first launch compiles its kernels."
+            else "Computing… A very first launch takes a few seconds more."
         )
         self.doing.setText("Loading…" if session.loading is not None else doing)
         self.doing.setVisible(session.is_overdue)
-        self.busy.setVisible(session.is_overdue)
+        self.busy.setVisible(session.is_overdue and not session.progress)
         self.reading.setText(str(session.opened.encoding))
 
     def describe(self, canvas: Canvas, point: Point | None) -> None:

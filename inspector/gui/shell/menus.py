@@ -206,7 +206,7 @@ class Menus:
         add("failures", "Failures, costliest first", parts.show_failures, on=is_in_front)
         add("next_failure", "Next failure", partial(parts.step_place, 1), "N")
         add("previous_failure", "Previous failure", partial(parts.step_place, -1), "Shift+N")
-        add("mend", "Mend this failure", session.failures.mend, "Shift+M")
+        add("mend", "Mend this failure", parts.mend, "Shift+M")
         add(
             "detour",
             "Show a long detour",

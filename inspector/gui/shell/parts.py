@@ -136,6 +136,14 @@ class Parts:
             self.show_failures(True)
             self._session.failures.step(by)
 
+    def mend(self) -> None:
+        """The failure that is picked, or the one that the Overview has led to."""
+        walked = self._session.overview.current
+        if walked and not walked.cell and walked.sample == self._session.view.sample:
+            self._session.failures.mend_at(walked.place)
+        else:
+            self._session.failures.mend()
+
     def turn_page(self, by: int) -> None:
         views = self._session.views
         is_at_views = self.is_presenting or self.docks.is_in_front(self.views)
