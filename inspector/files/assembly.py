@@ -23,6 +23,9 @@ from inspector.geometry.raster.bitmap import Bitmap
 
 # Noise does not overlap the truth this well.
 _FAIR_IOU = 0.25
+# But the faint trace of a short piece of road can, so fewer pixels than this must fit better.
+_FEW_PIXELS = 2000
+_FAIR_IOU_OF_FEW = 0.5
 
 
 def assemble(loader: Loader, loaded: Loaded, encoding: SetEncoding) -> Sample:
@@ -107,8 +110,11 @@ def _check_faint(loaded: Loaded, role: str, encoding: Encoding, truth: Side) -> 
     scale = encoding.fraction_scale if are_fractions else encoding.integer_scale
     if own.look not in (Look.UNIT, Look.SHARES) or scale == 1 or content.values.ndim > 2:
         return
+    if own.evidence.strays:
+        return  # A few higher values are the peak of a faint trace.
     high = Bitmap.where(content.values, lambda values: values > 0.5)
-    if (high & truth.mask).count > _FAIR_IOU * (high | truth.mask).count:
+    union = (high | truth.mask).count
+    if (high & truth.mask).count > union * (_FAIR_IOU_OF_FEW if union < _FEW_PIXELS else _FAIR_IOU):
         raise InputError(
             f"{content.name} holds {own.look.value}, unlike the rest of its set "
             f"({encoding.description}); save it as they are."

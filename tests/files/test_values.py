@@ -360,3 +360,16 @@ def test_a_tile_that_is_all_void_keeps_its_row_among_ids():
         truth=labels | {"e": void}, prediction=labels | {"e": 0 * void}, scores="miou"
     )
     assert (len(result.samples), result["miou"]) == (5, 1)
+
+
+def test_a_faint_trace_of_a_short_road_is_no_mask_among_probabilities():
+    road = np.zeros((64, 64), bool)
+    road[30:37] = True
+    soft = np.uint8(np.arange(64) * 4)[None].repeat(64, 0) * road
+    trace = np.zeros((64, 64), np.uint8)
+    trace[24:44] = 1
+    peaked = np.uint8(road)
+    peaked[33, 9] = 2
+    files = dict.fromkeys("abc", soft) | {"d": peaked, "e": trace}
+    result = evaluate(truth=dict.fromkeys(files, road), prediction=files, scores="tp")
+    assert (len(result.samples), result.samples[-1]["tp"]) == (5, 0)
