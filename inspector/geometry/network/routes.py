@@ -136,29 +136,46 @@ def _sweep(arcs: Arcs, sources: Anchors, start: int, scratch: Scratch) -> None:
         for side in range(2):
             node = index[start + lane, 1 + side]
             table[node, lane] = min(table[node, lane], reach[start + lane, side])
-    for turn in range(2 * len(table)):
-        climbing = turn < len(table)
-        node = turn if climbing else 2 * len(table) - 1 - turn
+    for node in range(len(table)):
+        if climbed[node]:
+            below = np.uint64(node)
+            for arc in range(first[node], first[node + 1]):
+                above = np.uint64(head[arc])
+                length = span[arc]
+                for lane in range(width):
+                    table[above, lane] = _lesser(table[above, lane], table[below, lane] + length)
+    for node in range(len(table) - 1, -1, -1):
+        below = np.uint64(node)
         is_new = not climbed[node]
-        climbed[node] &= climbing
-        if is_new if climbing else needed_until[node] < start:
+        climbed[node] = False
+        if needed_until[node] < start:
             continue
         if is_new:
             for lane in range(width):
-                table[np.uint64(node), lane] = np.inf
-        for arc in range(first[node], first[node + 1]):
-            length = span[arc]
-            known = np.uint64(node if climbing else head[arc])
-            improved = np.uint64(head[arc] if climbing else node)
+                table[below, lane] = np.inf
+        # Three arcs at a time, the last perhaps twice, as writing a row costs more than reading it.
+        last = first[node + 1] - 1
+        for i in range(first[node], last + 1, 3):
+            j, k = min(i + 1, last), min(i + 2, last)
+            a, b, c = np.uint64(head[i]), np.uint64(head[j]), np.uint64(head[k])
+            to_a, to_b, to_c = span[i], span[j], span[k]
             for lane in range(width):
-                old, new = table[improved, lane], table[known, lane] + length
-                table[improved, lane] = new if new < old else old
+                table[below, lane] = _lesser(
+                    _lesser(table[below, lane], table[a, lane] + to_a),
+                    _lesser(table[b, lane] + to_b, table[c, lane] + to_c),
+                )
+
+
+@kernel
+def _lesser(a: float, b: float) -> float:
+    """`min`, in the form that vector registers have."""
+    return a if a < b else b
 
 
 @kernel
 def _route(by_a: float, by_b: float, is_same_edge: bool, along: float) -> float:
     """To a place: by either end of its edge, or straight along it."""
-    route = by_a if by_a < by_b else by_b
+    route = _lesser(by_a, by_b)
     return abs(along) if is_same_edge & (abs(along) < route) else route
 
 
@@ -226,7 +243,7 @@ def _compare(
                 )
                 is_pair = (route > shortest) & (route < np.inf)
                 penalty = abs(route - other) / route
-                penalty = (penalty if penalty < 1 else 1.0) if is_pair else 0.0
+                penalty = _lesser(penalty, 1.0) if is_pair else 0.0
                 pair = 1.0 if is_pair else 0.0
                 no_route = pair if other == np.inf else 0.0
                 totals[lane] += penalty
