@@ -19,6 +19,7 @@ from inspector.diagnosis.suspects import (
 )
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
+from inspector.geometry.raster.counting import count_values
 from inspector.scores.pixels import confusion
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
@@ -78,35 +79,52 @@ def regions(case: Case) -> Iterator[SuspectPlace]:
 
 def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
     """Among many classes. A whole object of another class is likelier the label's fault."""
-    truth = masks.labels(case, TRUTH)
     predicted = masks.labels(case, PREDICTION)
     classes = case.sample.classes
-    table = confusion(case)
-    for (real, guessed), count in table.cells.items():
-        if real == guessed or count < _SMALLEST_REGION or guessed in table.void:
-            continue
+    void = confusion(case).void
+    for real, (left, top), is_object in _objects(case):
         case.checkpoint()
-        is_real = masks.without_void(case, Bitmap.where(truth == real)).array()
-        index, stats, _ = _components(is_real & (predicted == guessed), 8)
-        large = np.flatnonzero(stats[:, 4] >= _SMALLEST_REGION)
-        objects, object_stats, _ = _components(is_real, 8)
-        for i in large[np.argsort(-stats[large, 4], kind="stable")][:MOST_OF_A_KIND]:
-            left, top, across, down, area = stats[i].tolist()
-            box = slice(top, top + down), slice(left, left + across)
-            region = np.pad(index[box] == i + 1, 1).view(np.uint8)
-            depth = cv2.distanceTransform(region, cv2.DIST_L2, 3)
-            row, column = np.unravel_index(depth.argmax(), region.shape)
-            y, x = top + int(row) - 1, left + int(column) - 1
-            share = area / object_stats[objects[y, x] - 1, 4]
-            if depth.max() <= SLACK and share < 0.5:
+        height, width = is_object.shape
+        guesses = predicted[top : top + height, left : left + width]
+        counts = count_values(guesses[is_object][None])
+        for guessed, count in counts.items():
+            if guessed == real or guessed in void or count < _SMALLEST_REGION:
                 continue
-            strength = saturating(math.sqrt(area), 6) * (0.3 + 0.7 * share**2)
-            if classes.background in (real, guessed):
-                strength *= _OF_THE_BACKGROUND
             text = f"Labelled {classes.name(real)}, the model says {classes.name(guessed)}."
-            place = x + 0.5, y + 0.5
-            reach = max(x - left, left + across - x, y - top, top + down - y)
-            size = f"{area:,} px"
-            yield SuspectPlace(
-                case.sample.name, real, "other class", place, reach, strength, text, size
-            )
+            for (x, y), reach, area, depth in _pieces(is_object & (guesses == guessed)):
+                share = area / counts.total()
+                if depth <= SLACK and share < 0.5:
+                    continue
+                strength = saturating(math.sqrt(area), 6) * (0.3 + 0.7 * share**2)
+                if classes.background in (real, guessed):
+                    strength *= _OF_THE_BACKGROUND
+                place = left + x + 0.5, top + y + 0.5
+                size = f"{area:,} px"
+                yield SuspectPlace(
+                    case.sample.name, real, "other class", place, reach, strength, text, size
+                )
+
+
+def _objects(case: Case) -> Iterator[tuple[int, tuple[int, int], Array]]:
+    """Each large piece of the label: its class, its box's corner, and its pixels in that box."""
+    truth = masks.labels(case, TRUTH)
+    for real, counts in confusion(case).by_class.items():
+        if counts.fn >= _SMALLEST_REGION:
+            pixels = masks.without_void(case, Bitmap.where(truth == real)).array()
+            yield from ((real, corner, own) for corner, own in _large_pieces(pixels))
+
+
+def _large_pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], Array]]:
+    index, stats, _ = _components(pixels, 8)
+    for i in np.flatnonzero(stats[:, 4] >= _SMALLEST_REGION):
+        left, top, across, down, _ = stats[i].tolist()
+        yield (left, top), index[top : top + down, left : left + across] == i + 1
+
+
+def _pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], int, int, float]]:
+    """Of each large one: its deepest pixel's x and y, its reach from there, area and depth."""
+    for (left, top), own in _large_pieces(pixels):
+        depth = cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        y, x = map(int, np.unravel_index(depth.argmax(), own.shape))
+        reach = max(x, own.shape[1] - x, y, len(own) - y)
+        yield (left + x, top + y), reach, int(own.sum()), float(depth.max())

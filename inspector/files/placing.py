@@ -137,7 +137,11 @@ def burnt(drawing: GraphFile, polygons: Array, grid: Grid, classes: Classes | No
         by_class.setdefault(own, []).append(polygon)
     with without_georeference_warning():
         instances = [
-            Instance(own, rasterize(shapes, grid.shape, dtype="uint8").view(bool))
+            Instance(
+                own,
+                (slice(None), slice(None)),
+                rasterize(shapes, grid.shape, dtype="uint8").view(bool),
+            )
             for own, shapes in by_class.items()
         ]
     return painted(drawing.name, "polygons", grid.shape, instances)

@@ -2,11 +2,14 @@
 
 import json
 
+import cv2
 import numpy as np
 import pyogrio
 import pytest
 import shapely
 from affine import Affine
+from PIL import Image, ImageDraw
+from pycocotools import mask as coco_mask
 from pytest import approx
 
 from tests.files.helpers import (
@@ -109,3 +112,37 @@ def test_a_list_of_classes_with_no_background_counts_from_1(tmp_path):
         {"truth": u8(GUESS), "prediction": shapes},
     ):
         assert evaluate(**roles, classes=["cat", "dog"], focus_class="cat")["iou"] == approx(IOU)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("seed", range(5))
+def test_shapes_in_their_boxes_are_as_the_libraries_paint_them_whole(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    rings = rng.uniform(-0.2, 1, (12, 1, 2)) + rng.uniform(0, 0.3, (12, 5, 2))
+    in_pixels = rings * (WIDTH, HEIGHT)
+
+    def check(path, expected):
+        found = evaluate(truth=expected > 0, prediction=path, as_is=True, scores="fp,fn,tp")
+        assert (found["fp"], found["fn"], found["tp"]) == (0, 0, np.count_nonzero(expected))
+
+    canvas = np.zeros(SHAPE, np.uint8)
+    for ring in in_pixels:
+        cv2.fillPoly(canvas, [np.rint(ring).astype(np.int32)], 1)
+    lines = (" ".join(map(str, [0, *ring.ravel()])) for ring in rings)
+    check(save(tmp_path / "a.txt", "\n".join(lines)), canvas)
+
+    picture = Image.new("L", (WIDTH, HEIGHT))
+    for ring in in_pixels:
+        ImageDraw.Draw(picture).polygon(ring.ravel().tolist(), fill=1, outline=1)
+    shapes = [{"label": "a", "points": ring.tolist()} for ring in in_pixels]
+    check(save(tmp_path / "a.json", json.dumps({"shapes": shapes})), np.asarray(picture))
+
+    polygons = in_pixels.reshape(12, -1).tolist()
+    coco = {
+        "images": [{"id": 1, "file_name": "a.jpg", "height": HEIGHT, "width": WIDTH}],
+        "annotations": [
+            {"image_id": 1, "category_id": 1, "segmentation": [own]} for own in polygons
+        ],
+    }
+    expected = coco_mask.decode(coco_mask.merge(coco_mask.frPyObjects(polygons, *SHAPE)))
+    check(save(tmp_path / "coco.json", json.dumps(coco)), expected)

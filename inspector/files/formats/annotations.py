@@ -18,13 +18,15 @@ from inspector.core.errors import InputError
 from inspector.core.sample import NO_CLASS, Classes
 from inspector.files.formats.raster import Raster, check_size
 from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Box
 
 BACKGROUND_NAMES = ("background", "_background_", "__background__", "bg")
 
 
 class Instance(NamedTuple):
     class_id: int
-    # (height, width) booleans.
+    # Booleans, within a box of the picture: a picture may have thousands of instances.
+    box: Box
     pixels: Array
     confidence: float | None = None
 
@@ -87,17 +89,37 @@ def class_id(path: Path | str, label: str, classes: Classes | None) -> int:
     raise InputError(f"{path} has the class {label!r}, which `classes` does not list.")
 
 
+def box_of(points: Array, margin: float, size: tuple[int, int]) -> Box:
+    """Around (n, 2) points in x and y, within the picture. It may be empty."""
+    left, top = np.floor(points.min(axis=0) - margin).clip(0, size[::-1]).astype(int).tolist()
+    right, bottom = np.ceil(points.max(axis=0) + margin).clip(0, size[::-1]).astype(int).tolist()
+    return slice(top, bottom), slice(left, right)
+
+
+def of_runs(starts: Array, stops: Array, height: int) -> tuple[Box, Array]:
+    """The pixels of runs that go down the columns, counted from 0."""
+    left = int(starts.min()) // height if len(starts) else 0
+    right = -(-int(stops.max(initial=0)) // height)
+    steps = np.zeros((right - left) * height + 1, np.int32)
+    np.add.at(steps, starts - left * height, 1)
+    np.add.at(steps, stops - left * height, -1)
+    pixels = np.cumsum(steps[:-1], dtype=np.int32) > 0
+    return (slice(0, height), slice(left, right)), pixels.reshape(-1, height).T
+
+
 def painted(
     name: str, description: str, size: tuple[int, int], instances: Iterable[Instance]
 ) -> Raster:
     """Class ids, later shapes over earlier ones; or each class's highest confidence."""
     ids = np.zeros(size, np.int32)
     confidences: dict[int, Array] = {}
-    for own, pixels, confidence in instances:
+    for own, box, pixels, confidence in instances:
         if confidence is None:
-            ids[pixels] = own
+            ids[box][pixels] = own
         else:
-            plane = confidences.setdefault(own, np.zeros(size, np.float64))
+            if own not in confidences:
+                confidences[own] = np.zeros(size, np.float64)
+            plane = confidences[own][box]
             plane[pixels] = np.maximum(plane[pixels], confidence)
     if not confidences:
         void = ids == NO_CLASS

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -13,11 +13,9 @@ import numpy as np
 from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, class_id
-from inspector.files.formats.rasters import filters_lock
+from inspector.files.formats.annotations import Instance, Shapes, class_id, of_runs
 from inspector.geometry import Array
-
-_DOES_NOT_FILL = "run lengths do not add up to the picture's size"
+from inspector.geometry.raster.bitmap import Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,37 +44,51 @@ class CocoPicture(Shapes):
                 )
             own = class_id(self.path, self.categories[category], classes)
             confidence = float(annotation["score"]) if "score" in annotation else None
-            yield Instance(own, _pixels(annotation["segmentation"], size), confidence)
+            yield Instance(own, *_pixels(annotation["segmentation"], size), confidence)
 
 
-def _pixels(segmentation: Any, size: tuple[int, int]) -> Array:
-    from pycocotools import mask
-
+def _pixels(segmentation: Any, size: tuple[int, int]) -> tuple[Box, Array]:
     if isinstance(segmentation, list):
-        # pycocotools would take a polygon of two points for a box.
-        polygons = [np.array(ring, float).tolist() for ring in segmentation if len(ring) >= 6]
-        if not polygons:
-            return np.zeros(size, bool)
-        if not all(np.abs(ring).max() < 2 * limits.SIDE for ring in polygons):
-            raise ValueError("a point lies far outside the picture")
-        runs = mask.merge(mask.frPyObjects(polygons, *size))
+        counts = _traced(segmentation, size)
     elif tuple(segmentation["size"]) != size:
         raise ValueError(f"run lengths are of size {segmentation['size']}, not {size}")
-    elif isinstance(segmentation["counts"], list):
-        if sum(segmentation["counts"]) != size[0] * size[1]:
-            raise ValueError(_DOES_NOT_FILL)
-        runs = mask.frPyObjects(segmentation, *size)
     else:
-        runs = segmentation
-    # It warns of its own way to call NumPy.
-    with filters_lock, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        pixels = mask.decode(runs)
-    # It leaves the pixels after the last run as it found them in memory.
-    if runs is segmentation and not runs["counts"].startswith(
-        mask.encode(pixels)["counts"].decode()
-    ):
-        raise ValueError(_DOES_NOT_FILL)
-    return pixels.astype(bool)
+        counts = segmentation["counts"]
+    # Runs take turns, from background on. pycocotools would decode the whole picture for each.
+    lengths = np.array(_expanded(counts) if isinstance(counts, str) else counts, np.int64)
+    if lengths.min(initial=0) < 0 or lengths.sum() != size[0] * size[1]:
+        raise ValueError("run lengths do not add up to the picture's size")
+    ends = np.cumsum(lengths)
+    return of_runs(ends[:-1:2], ends[1::2], size[0])
+
+
+def _traced(rings: list[Any], size: tuple[int, int]) -> str | list[int]:
+    """The run lengths of polygons."""
+    from pycocotools import mask
+
+    # pycocotools would take a polygon of two points for a box.
+    polygons = [np.array(ring, float).tolist() for ring in rings if len(ring) >= 6]
+    if not polygons:
+        return [size[0] * size[1]]
+    if not all(np.abs(ring).max() < 2 * limits.SIDE for ring in polygons):
+        raise ValueError("a point lies far outside the picture")
+    return str(mask.merge(mask.frPyObjects(polygons, *size))["counts"], "ascii")
+
+
+def _expanded(text: str) -> list[int]:
+    """Run lengths from their short form.
+
+    A signed number takes five bits from each letter after "0", lowest first; a sixth bit says
+    that more follow. From the fourth on, a number is the change from the last run but one.
+    """
+    lengths: list[int] = []
+    for letters in re.findall("[P-o]{0,12}[0-O]", text):
+        bits = 5 * len(letters)
+        number = sum((ord(own) - ord("0")) % 32 << 5 * i for i, own in enumerate(letters))
+        if number >> bits - 1:
+            number -= 1 << bits
+        lengths.append(number + lengths[-2] if len(lengths) > 2 else number)
+    return lengths
 
 
 def is_coco(document: Any) -> bool:

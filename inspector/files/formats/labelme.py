@@ -14,7 +14,7 @@ import numpy as np
 
 from inspector.core import limits
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, class_id
+from inspector.files.formats.annotations import Instance, Shapes, box_of, class_id
 from inspector.geometry import Array
 
 # In pixels, as labelme paints them.
@@ -39,16 +39,24 @@ class Labelme(Shapes):
         return {}
 
     def instances(self, size: tuple[int, int], classes: Classes | None) -> Iterator[Instance]:
+        from PIL import Image
+
+        canvas = Image.new("1", size[::-1])
         for shape in self.document["shapes"]:
             own = class_id(self.path, str(shape["label"]).strip(), classes)
-            yield Instance(own, _pixels(shape, size))
+            rows, columns = box = box_of(*_draw(shape, canvas), size)
+            corners = columns.start, rows.start, columns.stop, rows.stop
+            if rows.start < rows.stop and columns.start < columns.stop:
+                yield Instance(own, box, np.asarray(canvas.crop(corners)))
+                canvas.paste(0, corners)
 
 
-def _pixels(shape: dict[str, Any], size: tuple[int, int]) -> Array:
+def _draw(shape: dict[str, Any], canvas: Any) -> tuple[Array, float]:
+    """Returns its points, and how far it may reach beyond them."""
     from PIL import Image, ImageDraw
 
-    canvas = Image.new("1", size[::-1])
     draw = ImageDraw.Draw(canvas)
+    reach: float = _LINE_WIDTH
     points = [(float(x), float(y)) for x, y in shape["points"]]
     if not np.abs(points).max() < 2 * limits.SIDE:
         raise ValueError("a point lies far outside the picture")
@@ -61,11 +69,13 @@ def _pixels(shape: dict[str, Any], size: tuple[int, int]) -> Array:
         draw.line(points, fill=1, width=_LINE_WIDTH)
     elif kind in ("circle", "point"):
         radius = math.dist(*points) if kind == "circle" else _POINT_RADIUS
+        reach += radius
         x, y = points[0]
         draw.ellipse([x - radius, y - radius, x + radius, y + radius], fill=1, outline=1)
     elif kind == "mask":
         patch = Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"])
+        reach += max(patch.size)
         canvas.paste(Image.fromarray(np.asarray(patch) > 0), (int(points[0][0]), int(points[0][1])))
     else:
         raise ValueError(f"there is no shape {kind!r}")
-    return np.asarray(canvas)
+    return np.array(points), reach

@@ -11,7 +11,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, class_id
+from inspector.files.formats.annotations import Instance, Shapes, class_id, of_runs
 from inspector.files.formats.text import parse_table
 
 _RUN_COLUMNS = ("encodedpixels", "rlemask", "rle")
@@ -44,12 +44,8 @@ class RunLengths(Shapes):
                     f"{self.path}, line {line}, has runs that do not rise from 1 within a picture "
                     f"of {width} × {height}."
                 )
-            steps = np.zeros(height * width + 1, np.int32)
-            np.add.at(steps, starts - 1, 1)
-            np.add.at(steps, stops, -1)
-            pixels = (np.cumsum(steps[:-1], dtype=np.int32) > 0).reshape(width, height).T
             own = int(label) if label.isdecimal() else class_id(self.path, label, classes)
-            yield Instance(own, pixels)
+            yield Instance(own, *of_runs(starts - 1, stops, height))
 
 
 def run_length_samples(path: Path, text: str) -> dict[str, RunLengths] | None:

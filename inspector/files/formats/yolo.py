@@ -10,7 +10,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes
+from inspector.files.formats.annotations import Instance, Shapes, box_of
 from inspector.files.formats.text import read_text
 
 # A class, and the three points of the simplest polygon.
@@ -43,6 +43,9 @@ class Yolo(Shapes):
         points = np.reshape(shares, (-1, 2))
         if own % 1 or own < 0 or not (abs(points - 0.5) <= 0.5 + _OVERSHOOT).all():
             raise InputError(f"{place}: expected a whole class, and points as shares from 0 to 1.")
-        canvas = np.zeros(size, np.uint8)
-        cv2.fillPoly(canvas, [np.rint(points * size[::-1]).astype(np.int32)], 1)
-        return Instance(int(own) + 1, canvas.view(bool), confidence)
+        corners = np.rint(points * size[::-1]).astype(np.int32)
+        rows, columns = box = box_of(corners, 1, size)
+        canvas = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)
+        if canvas.size:
+            cv2.fillPoly(canvas, [corners], 1, offset=(-columns.start, -rows.start))
+        return Instance(int(own) + 1, box, canvas.view(bool), confidence)
