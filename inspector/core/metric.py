@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from operator import add
+from typing import Any, Literal, TypeVar
 
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Point, Quantity
 from inspector.core.settings import PROTOCOLS, Protocol, Settings
+
+T = TypeVar("T")
 
 # The unit of a length, which depends on whether the pixel size is known.
 LENGTH = "px or m"
@@ -113,6 +116,11 @@ class Score:
     @property
     def headline(self) -> Metric:
         return self.metrics[0]
+
+
+def added(first: T, second: T) -> T:
+    """The sum of two tallies that are dataclasses of counts."""
+    return type(first)(*map(add, vars(first).values(), vars(second).values()))
 
 
 def ratio(part: float, whole: float) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from inspector.core.layers import (
     Quantity,
     Ticks,
 )
-from inspector.core.metric import Metric, Score, ratio
+from inspector.core.metric import Metric, Score, added, ratio
 from inspector.core.sample import Colour
 from inspector.geometry import Array
 from inspector.geometry.network.segments import Segments, cut_graph, cut_skeleton, stored_edges
@@ -51,7 +51,7 @@ class Tally:
     centreline_pixels: int
 
     def __add__(self, other: Tally) -> Tally:
-        return Tally(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return added(self, other)
 
     @property
     def connected_share(self) -> float:

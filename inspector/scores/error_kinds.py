@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Choice, Formula, Layer, Quantity
-from inspector.core.metric import Metric, Score
+from inspector.core.metric import Metric, Score, added
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.regions import pieces_holding
 from inspector.scores.pixels import area, hits
@@ -33,9 +33,7 @@ class ErrorKinds:
     segment_errors: int
 
     def __add__(self, other: ErrorKinds) -> ErrorKinds:
-        return ErrorKinds(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        return added(self, other)
 
 
 @step

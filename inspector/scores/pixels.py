@@ -14,7 +14,7 @@ import numpy as np
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
 from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
-from inspector.core.metric import Metric, Score, ratio
+from inspector.core.metric import Metric, Score, added, ratio
 from inspector.core.sample import NO_CLASS, REST, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
@@ -45,9 +45,7 @@ class Counts:
     tn: int
 
     def __add__(self, other: Counts) -> Counts:
-        return Counts(
-            self.tp + other.tp, self.fp + other.fp, self.fn + other.fn, self.tn + other.tn
-        )
+        return added(self, other)
 
     @property
     def iou(self) -> float:
