@@ -20,6 +20,7 @@ from inspector.export.targets import check_target
 from inspector.export.view_options import ViewOptions
 from inspector.rendering.application import start_for_drawing
 from inspector.reviewing.file import existing_review
+from inspector.reviewing.labels import Labels
 from inspector.scores.registry import select
 from inspector.session.request import Cards
 from inspector.session.startup import resolve
@@ -91,7 +92,10 @@ def render(
     if views and is_plain and Path(output).suffix.lower() == ".pdf":
         check_target(Path(output), [".pdf"], data)
         style = Style(opacity=figure.opacity, contrast=figure.high_contrast)
-        write_slides(Path(output), data, views, style, Cards())
+        labels = Labels(data)
+        here = [labels.view_here(view, startup.settings) for view in views]
+        write_slides(Path(output), data, here, style, Cards(), is_fitted=True)
+        warn_of((), data.encoding().notices)
         return [Path(output)]
     with started(executor, len(data.entries) if worst else 1) as workers:
         paths, problems, notices = render_set(

@@ -23,7 +23,7 @@ from inspector.core.options import choice_parser, parse_value
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.core.words import plural
-from inspector.diagnosis.failures import KINDS
+from inspector.diagnosis.failures import KINDS, kind_for
 from inspector.evaluation import batch
 from inspector.evaluation.batch import Progress
 from inspector.evaluation.curves import CURVE_SCORES, Plot, curves_of, sweep_plots
@@ -333,7 +333,7 @@ def failures(
     require_prediction(data)
     paths = checked_outputs(output, places.FEATURE_FORMATS, data)
     if chosen == "auto":
-        chosen = "network" if subject_of(data, startup.settings) == "lines" else "regions"
+        chosen = kind_for(subject_of(data, startup.settings))
     work = partial(places.sample_failures, chosen)
     with started(executor, len(data.entries)) as workers:
         by_sample, problems = batch.run(data, startup.settings, work, workers, progress)

@@ -19,7 +19,6 @@ from inspector.api.running import (
     warn_of,
 )
 from inspector.core.errors import InputError
-from inspector.core.words import first_few
 from inspector.evaluation import batch
 from inspector.evaluation.batch import Progress
 from inspector.export.review_report import (
@@ -30,8 +29,6 @@ from inspector.export.review_report import (
 )
 from inspector.reviewing.corrections import (
     become_masks,
-    corrections_in,
-    notices_of,
     save_and_note,
 )
 from inspector.reviewing.file import ReviewFile
@@ -131,13 +128,8 @@ def review(
     with started(executor, len(data.entries)) as workers:
         found, problems = batch.run(data, settings, located_places, workers, progress)
     merged = tuple(_merge(file, other, startup) for other in others)
-    state = file.review
-    notices = notices_of(state, labels, state.samples)
-    if strangers := [sample for sample in state.samples if sample not in labels.entries]:
-        notices.append(f"The review has work on {first_few(strangers)}, which these labels lack.")
-    corrections = corrections_in(state, labels)
-    verdicts = {sample: state.verdicts_of(sample) for sample in state.samples}
-    report = ReviewReport(labels, settings, found, verdicts, corrections, notices)
+    report = ReviewReport.of(file.review, labels, settings, found)
+    notices = report.notices
     saved = []
     if save_labels is not None:
         saved = save_and_note(file, Path(save_labels), not only_corrected, replace)
@@ -150,7 +142,7 @@ def review(
         file.path if file.path.exists() else None,
         [feature.properties for feature in report.features()],
         dict(Counter(map(status_of, report.places().values()))),
-        list(corrections),
+        list(report.corrections),
         saved,
         tuple(notices),
         merged,

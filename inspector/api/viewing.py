@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from inspector.api.declaring import takes
 from inspector.api.keywords import (
@@ -20,6 +22,8 @@ from inspector.session.startup import Startup, resolve
 
 if TYPE_CHECKING:
     from inspector.gui.shell.window import Window
+
+T = TypeVar("T")
 
 
 @takes(ViewKeywords)
@@ -95,27 +99,24 @@ def _open_while_qt_loads(startup: Startup) -> tuple[OpenedSample, View]:
         return opening.result()
 
 
-def _found_again(question: LabelsMoved) -> dict[str, Any]:
+def _asked(question: AmbiguousInput, dialog: Callable[[ModuleType], T | None]) -> T:
+    """The answer from one of the app's dialogs. With no display or no answer, it is raised."""
     try:
         require_display()
     except NoDisplay:
         raise question from None
     from inspector.gui.shell import app
 
-    answer = app.ask_for_labels(question)
+    answer = dialog(app)
     if answer is None:
         raise question
     return answer
 
 
-def _answered(question: AmbiguousInput, startup: Startup) -> Startup:
-    try:
-        require_display()
-    except NoDisplay:
-        raise question from None
-    from inspector.gui.shell import app
+def _found_again(question: LabelsMoved) -> dict[str, Any]:
+    return _asked(question, lambda app: app.ask_for_labels(question))
 
-    answer = app.ask(startup.inputs, startup.settings)
-    if answer is None:
-        raise question
-    return replace(startup, inputs=answer[0], settings=answer[1])
+
+def _answered(question: AmbiguousInput, startup: Startup) -> Startup:
+    inputs, settings = _asked(question, lambda app: app.ask(startup.inputs, startup.settings))
+    return replace(startup, inputs=inputs, settings=settings)

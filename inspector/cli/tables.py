@@ -142,7 +142,7 @@ def _in_order(result: Result) -> list[str]:
         m.name for key in _LOSS_TITLES if split(result, key) for m in SCORES[key].metrics if m.cause
     }
     names = sorted(result, key=lambda name: subjects[name] not in ("", result.subject))
-    if len(result.classes.ids) > 2 and result.subject == "regions":
+    if result.classes.are_many and result.subject == "regions":
         names.sort(key=lambda name: name != "miou")
     return [name for name in names if name not in apart]
 
@@ -154,7 +154,7 @@ def _losses(result: Result) -> str:
         first = by_model[result.model]
         if not first or (key == "apls" and result.subject == "regions" and split(result, "errors")):
             continue
-        is_of_one = len(result.classes.ids) > 2
+        is_of_one = result.classes.are_many
         of = f" ({result.classes.name(result.focus_class)})" if is_of_one else ""
         rows = [[title + of, *(by_model if result.comparisons else [""]), ""]]
         for i, part in enumerate(first):

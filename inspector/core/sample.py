@@ -33,6 +33,10 @@ class Classes:
     def background(self) -> int:
         return min(self.ids)
 
+    @property
+    def are_many(self) -> bool:
+        return len(self.ids) > 2
+
     def name(self, class_id: int) -> str:
         if class_id in self.void or class_id == NO_CLASS:
             return "void"

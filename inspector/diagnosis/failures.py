@@ -38,12 +38,15 @@ class Progress(NamedTuple):
     left: int
 
 
+def kind_for(subject: str, asked: str = "auto") -> str:
+    by_subject = "network" if subject == "lines" else "regions"
+    return by_subject if asked == "auto" else asked
+
+
 def find(case: Case, kind: str = "auto") -> list[Failure]:
     """The failures, with no gains yet."""
     if kind == "auto":
-        subject = case.settings.subject
-        is_of_regions = subject == "regions" if subject else not is_of_lines(case)
-        kind = "regions" if is_of_regions else "network"
+        kind = kind_for(case.settings.subject or ("lines" if is_of_lines(case) else "regions"))
     if kind == "regions":
         regions = (failure for role in Role for failure in finding.regions(case, role))
         return sorted(regions, key=lambda failure: -failure.size)[: finding.MOST_REGIONS]

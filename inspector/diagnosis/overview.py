@@ -13,7 +13,7 @@ from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.layers import Point
 from inspector.core.metric import ratio
-from inspector.diagnosis.failures import list_failures
+from inspector.diagnosis.failures import kind_for, list_failures
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.scores.pixels import confusion
@@ -126,7 +126,7 @@ def overview_of(model: str, subject: str, case: Case) -> SampleOverview | None:
     findings = []
     kinds: Counter[str] = Counter()
     with suppress(Unscorable):
-        failures = list_failures(case, "network" if subject == "lines" else "regions", _MEASURED)
+        failures = list_failures(case, kind_for(subject), _MEASURED)
         kinds.update(failure.kind for failure in failures)
         for own in failures[:_KEPT]:
             name = "apls" if own.run else "iou"

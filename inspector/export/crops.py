@@ -8,13 +8,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from inspector.core.layers import HIGHLIGHT, Area, Lines, Mark, Point
+from inspector.core.layers import HIGHLIGHT, NO_PHOTO, Area, Lines, Mark, Point
 from inspector.core.view import Region
 from inspector.files.formats.photos import Photo
 from inspector.geometry import Array
 from inspector.geometry.network.graph import polyline_segments
 
-_NO_PHOTO = (34, 37, 43)
 # OpenCV draws at a sixteenth of a pixel with so many further bits.
 _SUBPIXEL_BITS = 4
 # In pixels: the least that is shown around a place, and the margin beyond its reach.
@@ -63,12 +62,11 @@ def crop(
     scale = side / width
     columns, rows = (start + (np.arange(side) + 0.5) / scale for start in (left, top))
     is_inside = np.outer((rows >= 0) & (rows < shape[0]), (columns >= 0) & (columns < shape[1]))
-    picture = np.full((side, side, 3), _NO_PHOTO, np.uint8)
+    picture = np.full((side, side, 3), NO_PHOTO, np.uint8)
     if photo is not None:
         # Red errors are lost on a red photo.
         is_grey = photo.is_red and any(isinstance(mark, Area) for mark in marks)
-        while photo.planes[0].shape[1] >= 2 * max(1, scale * shape[1]):
-            photo = photo.halved
+        photo = photo.for_width(scale * shape[1])
         down, across = np.divide(photo.planes[0].shape, shape)
         matrix = np.array(
             [

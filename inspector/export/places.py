@@ -93,7 +93,7 @@ def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
         "threshold": case.settings.threshold,
         "protocol": case.settings.protocol,
     }
-    if len(case.sample.classes.ids) > 2:
+    if case.sample.classes.are_many:
         properties["class"] = case.sample.classes.name(focus(case))
     if case.settings.post_processing:
         properties["post_processing"] = case.settings.post_processing

@@ -28,7 +28,7 @@ from inspector.files.opened_sample import OpenedSample, open_sample
 from inspector.reviewing.corrections import corrected
 from inspector.scores import pixels
 from inspector.scores.layers import outline_layer
-from inspector.scores.registry import METRICS, SCORES, main_names
+from inspector.scores.registry import METRICS, SCORES, leading_names, main_names
 from inspector.scores.steps.models import model_case
 
 _WORST_SAMPLES = 9
@@ -51,7 +51,7 @@ def write_report(
     corrections: dict[str, tuple[Patch, ...]] | None = None,
 ) -> None:
     names = main_names(result)
-    leading = ("apls", "iou") if result.subject == "lines" else ("miou", "iou")
+    leading = reversed(leading_names(result.subject, result.classes))
     metric = METRICS[next((name for name in leading if name in result), names[0])]
     known = [row for row in result.samples if not math.isnan(row[metric.name])]
     worst = sorted(known, key=lambda row: metric.merit(row[metric.name]))[:_WORST_SAMPLES]

@@ -18,6 +18,7 @@ from inspector.core.layers import Area, Point
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Classes, Colour, Patch
 from inspector.core.settings import Settings
+from inspector.core.words import first_few
 from inspector.diagnosis.label_checks import check_labels
 from inspector.diagnosis.suspects import SuspectPlace
 from inspector.export import crops
@@ -27,9 +28,10 @@ from inspector.files.encoding.inference import SetEncoding
 from inspector.files.opened_sample import open_sample
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.reviewing.changes import Verdict
-from inspector.reviewing.corrections import Corrections, corrected
+from inspector.reviewing.corrections import Corrections, corrected, corrections_in, notices_of
 from inspector.reviewing.labels import Labels, patches_of
 from inspector.reviewing.places import DISAGREEMENT, OPEN, likeliest_first, status_of, with_verdicts
+from inspector.reviewing.review import Review
 from inspector.scores.layers import outline_colour, outline_layer
 from inspector.scores.steps import masks
 
@@ -57,7 +59,7 @@ def located_places(case: Case) -> dict[SuspectPlace, Point | None]:
 
 def _colour(classes: Classes, class_id: int) -> Colour:
     """Of pixels that were corrected to this class."""
-    if len(classes.ids) > 2:
+    if classes.are_many:
         return outline_colour(classes, class_id)
     return layers.MISSED if class_id == classes.background else layers.FOUND
 
@@ -73,7 +75,7 @@ def queue_settings(settings: Settings, encoding: SetEncoding) -> Settings:
         own.foreground_id is None and own.planes == 1 and own.kind != "labels"
         for own in encoding.by_role.values()
     )
-    focus = settings.focus_class if is_of_one_class or len(encoding.classes.ids) <= 2 else None
+    focus = settings.focus_class if is_of_one_class or not encoding.classes.are_many else None
     return Settings(
         focus_class=focus, pixel_size=settings.pixel_size, line_width=settings.line_width
     )
@@ -87,7 +89,24 @@ class ReviewReport:
     found: Mapping[str, Mapping[SuspectPlace, Point | None]]
     verdicts: Mapping[str, Sequence[Verdict]]
     corrections: Corrections
-    notices: Sequence[str] = ()
+    notices: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        review: Review,
+        labels: Labels,
+        settings: Settings,
+        found: Mapping[str, Mapping[SuspectPlace, Point | None]],
+    ) -> ReviewReport:
+        """As the review is now. Later work does not reach it."""
+        notices = notices_of(review, labels, review.samples)
+        if strangers := [sample for sample in review.samples if sample not in labels.entries]:
+            notices.append(
+                f"The review has work on {first_few(strangers)}, which these labels lack."
+            )
+        verdicts = {sample: review.verdicts_of(sample) for sample in review.samples}
+        return cls(labels, settings, dict(found), verdicts, corrections_in(review, labels), notices)
 
     def places(self) -> dict[SuspectPlace, list[Verdict]]:
         """Those that have verdicts, in the set's order; then the open ones, likeliest first."""
@@ -185,7 +204,7 @@ class ReviewReport:
                     if any(_shows(own, centre, reach) for own in shown):
                         continue
                     text = f"{correction.reviewer or 'Someone'} redrew the label here"
-                    if patch.adds and len(encoding.classes.ids) > 2:
+                    if patch.adds and encoding.classes.are_many:
                         text += f", as {encoding.classes.name(patch.class_id)}"
                     place = SuspectPlace(
                         name, patch.class_id, _CORRECTED, centre, reach, 1, f"{text}."

@@ -102,7 +102,7 @@ def figure_of(
 def _for_a_paper(
     opened: OpenedSample, request: Request, options: FigureOptions, checkpoint: Checkpoint
 ) -> Figure:
-    request = replace(request, view=replace(request.view, layout="panels"))
+    request = replace(request, view=replace(request.view, layout="panels"), is_review=False)
     view = request.view
     rows = []
     for name in options.rows or [request.sample.name]:
@@ -120,7 +120,7 @@ def _for_a_paper(
         if side and side.probability is not None
     ]
     notes = [view.caption, *(scene.warning for row in rows for scene in row.scenes)]
-    if len(request.sample.classes.ids) > 2:
+    if request.sample.classes.are_many:
         notes.append(f"TP, FP and FN are of {request.sample.classes.name(focus(request.case()))}")
     if thresholds and len(names) > 1 and not options.no_scores:
         notes.append(f"Threshold: {', '.join(thresholds)}")

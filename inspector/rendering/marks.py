@@ -133,9 +133,10 @@ def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
     elif isinstance(mark, Dots):
         diameter = mark.diameter * max(size, 0.6 * view.unit)
         points = np.tile(_with_room(_in_view(mark.xy, view)[0], view), 2)
-        hole = diameter - 4 * max(size, 0.7 * view.unit) if mark.hollow else 0
         rim = 1.4 * view.unit
-        hole = max(hole, 0.3 * diameter) if mark.hollow else 0
+        hole = 0.0
+        if mark.hollow:
+            hole = max(diameter - 4 * max(size, 0.7 * view.unit), 0.3 * diameter)
         yield Stroke(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if hole else 0)
         yield Stroke(points, diameter, mark.colour, hole)
 

@@ -120,6 +120,7 @@ def write_pdf(path: Path, pages: Sequence[Figure]) -> None:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device = pages[0].pdf_device(buffer)
     with QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(1 / _VECTOR_DETAIL, 1 / _VECTOR_DETAIL)
         for i, page in enumerate(pages):
             if i:

@@ -22,7 +22,7 @@ from inspector.rendering.picture import paint_on_page
 from inspector.rendering.scene import Scene, panel_row
 from inspector.rendering.text import PAGE_INK, font, width_of, write
 from inspector.scores.measuring import measure
-from inspector.scores.registry import METRICS, main_names
+from inspector.scores.registry import METRICS, leading_names, main_names
 from inspector.scores.steps import masks
 from inspector.session.request import Request
 from inspector.session.style import Style
@@ -63,8 +63,7 @@ def row_of(
     scenes[1:] = [replace(own, style=replace(own.style, scale_bar=False)) for own in scenes[1:]]
     height, width = request.sample.shape
     region = request.view.region or (0, 0, width, height)
-    is_many = len(request.sample.classes.ids) > 2
-    names = ("iou", "apls") if request.subject == "lines" else ("miou",) if is_many else ("iou",)
+    names = leading_names(request.subject, request.sample.classes)
     texts = [""] * len(scenes)
     for i, scene in enumerate(scenes):
         if style.scores and not set(scene.keys) <= {"truth", "prediction"}:

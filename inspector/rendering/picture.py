@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from inspector.core.layers import HIGHLIGHT, Layer, Mark, Shading
+from inspector.core.layers import HIGHLIGHT, NO_PHOTO, Layer, Mark, Shading
 from inspector.files.formats.photos import Photo
 from inspector.rendering import marks
 from inspector.rendering.overlays import paint_overlays
@@ -21,7 +20,6 @@ from inspector.rendering.viewport import Viewport
 from inspector.session.style import Style
 
 _BACKDROPS = QColor(14, 15, 18), QColor(222, 225, 230)
-_NO_PHOTO = QColor(34, 37, 43)
 # Brightness and colour of the photo in high contrast.
 _UNDER_HIGH_CONTRAST = 0.3, 0.0
 
@@ -83,27 +81,36 @@ class Picture:
     def _advance(self, scene: Scene, view: Viewport, lowest: list[Mark]) -> None:
         """Brings the rasters up to the scene, and the lines up to its `lowest` marks."""
         if view != self._lines_view or lowest[: len(self._lines_marks)] != self._lines_marks:
-            self._lines_view = view
             self._lines_marks = []
             self._has_lines = False
         added = lowest[len(self._lines_marks) :]
-        self._lines_marks = lowest
         shown = _marks_of(scene)
         style = scene.style
         fills = marks.fills(shown, view, False, style)
         key = _ground_key(scene, view), fills, style.opacity, style.outlines, backdrop(style)
-        # A second core is free only once all is computed.
-        is_shared = key != self._rasters_key and added and lowest == shown
-        with ThreadPoolExecutor(1) as helper:
-            draw = partial(self._add_lines, added, view)
-            finish_lines = helper.submit(draw).result if is_shared else draw
-            if key != self._rasters_key:
-                self._rasters_key = key
-                if self._rasters.size() != QSize(view.width, view.height):
-                    self._rasters = QImage(view.width, view.height, QImage.Format.Format_RGB32)
-                with QPainter(self._rasters) as painter:
-                    self._paint_rasters(painter, scene, view, vector=False)
-            finish_lines()
+        has_rasters = key == self._rasters_key
+        # Nothing counts as painted until it is, in case of an error on the way.
+        self._lines_view = self._rasters_key = None
+        if has_rasters:
+            self._add_lines(added, view)
+        elif added and lowest == shown:
+            # All is computed, so a second core is free.
+            with ThreadPoolExecutor(1) as helper:
+                lines = helper.submit(self._add_lines, added, view)
+                self._repaint_rasters(scene, view)
+                lines.result()
+        else:
+            self._repaint_rasters(scene, view)
+            self._add_lines(added, view)
+        self._lines_view = view
+        self._lines_marks = lowest
+        self._rasters_key = key
+
+    def _repaint_rasters(self, scene: Scene, view: Viewport) -> None:
+        if self._rasters.size() != QSize(view.width, view.height):
+            self._rasters = QImage(view.width, view.height, QImage.Format.Format_RGB32)
+        with QPainter(self._rasters) as painter:
+            self._paint_rasters(painter, scene, view, vector=False)
 
     def _add_lines(self, added: list[Mark], view: Viewport) -> None:
         strokes = [each for mark in added for each in marks.strokes(mark, view, vector=False)]
@@ -128,17 +135,18 @@ class Picture:
         key = _ground_key(scene, view)
         if key != self._ground_key:
             left, top, right, bottom = view.covered
-            self._ground_key = key
+            self._ground_key = None
             self._ground = QImage(right - left, bottom - top, QImage.Format.Format_RGB32)
             with QPainter(self._ground) as painter:
                 if key.photo is None:
-                    painter.fillRect(self._ground.rect(), _NO_PHOTO)
+                    painter.fillRect(self._ground.rect(), QColor(*NO_PHOTO))
                 else:
                     pixels = view.photo(key.photo, *key.tone)
                     marks.draw_pixels(painter, 0, 0, pixels, QImage.Format.Format_RGB32)
                 painter.setOpacity(key.opacity)
                 for shading in key.shadings:
                     marks.paint_shading(painter, shading, view)
+            self._ground_key = key
         return self._ground
 
 

@@ -162,11 +162,7 @@ def _headlines(
 ) -> tuple[Headline, ...]:
     scores = results.scores(model)
     unedited = results.unedited(model)
-    named = [
-        (key, SCORES[key].headline.name)
-        for key in request.cards
-        if not SCORES[key].headline.is_count
-    ]
+    named = [(key, metric.name) for key, metric in request.headlines.items()]
     if _has_many_classes(scores):
         named.insert(0, ("pixels", "miou"))
     found = []

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtGui import QPainter
 
-from inspector.core.errors import InputError
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.view import View
 from inspector.evaluation.curves import Plot, swept
@@ -17,9 +16,9 @@ from inspector.rendering.page import Figure, write_pdf
 from inspector.rendering.picture import paint_on_page
 from inspector.rendering.plots import plot_figure
 from inspector.rendering.scene import Scene, columns_for, scenes
-from inspector.scores.registry import METRICS, SCORES
+from inspector.scores.registry import METRICS
 from inspector.session.request import Cards, Request
-from inspector.session.style import Style, ring_of
+from inspector.session.style import Style, fitting_style, ring_of
 from inspector.session.view_results import ViewResults
 
 # In points, 16:9.
@@ -34,20 +33,25 @@ def write_slides(
     style: Style,
     cards: Cards,
     checkpoint: Checkpoint = keep_going,
+    is_fitted: bool = False,
 ) -> None:
-    write_pdf(path, list(_pages(data, views, style, cards, checkpoint)))
+    """With `is_fitted`, the style is made to fit the subject, as a window's is already."""
+    write_pdf(path, list(_pages(data, views, style, cards, checkpoint, is_fitted)))
 
 
 def _pages(
-    data: DataSet, views: Sequence[View], style: Style, cards: Cards, checkpoint: Checkpoint
+    data: DataSet,
+    views: Sequence[View],
+    style: Style,
+    cards: Cards,
+    checkpoint: Checkpoint,
+    is_fitted: bool,
 ) -> Iterator[Figure]:
-    names = {name: entry.name for entry in data.entries for name in (entry.id, entry.name)}
+    data.survey(data.entries, checkpoint)
     for view in views:
-        if view.sample not in names:
-            raise InputError(f"A saved view is of {view.sample!r}, which this set lacks.")
-        opened, request = open_view(
-            data, replace(view, sample=names[view.sample]), checkpoint, cards
-        )
+        opened, request = open_view(data, view, checkpoint, cards)
+        if is_fitted:
+            style = replace(style, **fitting_style(request.subject, opened.photo))
         own = replace(
             style,
             scores=True,
@@ -64,8 +68,8 @@ def _pages(
 
 
 def _curves_page(request: Request, checkpoint: Checkpoint) -> Figure:
-    headlines = (SCORES[key].headline for key in request.cards)
-    names = [metric.name for metric in headlines if metric.range == (0, 1)]
+    # The plot has one axis.
+    names = [metric.name for metric in request.headlines.values() if metric.range == (0, 1)]
     thresholds = thresholds_by()
     found = sample_points(names, thresholds, request.case(checkpoint).variant())
     points = dict(zip(thresholds, found, strict=True))

@@ -91,8 +91,7 @@ class Viewport:
 
     def photo(self, photo: Photo, brightness: float, colour: float) -> Array:
         """The covered device pixels as BGRA."""
-        while photo.planes[0].shape[1] >= 2 * max(1, self.scale * self.shape[1]):
-            photo = photo.halved
+        photo = photo.for_width(self.scale * self.shape[1])
         left, top, right, bottom = self.covered
         size = np.array(photo.planes[0].shape[::-1])
         stretch = size / self.shape[::-1]

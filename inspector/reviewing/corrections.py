@@ -171,7 +171,7 @@ def save_corrected(
                 )
             if len(set(written)) < len(written):
                 raise InputError(f"Two of the samples would be the same file in {folder}.")
-            if become_masks(data.encoding()) and len(data.encoding().classes.ids) > 2:
+            if become_masks(data.encoding()) and data.encoding().classes.are_many:
                 classes = data.encoding().classes
                 lines = (f"{i} {classes.name(i)}\n" for i in classes.ids)
                 (scratch / "classes.txt").write_text("".join(lines), "utf-8")
@@ -265,9 +265,8 @@ def _write(data: DataSet, entry: Entry, patches: tuple[Patch, ...], folder: Path
 def _ids(case: Case) -> tuple[Array, Array]:
     """The classes, and where they are scored."""
     area = masks.scored(case)
-    return masks.labels(case, masks.TRUTH), np.ones(
-        case.sample.shape, bool
-    ) if area is None else area.array()
+    scored = np.ones(case.sample.shape, bool) if area is None else area.array()
+    return masks.labels(case, masks.TRUTH), scored
 
 
 def _plain_values(case: Case) -> Array:

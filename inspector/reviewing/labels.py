@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import pickle
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from inspector.core.sample import Patch
+from inspector.core.settings import Settings
+from inspector.core.view import View
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.names import bare_ids, key_of
 from inspector.files.encoding.encode import WrittenClass, class_of
@@ -67,6 +70,15 @@ class Labels:
     def name_of(self, sample: str) -> str | None:
         """None for a sample that is not open."""
         return self._names.get(sample)
+
+    def view_here(self, view: View, settings: Settings) -> View:
+        """A stored view, with its sample's name, and a pixel size that has been given since."""
+        pixel_size = view.settings.pixel_size or settings.pixel_size
+        return replace(
+            view,
+            sample=self.name_of(view.sample) or view.sample,
+            settings=view.settings.changed(pixel_size=pixel_size),
+        )
 
     def find(self, name: str) -> str | None:
         """The id of a sample by any name that it may have had."""

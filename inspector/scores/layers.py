@@ -41,7 +41,7 @@ def layer_names(given: object) -> tuple[str, ...]:
 def side_layer(case: Case, role: Role) -> Layer:
     classes = case.sample.classes
     colour = layers.TRUTH if role is TRUTH else layers.PREDICTION
-    if side(case, role).labels is None or len(classes.ids) <= 2:
+    if side(case, role).labels is None or not classes.are_many:
         return Layer((area(role.value, colour, mask(case, role)),))
     ids = labels(case, role).astype(np.uint8, copy=False)
     table = np.array([(*class_colour(classes, i), _CLASS_ALPHA) for i in range(256)], np.uint8)
@@ -64,7 +64,7 @@ def _class_outlines(case: Case) -> dict[int, Array]:
 def outline_layer(case: Case, names: tuple[str, str]) -> Layer:
     """The label's edge, and where the two sides part by more than a sliver. `names` are theirs."""
     classes = case.sample.classes
-    if side(case, TRUTH).labels is not None and len(classes.ids) > 2:
+    if side(case, TRUTH).labels is not None and classes.are_many:
         return Layer(
             tuple(
                 Lines(classes.name(i), outline_colour(classes, i), edges, _OUTLINE_WIDTH)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from inspector.core.errors import InputError
 from inspector.core.metric import ALIASES, Metric, Score
 from inspector.core.options import to_list
+from inspector.core.sample import Classes
 from inspector.scores import (
     agreement,
     apls,
@@ -60,6 +61,13 @@ def select(wanted: str | Iterable[str] | None = None, subject: str = "") -> tupl
             raise InputError(f"There is no score {word!r}; choose from {', '.join(groups)}.")
         names += groups[word.lower()]
     return tuple(dict.fromkeys(names))
+
+
+def leading_names(subject: str, classes: Classes) -> tuple[str, ...]:
+    """The metrics that tell most of a set; the last, most of all."""
+    if subject == "lines":
+        return "iou", "apls"
+    return ("miou",) if classes.are_many else ("iou",)
 
 
 def main_names(names: Iterable[str]) -> list[str]:

@@ -15,6 +15,7 @@ from inspector.reviewing.changes import Correction
 from inspector.reviewing.corrections import corrected
 from inspector.reviewing.labels import Labels, patches_of
 from inspector.scores.measuring import Scores
+from inspector.scores.steps.models import model_case
 from inspector.session.job import Job
 from inspector.session.review_store import ReviewStore
 from inspector.session.services import Work, Worker
@@ -38,7 +39,9 @@ def _score(
             sample, encoding = labels.data.load(
                 labels.entries[key[0]], settings.pixel_size, checkpoint
             )
-            before = Case(sample, settings, checkpoint=checkpoint)
+            before = model_case(
+                Case(sample, settings, checkpoint=checkpoint), labels.data.models[0]
+            )
             after = corrected(before, patches_of(corrections, encoding))
             yield key, (score_sample(names, before), score_sample(names, after))
 
@@ -75,7 +78,7 @@ class CorrectedScores(Job):
         state = self.state
         if not (self._keys and state.models):
             return None
-        return (id(state.opened.data), state.view.settings, state.request.metric_names), set(
+        return (state.opened.data, state.view.settings, state.request.metric_names), set(
             self._keys.values()
         )
 
@@ -85,12 +88,16 @@ class CorrectedScores(Job):
     def work(self) -> Work:
         state = self.state
         scored_with = state.view.settings, state.request.metric_names
-        if (id(state.opened.data), *scored_with) != self._scored_with:
-            self._scored_with = id(state.opened.data), *scored_with
+        if (state.opened.data, *scored_with) != self._scored_with:
+            self._scored_with = state.opened.data, *scored_with
             self._pairs = {}
         missing = (key for key in self._keys.values() if key not in self._pairs)
         wanted = {key: self._store.review.corrections_of(key[0]) for key in missing}
         return partial(_score, self._store.labels, *scored_with, wanted)
+
+    def release(self) -> None:
+        super().release()
+        self._scored_with = None
 
     def add(self, news: tuple[Key, Pair]) -> None:
         self._pairs[news[0]] = news[1]

@@ -55,16 +55,18 @@ class Corrections:
         self._in_hand = self._state.view.sample, patches
         self._state.follow_label_edits()
 
-    def add(self, tool: str, patches: tuple[Patch, ...], name: str | None = None) -> None:
-        """To the sample of that name; by default, the one on show."""
+    def add(self, tool: str, patches: tuple[Patch, ...], name: str | None = None) -> bool:
+        """To the sample of that name; by default, the one on show. False if nothing is saved."""
         self._in_hand = "", ()
+        is_saved = False
         if patches:
             encoding = self._state.opened.encoding
             strokes = tuple(stroke_of(own, written_as(own.class_id, encoding)) for own in patches)
             sample = self._store.labels.id_of(name or self._state.view.sample)
             new = Correction(**self._store.signature(sample), tool=tool, strokes=strokes)
-            self._store.change(lambda: [new])
+            is_saved = self._store.change(lambda: [new])
         self._state.follow_label_edits()
+        return is_saved
 
     def revert(self) -> None:
         """Takes back all the corrections of the sample on show, as one step to undo."""

@@ -6,7 +6,6 @@ from functools import partial
 from inspector.core.progress import Checkpoint
 from inspector.evaluation import sweep
 from inspector.scores.measuring import Scores
-from inspector.scores.registry import SCORES
 from inspector.session.job import Job
 from inspector.session.request import Request
 from inspector.session.services import Work, Worker, in_batches
@@ -33,8 +32,7 @@ class Curves(Job):
 
     @property
     def names(self) -> list[str]:
-        headlines = (SCORES[key].headline for key in self.state.request.cards)
-        return [metric.name for metric in headlines if not metric.is_count]
+        return [metric.name for metric in self.state.request.headlines.values()]
 
     def inputs(self) -> object:
         if not (self.is_wanted and self.is_possible):

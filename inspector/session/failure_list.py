@@ -59,10 +59,21 @@ class FailureList(Job):
         # What was asked for before there was a list.
         self._once_listed: Callable[[], None] | None = None
 
+    @property
+    def listed_kind(self) -> str:
+        return failures.kind_for(self.state.subject, self.kind)
+
     def inputs(self) -> object:
         request = self.state.request
         view = self.state.view
-        return request.sample, view.model, view.settings, view.edits, request.truth_edits, self.kind
+        return (
+            request.sample,
+            view.model,
+            view.settings,
+            view.edits,
+            request.truth_edits,
+            self.listed_kind,
+        )
 
     def clear(self) -> None:
         self._measurer.cancel()
@@ -75,8 +86,7 @@ class FailureList(Job):
             self.state.set_style(ring=None)
 
     def work(self) -> Work:
-        by_subject = "network" if self.state.subject == "lines" else "regions"
-        return partial(_list, self.state.request, by_subject if self.kind == "auto" else self.kind)
+        return partial(_list, self.state.request, self.listed_kind)
 
     def add(self, news: Progress) -> None:
         self.left = news.left
@@ -167,7 +177,11 @@ class FailureList(Job):
             self.pick(min(self.found, key=lambda own: math.dist(own.circle[0], place)))
             self.mend()
         elif self.busy:
-            self._once_listed = partial(self.mend_at, place)
+            self._once_listed = partial(self._mend_if_still, self.inputs(), place)
+
+    def _mend_if_still(self, inputs: object, place: Point) -> None:
+        if inputs == self.inputs():
+            self.mend_at(place)
 
     def mend(self) -> None:
         """Mends the current failure in the scratch copy of the prediction."""

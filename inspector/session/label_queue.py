@@ -21,7 +21,6 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.names import natural_order
 from inspector.files.encoding.encode import written_as
 from inspector.reviewing.changes import Verdict
-from inspector.reviewing.corrections import corrections_in
 from inspector.reviewing.places import OPEN, likeliest_first, status_of, with_verdicts
 from inspector.scores.steps import masks
 from inspector.session.job import Job
@@ -307,6 +306,7 @@ class LabelQueue(Job):
             class_id = under if under in case.sample.classes.ids else class_id
         text = "Flagged by a reviewer."
         place = SuspectPlace(case.sample.name, class_id, "flagged", point, _FLAG_REACH, 1, text)
+        self.found.setdefault(place.sample, {})  # The checks may not have come to it yet.
         if verdict := self._say(place, "", ""):
             self.current = self._place_of(verdict)
             self._ring()
@@ -314,9 +314,4 @@ class LabelQueue(Job):
 
     def report(self) -> ReviewReport:
         """Of the review as it is now, for a worker to write."""
-        review = self._store.review
-        labels = self._store.labels
-        verdicts = {sample: review.verdicts_of(sample) for sample in review.samples}
-        return ReviewReport(
-            labels, self.inputs()[1], dict(self.found), verdicts, corrections_in(review, labels)
-        )
+        return ReviewReport.of(self._store.review, self._store.labels, self.inputs()[1], self.found)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from inspector.core.evaluator import Cache, Case
-from inspector.core.metric import Score
+from inspector.core.metric import Metric, Score
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Patch, Sample, Side
 from inspector.core.view import View
@@ -129,6 +129,12 @@ class Request:
         if self.prediction is None:
             keys.add("truth")
         return tuple(key for key in LAYERS if key in keys)
+
+    @property
+    def headlines(self) -> dict[str, Metric]:
+        """By their cards' keys, less those that only count pixels."""
+        found = {key: SCORES[key].headline for key in self.cards}
+        return {key: metric for key, metric in found.items() if not metric.is_count}
 
     @property
     def metric_names(self) -> tuple[str, ...]:

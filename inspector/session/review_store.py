@@ -114,11 +114,11 @@ class ReviewStore:
             with suppress(InputError):
                 self._write(list)
 
-    def save_as(self, path: Path) -> None:
+    def save_as(self, path: Path) -> bool:
         if path.absolute() != self.path:
             check_target(path, [".json"], self.labels.data)
             self.file = finding.save_as(self.file, path)
-        self.change(list)
+        return self.change(list)
 
     def release(self) -> None:
         self.file.labels = None

@@ -42,13 +42,7 @@ class SavedViews:
         return self.tour or self._store.review.views
 
     def as_shown(self, view: View) -> View:
-        """A stored view, with its sample's name, and a pixel size that has been given since."""
-        pixel_size = view.settings.pixel_size or self._state.view.settings.pixel_size
-        return replace(
-            view,
-            sample=self._store.labels.name_of(view.sample) or view.sample,
-            settings=view.settings.changed(pixel_size=pixel_size),
-        )
+        return self._store.labels.view_here(view, self._state.view.settings)
 
     def _move_to(self, position: int | None) -> None:
         self.position = position if (position or 0) < len(self.all) else None
@@ -86,19 +80,10 @@ class SavedViews:
         return self._store.change(lambda: [Views(views=change(self._store.review.stored_views))])
 
     def _current(self, region: Region | None, caption: str) -> Stored:
-        view = self._state.view
-        ring = self._state.style.ring
-        return dump_view(
-            replace(
-                view,
-                sample=self._store.labels.id_of(view.sample),
-                region=region,
-                caption=caption,
-                ring=(*ring.place, float(ring.radius)) if ring else None,
-                has_curves=self._curves.is_wanted,
-                swipe=self._state.style.swipe,
-            )
-        )
+        view = self._state.view_as_shown(region)
+        sample = self._store.labels.id_of(view.sample)
+        has_curves = self._curves.is_wanted
+        return dump_view(replace(view, sample=sample, caption=caption, has_curves=has_curves))
 
     def update(self, region: Region | None) -> None:
         """The current view becomes what is on show, and keeps its caption."""

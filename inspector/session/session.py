@@ -74,7 +74,10 @@ class Session(ViewState):
             self, workers.create("corrected", background=True), self.store, self.set_scores
         )
         self.overview = Overview(self, workers.create("overview", background=True), self.navigator)
-        self.watch = FileWatch(self, self.navigator, (self.set_scores, self.overview))
+        self.watch = FileWatch(self, self.navigator)
+        for job in (self.set_scores, self.overview, self.queue, self.corrected_scores):
+            self.watch.rewritten.connect(job.restart)
+        self.watch.rewritten.connect(self.thumbnails.forget)
         self.tools.changed.connect(self._hold_still)
         self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
         self.tools.flagged.connect(self.queue.flag)

@@ -13,7 +13,7 @@ from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.opened_sample import OpenedSample
 from inspector.files.sources import model_role
-from inspector.scores.registry import SCORES
+from inspector.scores.registry import SCORES, leading_names
 from inspector.session.events import Event
 from inspector.session.request import Cards, Request
 from inspector.session.style import Style, fitting_style
@@ -111,9 +111,7 @@ class ViewState:
     @property
     def leading_metric(self) -> str:
         """The one that tells most of this subject."""
-        if self.subject == "lines":
-            return "apls"
-        return "miou" if len(self.opened.encoding.classes.ids) > 2 else "iou"
+        return leading_names(self.subject, self.opened.encoding.classes)[-1]
 
     @property
     def is_settled(self) -> bool:
@@ -172,6 +170,12 @@ class ViewState:
     def _fitting(self, edits: tuple[Patch, ...]) -> tuple[Patch, ...]:
         height, width = self.opened.sample.shape
         return tuple(p for p in edits if p.box[0].stop <= height and p.box[1].stop <= width)
+
+    def view_as_shown(self, region: Region | None) -> View:
+        """With its ring and its swipe, as a saved view or a figure has them."""
+        ring = self.style.ring
+        circle = (*ring.place, float(ring.radius)) if ring else None
+        return replace(self.view, region=region, ring=circle, swipe=self.style.swipe)
 
     def change(self, **changes: Any) -> None:
         self.set_view(replace(self.view, **changes))

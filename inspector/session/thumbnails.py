@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 from inspector.core.errors import InputError, Unscorable
@@ -43,15 +42,14 @@ def _draw(
     data: DataSet, wanted: list[Thumbnail], checkpoint: Checkpoint
 ) -> Iterator[tuple[Thumbnail, Array | None]]:
     entries = {entry.name: entry for entry in data.entries}
-    first = {own.sample: i for i, own in reversed(list(enumerate(wanted)))}
-    for name, group in groupby(
-        sorted(wanted, key=lambda own: first[own.sample]), lambda own: own.sample
-    ):
-        pending = list(group)
+    groups: dict[tuple[str, Settings], list[Thumbnail]] = {}
+    for own in wanted:
+        groups.setdefault((own.sample, own.settings), []).append(own)
+    for (name, settings), pending in groups.items():
         with suppress(InputError, Unscorable, KeyError):
-            opened = open_sample(data, entries[name], pending[0].settings, checkpoint)
+            opened = open_sample(data, entries[name], settings, checkpoint)
             shape = opened.sample.shape
-            case = Case(opened.sample, pending[0].settings, checkpoint=checkpoint)
+            case = Case(opened.sample, settings, checkpoint=checkpoint)
             layers: dict[Hashable, Layer] = {}
             while pending:
                 own = pending[0]
@@ -73,10 +71,10 @@ class Thumbnails:
         self.changed = Event()
         self._drawn: dict[Thumbnail, Array | None] = {}
         self._waiting: dict[Thumbnail, None] = {}
-        state.data_changed.connect(self._forget)
+        state.data_changed.connect(self.forget)
         worker.finished.connect(self._start)
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self._worker.cancel()
         self._drawn = {}
         self._waiting = {}

@@ -119,9 +119,9 @@ class Tools:
                 state.remarked.emit("That piece has this class already.")
                 return
             patches = self._patches(drawing.filled(case, point))
-            self._corrections.add("fill", patches)
-            # The piece may reach far beyond the view.
-            if pixels := sum(int(own.region.sum()) for own in patches):
+            if self._corrections.add("fill", patches):
+                # The piece may reach far beyond the view.
+                pixels = sum(int(own.region.sum()) for own in patches)
                 verb = "Filled" if self.adds else "Erased"
                 state.remarked.emit(f"{verb} the whole piece, {pixels:,} px. Ctrl+Z takes it back.")
         elif self.tool == "model's shape":

@@ -1,21 +1,19 @@
 """Noticing that the files on show have been rewritten, as a training run does."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from inspector.session.job import Job
+from inspector.session.events import Event
 from inspector.session.navigation import Navigator
 from inspector.session.state import ViewState
 
 
 class FileWatch:
-    def __init__(self, state: ViewState, navigator: Navigator, jobs: Sequence[Job]) -> None:
-        """`jobs` are those that read the whole set's files."""
+    def __init__(self, state: ViewState, navigator: Navigator) -> None:
         self._state = state
         self._navigator = navigator
-        self._jobs = jobs
+        self.rewritten = Event()
         self._begin()
         state.data_changed.connect(self._begin)
 
@@ -36,5 +34,4 @@ class FileWatch:
             if written > self._read_at if known is None else written != known:
                 self._read_at = time.time_ns()
                 self._navigator.reload()
-                for job in self._jobs:
-                    job.restart()
+                self.rewritten.emit()

@@ -15,6 +15,7 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.roles import find_roles
 from inspector.files.inputs import Inputs
 from inspector.scores.measuring import measure
+from tests.benchmarks.cliffs import cliffs
 from tests.benchmarks.timing import FOLDERS, TILES, in_window, launched, median_time, python
 
 USUAL_LOOP = """
@@ -317,6 +318,7 @@ ALL = {
         papers,
         city,
         odd,
+        cliffs,
         metropolis,
     )
 }

@@ -7,9 +7,11 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from inspector import InputError
 from inspector.gui.dialogs.save_labels import SaveLabelsDialog
 from inspector.reviewing.file import ReviewFile
 from inspector.reviewing.places import status_of
@@ -202,3 +204,26 @@ def test_a_verdict_keeps_an_unfinished_line_and_takes_the_keys_from_the_note(vie
     press(window, "Ctrl+Z")
     assert window.parts.toast.text().startswith("Undone")
     assert window.parts.grid.geometry() == before
+
+
+def test_the_right_button_does_not_lose_a_stroke(view, labels):
+    window = reviewing(view(truth=labels))
+    window.session.tools.choose("brush")
+    surface = hands.surface(window)
+    middle = surface.rect().center()
+    QTest.mousePress(surface, hands.LEFT, pos=middle)
+    QTest.mouseClick(surface, Qt.MouseButton.RightButton, pos=middle)
+    QTest.mouseRelease(surface, hands.LEFT, pos=middle)
+    assert window.session.store.review.corrected_samples == ["a"]
+
+
+def test_a_fill_that_is_not_saved_leaves_its_error_up(view, labels, monkeypatch):
+    def refuse(*_):
+        raise InputError("The disk is full.")
+
+    window = reviewing(view(truth=labels))
+    monkeypatch.setattr(ReviewFile, "change", refuse)
+    window.session.tools.choose("fill")
+    window.session.tools.press((70, 70))
+    assert "Not saved" in window.parts.banner.question.text.text()
+    assert window.parts.toast.isHidden()

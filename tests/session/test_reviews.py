@@ -23,7 +23,7 @@ from inspector.scores.steps import masks
 from inspector.session.state import Workspace
 from tests.files.helpers import COLOURS, LABELS, box, save, u8
 from tests.reviewing.helpers import cut_roads, first_version
-from tests.scenes import two_towns
+from tests.scenes import two_towns, write_set
 
 
 @pytest.fixture
@@ -396,3 +396,21 @@ def test_corrected_labels_do_not_go_among_the_predictions(labels):
     with pytest.raises(inspector.InputError, match="inputs"):
         inspector.review(truth=labels, prediction=model, save_labels=model)
     assert len(list(model.iterdir())) == 2
+
+
+def test_the_scores_before_corrections_are_at_the_models_own_threshold(review, tmp_path):
+    folder = write_set(tmp_path / "set", "ab")
+    options = {"models": {"net": folder / "prediction"}, "model_thresholds": {"net": 0.8}}
+    session = review(truth=folder / "truth", **options)
+    draw(session, "brush", (50, 50))
+    session.run()
+    expected = inspector.evaluate(truth=folder / "truth", **options)["iou"]
+    assert session.corrected_scores.scores[0]["iou"] == expected
+
+
+def test_a_flag_takes_its_note_before_the_checks_have_run(start, labels):
+    session = start(truth=labels)
+    session.set_workspace(Workspace.REVIEW)
+    session.queue.flag((30, 30))
+    session.queue.keep_note("early")
+    assert [own.note for own in session.store.review.verdicts] == ["early"]

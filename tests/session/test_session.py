@@ -4,7 +4,10 @@ import sys
 import numpy as np
 
 import inspector
+from inspector.core.settings import Settings
+from inspector.scores.layers import errors_layer
 from inspector.session.state import Workspace
+from inspector.session.thumbnails import Thumbnail
 from tests.scenes import two_towns, write_set
 
 TRUTH, SOFT = two_towns()
@@ -93,3 +96,27 @@ def test_a_rewritten_file_changes_its_card_and_its_row_alike(start, tmp_path):
     session.run()
     shown = session.request.result(session.opened.encoding).iou
     assert shown == session.set_scores.summary.samples[0].iou < 0.3
+
+
+def test_a_mend_that_waits_for_the_list_is_not_done_on_another_sample(start, tmp_path):
+    session = start(write_set(tmp_path, "ab"))
+    session.failures.mend_at((50, 50))
+    session.navigator.go_to("b")
+    session.workers["loading"].run()
+    session.run()
+    assert session.failures.found
+    assert not session.view.edits
+
+
+def test_thumbnails_are_of_their_own_settings(start, tmp_path):
+    session = start(write_set(tmp_path, "ab"))
+    arguments = session.models[0], "regions", None
+    wanted = [
+        Thumbnail("a", None, 64, errors_layer, arguments, Settings(threshold=own))
+        for own in (0.5, 0.1, 0.9)
+    ]
+    for own in wanted:
+        session.thumbnails.get(own)
+    session.run()
+    low, high = map(session.thumbnails.get, wanted[1:])
+    assert (low != high).any()

@@ -87,7 +87,7 @@ def _stray_notices(count: int, options: SideOptions) -> tuple[str, ...]:
 
 def _with_no_class(ids: Array, blank: Array, classes: Classes) -> Array:
     """Of two classes, not predicted is background. Of more, it is a miss whatever the truth is."""
-    if len(classes.ids) <= 2:
+    if not classes.are_many:
         return np.where(blank, ids.dtype.type(classes.background), ids)
     return np.where(blank, np.int32(NO_CLASS), ids)
 

@@ -16,7 +16,7 @@ from inspector.geometry import Array
 # Floats that reach no further are plain colours from 0 to 1.
 _PLAIN_FLOATS = 1.25
 _MUCH_REDDER = 1.4
-_SMALLEST_HALF = 1024  # px
+_SMALLEST_HALF = 512  # px
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +32,13 @@ class Photo:
         red, *others = (plane[::16, ::16].mean() for plane in self.planes)
         return bool(others and red > _MUCH_REDDER * max(others))
 
+    def for_width(self, width: float) -> Photo:
+        """Halved as often as leaves it at least so wide."""
+        is_too_wide = self.planes[0].shape[1] >= 2 * max(1, width)
+        return self._halved.for_width(width) if is_too_wide else self
+
     @cached_property
-    def halved(self) -> Photo:
+    def _halved(self) -> Photo:
         size = [max(1, side // 2) for side in self.planes[0].shape[::-1]]
         return Photo(tuple(cv2.resize(p, size, interpolation=cv2.INTER_AREA) for p in self.planes))
 
@@ -53,9 +58,8 @@ def read_photo(source: Path | Array, shape: tuple[int, int]) -> Photo:
     if planes.shape[1:] != shape:
         size = "{2} × {1}".format(*planes.shape)
         notices.append(f"The photo is {size}, and is scaled to the masks for display.")
-    photo = smaller = Photo(_eight_bit(planes), tuple(notices))
-    while max(smaller.planes[0].shape) > _SMALLEST_HALF:
-        smaller = smaller.halved
+    photo = Photo(_eight_bit(planes), tuple(notices))
+    photo.for_width(_SMALLEST_HALF)  # Now, so that the first picture need not wait for it.
     return photo
 
 

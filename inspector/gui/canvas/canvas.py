@@ -152,6 +152,8 @@ class Canvas(pg.GraphicsView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_left = event.button() == Qt.MouseButton.LeftButton
+        if not is_left and (self._is_painting or self._is_swiping):
+            return
         self._pressed = event.position() if is_left else None
         self._is_painting = is_left and self._session.tools.is_ready
         self._is_swiping = is_left and not self._is_painting and self._is_on_the_swipe(event)
@@ -193,8 +195,9 @@ class Canvas(pg.GraphicsView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._is_painting or self._is_swiping:
-            self._is_painting = self._is_swiping = False
-            self._session.tools.lift()
+            if event.button() == Qt.MouseButton.LeftButton:
+                self._is_painting = self._is_swiping = False
+                self._session.tools.lift()
             return
         super().mouseReleaseEvent(event)
         if self._pressed is None or self.shown is None:

@@ -117,7 +117,7 @@ class CanvasGrid(QWidget):
         canvas = self.canvases[0]
         left, top, across, down = canvas.region
         view = canvas.view(canvas.devicePixelRatioF())
-        width, height = view.width / scale, view.height / scale
+        width, height = (view.width - view.reserved) / scale, view.height / scale
         corner = left + (across - width) / 2, top + (down - height) / 2
         self._session.show_region((*corner, width, height))
 

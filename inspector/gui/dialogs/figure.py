@@ -22,6 +22,7 @@ class FigureDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         hint = label(
-            "PNG, SVG and PDF keep the view as it is.\nGIF and WebP sweep a slider.", faint=True
+            "PNG, SVG and PDF are of the place and layers in view.\nGIF and WebP sweep a slider.",
+            faint=True,
         )
         self.setLayout(column(form, hint, buttons, margin=14, spacing=10))

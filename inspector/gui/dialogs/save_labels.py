@@ -29,6 +29,8 @@ class SaveLabelsDialog(QDialog):
         )
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        save = buttons.button(kinds.Save)
+        self.path.textChanged.connect(lambda text: save.setEnabled(bool(text.strip())))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         where = row(label("Folder"), (self.path, 1), button("Choose…", self._choose))
@@ -41,4 +43,4 @@ class SaveLabelsDialog(QDialog):
 
     @property
     def folder(self) -> Path:
-        return Path(self.path.text().strip()).absolute()
+        return Path(self.path.text().strip()).expanduser().absolute()

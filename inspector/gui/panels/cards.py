@@ -202,7 +202,7 @@ class Card(QWidget):
             self.roc.show_curve(layer.curve)
         if self.roc:
             self.roc.setVisible(bool(layer and layer.curve))
-        confusion = scores.confusion if len(request.sample.classes.ids) > 2 else None
+        confusion = scores.confusion if request.sample.classes.are_many else None
         if confusion:
             if self.matrix is None:
                 self._layout.addWidget(matrix := Matrix(self._session))

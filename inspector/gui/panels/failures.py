@@ -124,7 +124,7 @@ class FailuresPanel(QWidget):
             return "Looking for failures…"
         count = plural(len(failures.found), "failure")
         case = self._session.request.case()
-        if len(case.sample.classes.ids) > 2:
+        if case.sample.classes.are_many:
             count += f" of {case.sample.classes.name(focus(case))}, the focus class"
         if not failures.found:
             return "No failures at these settings."

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QTabBar, QWidget
 
 from inspector.core import layers
 from inspector.core.metric import format_value
+from inspector.core.view import Region
 from inspector.core.words import plural
 from inspector.diagnosis.losses import confused_pairs, main_fault
 from inspector.diagnosis.overview import Finding, Positions
 from inspector.evaluation.summary import Summary
 from inspector.export.crops import region_around
+from inspector.geometry import Array
 from inspector.gui.panels.charts import MatrixTable
 from inspector.gui.panels.loss_bars import LossBars
 from inspector.gui.widgets.basic import (
@@ -128,21 +130,25 @@ class OverviewPanel(QWidget):
         self._show()
 
     def _card(self, item: Finding | str) -> Card:
+        if isinstance(item, str):
+            return Card(item, self._values.get(item, ""), "", "", self._picture(item, self._cell))
+        ring = None if item.cell else (item.place, item.reach)
+        picture = self._picture(item.sample, item.cell, region_around(item.place, item.reach), ring)
+        return Card(item.title, "", "", f"{item.amount}  in {item.sample}", picture)
+
+    def _picture(
+        self,
+        sample: str,
+        cell: tuple[int, int] | None,
+        region: Region | None = None,
+        ring: tuple[layers.Point, float] | None = None,
+    ) -> Array | None:
         session = self._session
-        is_sample = isinstance(item, str)
-        name = item if isinstance(item, str) else item.sample
-        region = None if isinstance(item, str) else region_around(item.place, item.reach)
-        cell = self._cell if isinstance(item, str) else item.cell
-        ring = None if isinstance(item, str) or cell else (item.place, item.reach)
         arguments = session.models[session.view.model], session.subject, cell
         side = round(_PICTURE * self.devicePixelRatioF())
-        picture = session.thumbnails.get(
-            Thumbnail(name, region, side, errors_layer, arguments, session.view.settings, ring)
+        return session.thumbnails.get(
+            Thumbnail(sample, region, side, errors_layer, arguments, session.view.settings, ring)
         )
-        if is_sample:
-            return Card(name, self._values.get(name, ""), "", "", picture)
-        assert isinstance(item, Finding)
-        return Card(item.title, "", "", f"{item.amount}  in {name}", picture)
 
     def _open(self, item: Finding | str) -> None:
         session = self._session
@@ -186,7 +192,7 @@ class OverviewPanel(QWidget):
 
     def _show_confusion(self, summary: Summary | None) -> None:
         classes = self._session.opened.encoding.classes
-        confusion = summary.confusion if summary and len(classes.ids) > 2 else None
+        confusion = summary.confusion if summary and classes.are_many else None
         self._confusion.setVisible(confusion is not None)
         if confusion is not None:
             self.matrix.show_confusion(confusion, classes, self._cell)
@@ -212,8 +218,7 @@ class OverviewPanel(QWidget):
         colours[possible == 0] = layers.VOID
         self.map.setPixmap(QPixmap.fromImage(image_of(colours)).scaled(_MAP, _MAP))
         is_many = (
-            len(self._session.opened.encoding.classes.ids) > 2
-            and self._session.subject == "regions"
+            self._session.opened.encoding.classes.are_many and self._session.subject == "regions"
         )
         what = "wrong" if is_many else "missed"
         text = f"The share {what}, from none (dark) to {min(1, top):.0%} (yellow)."
@@ -230,7 +235,7 @@ class OverviewPanel(QWidget):
         classes = session.opened.encoding.classes
         are_failures = self.tabs.currentIndex() == 0
         self.kind_box.setVisible(are_failures)
-        self.class_box.setVisible(are_failures and len(classes.ids) > 2)
+        self.class_box.setVisible(are_failures and classes.are_many)
         name = session.leading_metric
         if are_failures:
             findings = session.overview.findings

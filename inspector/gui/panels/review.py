@@ -26,7 +26,7 @@ from inspector.reviewing.changes import VERDICTS
 from inspector.reviewing.places import DISAGREEMENT, OPEN, status_of
 from inspector.scores.layers import outline_layer
 from inspector.scores.measuring import Scores
-from inspector.scores.registry import METRICS
+from inspector.scores.registry import METRICS, leading_names
 from inspector.session.label_queue import TRAITS
 from inspector.session.session import Session
 from inspector.session.thumbnails import Thumbnail
@@ -122,7 +122,7 @@ class ReviewPanel(QWidget):
         box = self.filters["class"]
         box.clear()
         box.addItems(["Any class", *map(classes.name, classes.ids)])
-        box.setVisible(len(classes.ids) > 2)
+        box.setVisible(classes.are_many)
         self._queue.set_filter("class", "")
         self.search.clear()
 
@@ -196,10 +196,9 @@ class ReviewPanel(QWidget):
 
     def _show_scores(self) -> None:
         before, after = self._session.corrected_scores.scores or (Scores(), Scores())
-        is_many = len(self._session.opened.encoding.classes.ids) > 2
         changes = [
             f"{METRICS[name].label} {before[name]:.4f} → {after[name]:.4f}"
-            for name in (("miou",) if is_many else ("iou", "apls"))
+            for name in leading_names(self._session.subject, self._session.opened.encoding.classes)
             if name in before and not math.isnan(before[name] + after[name])
         ]
         set_or_hide(

@@ -24,7 +24,7 @@ from inspector.gui.widgets.basic import (
     tooltip,
 )
 from inspector.gui.widgets.tables import Rows, Table
-from inspector.scores.registry import METRICS, SCORES
+from inspector.scores.registry import METRICS
 from inspector.session.session import Session
 
 _LONGEST_NAME = 90  # px
@@ -149,11 +149,7 @@ class SamplesPanel(QWidget):
     def _wanted_columns(self) -> list[Column]:
         session = self._session
         # The two that tell most come first, for where the panel is narrow.
-        headlines = (
-            SCORES[key].headline.name
-            for key in session.request.cards
-            if not SCORES[key].headline.is_count
-        )
+        headlines = (metric.name for metric in session.request.headlines.values())
         columns = []
         for metric in dict.fromkeys([*self._telling, *headlines, "miou"]):
             columns += [Column(metric, model) for model in session.models]

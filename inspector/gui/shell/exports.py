@@ -86,13 +86,17 @@ class Exports:
             self._run(partial(write, path), lambda _: f"Saved {path}")
 
     def _request(self) -> Request:
-        region = self._grid.visible_region()
-        view = replace(self._session.view, region=region, swipe=self._session.style.swipe)
+        view = self._session.view_as_shown(self._grid.visible_region())
         return replace(self._session.request, view=view)
 
     def _as_styled(self) -> FigureOptions:
         style = self._session.style
-        return replace(self._options, opacity=style.opacity, high_contrast=style.contrast)
+        return replace(
+            self._options,
+            opacity=style.opacity,
+            high_contrast=style.contrast,
+            no_legend=not style.legend,
+        )
 
     def figure(self) -> None:
         dialog = FigureDialog(self._grid, self._as_styled())
@@ -156,7 +160,7 @@ class Exports:
 
     def failures(self) -> None:
         request = self._session.request
-        kind = self._session.failures.kind
+        kind = self._session.failures.listed_kind
         if request.prediction is None:
             raise InputError("There are no failures without a prediction.")
         model = request.model_names[request.view.model]
@@ -210,6 +214,6 @@ class Exports:
         self._run(lambda check: note_of(save(check)), done, attempt)
 
     def review_as(self) -> None:
-        if path := self._ask_path("review", [".json"]):
-            self._session.store.save_as(path)
+        path = self._ask_path("review", [".json"])
+        if path and self._session.store.save_as(path):
             self._say(f"The review is now kept in {path}")

@@ -1,1 +1,1 @@
-"""Building blocks that know nothing of the session."""
+"""Building blocks for the panels and dialogs."""

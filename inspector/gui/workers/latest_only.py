@@ -30,8 +30,9 @@ class _Task:
     fail: Callable[[InputError], object] | None
     # By `time.monotonic`.
     not_before: float
+    # The worker's, when it was submitted.
+    generation: int
     started: float = 0.0
-    cancelled: bool = False
 
 
 class LatestOnlyWorker(QObject):
@@ -64,6 +65,8 @@ class LatestOnlyWorker(QObject):
         self._newest: _Task | None = None
         self._thread: threading.Thread | None = None
         self._closed = False
+        # Cancelling ends a generation of tasks, with any results that are on their way.
+        self._generation = 0
         # How long the last task took.
         self.last_seconds = 0.0
         self._posted.connect(self._receive)
@@ -89,7 +92,7 @@ class LatestOnlyWorker(QObject):
             self.cancel()
         with self._changed:
             self._waiting = self._newest = _Task(
-                work, deliver, fail, time.monotonic() + delay_seconds
+                work, deliver, fail, time.monotonic() + delay_seconds, self._generation
             )
             self._changed.notify_all()
         if self._thread is None:
@@ -100,8 +103,7 @@ class LatestOnlyWorker(QObject):
 
     def cancel(self) -> None:
         with self._changed:
-            for task in filter(None, (self._running, self._newest)):
-                task.cancelled = True
+            self._generation += 1
             self._waiting = self._newest = None
 
     def close(self) -> None:
@@ -114,12 +116,15 @@ class LatestOnlyWorker(QObject):
         if self._thread is not None:
             self._thread.join()
 
+    def _is_cancelled(self, task: _Task) -> bool:
+        return task.generation != self._generation
+
     def _checkpoint(self, news: str = "") -> None:
         task = self._running
         assert task is not None
-        while self._idle and not task.cancelled and not self._idle.wait(_PAUSE_SECONDS):
+        while self._idle and not self._is_cancelled(task) and not self._idle.wait(_PAUSE_SECONDS):
             pass
-        if task.cancelled or (
+        if self._is_cancelled(task) or (
             self._waiting and time.monotonic() > task.started + self._grace_seconds
         ):
             raise Cancelled
@@ -161,7 +166,7 @@ class LatestOnlyWorker(QObject):
 
     def _receive(self, message: tuple[_Task, bool, Any]) -> None:
         task, is_last, content = message
-        if task.cancelled or self._closed:
+        if self._is_cancelled(task) or self._closed:
             return
         if not is_last:
             task.deliver(content)

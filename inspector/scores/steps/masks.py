@@ -54,11 +54,7 @@ def has_pixel_size(case: Case) -> bool:
 
 def has_many_classes(case: Case) -> bool:
     prediction = case.sample.prediction
-    return (
-        len(case.sample.classes.ids) > 2
-        and prediction is not None
-        and prediction.labels is not None
-    )
+    return case.sample.classes.are_many and prediction is not None and prediction.labels is not None
 
 
 def unit(case: Case) -> str:
