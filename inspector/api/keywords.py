@@ -23,7 +23,7 @@ Source = OneSample | Sequence[OneSample] | Mapping[Any, OneSample]
 Names = str | Iterable[str]
 Kind = Literal["mask", "labels", "probability", "logits", "objects"]
 Nodata = Literal["void", "background", "value"]
-Letterbox = Literal["centre", "corner"]
+Letterbox = Literal["centre", "corner", "padded-centre", "padded-corner"]
 Renumbering = int | str | Mapping[int, int | None]
 
 

@@ -60,6 +60,11 @@ class Metric:
     protocol_title: Callable[[Protocol], str] = lambda protocol: ""
 
     @property
+    def is_tunable(self) -> bool:
+        """Whether its peak over the thresholds is worth finding."""
+        return self.has_best_threshold and not (self.is_count or self.cause or self.is_ceiling)
+
+    @property
     def worst(self) -> float:
         return float(self.range[0] if self.better == "higher" else self.range[1])
 

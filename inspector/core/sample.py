@@ -18,6 +18,7 @@ Colour = tuple[int, int, int]
 REST = -2
 # Where a side gives no class at all: void in a truth, and a miss in a prediction.
 NO_CLASS = -3
+BACKGROUND_NAMES = ("background", "_background_", "__background__", "bg")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Classes:
     @property
     def are_many(self) -> bool:
         return len(self.ids) > 2
+
+    @property
+    def is_zero_background(self) -> bool:
+        """Rather than a thing like any other, going by its name or else its colour."""
+        return self.names.get(0, "#000000").casefold() in ("#000000", *BACKGROUND_NAMES)
 
     def name(self, class_id: int) -> str:
         if class_id in self.void or class_id == NO_CLASS:

@@ -13,6 +13,11 @@ def without_folders(text: str) -> str:
     return re.sub(r"(?<![^\s'\"(])(?:[A-Za-z]:)?[/\\](?:[^/\\\n]+[/\\])+", "", text)
 
 
+def bare_word(text: str) -> str:
+    """To compare by: "Class ID" and "class_id" are one word."""
+    return re.sub(r"[\W_]", "", text).lower()
+
+
 def first_few(names: Sequence[str], most: int = 3) -> str:
     text = ", ".join(names[:most])
     return f"{text} and {len(names) - most:,} more" if len(names) > most else text

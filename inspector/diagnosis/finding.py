@@ -97,6 +97,8 @@ def closing_threshold(case: Case, run: CentrelineRun) -> float | None:
     y, x = np.ogrid[-tolerance : tolerance + 1, -tolerance : tolerance + 1]
     strongest = cv2.dilate(probability[box], (x * x + y * y <= tolerance**2).view(np.uint8))
     real = covered_by(case, TRUTH).at(run.rows, run.columns)
+    if not real.any():
+        return None
     weakest = strongest[run.rows[real] - box[0].start, run.columns[real] - box[1].start].min()
     now = case.settings.threshold
     lower = (

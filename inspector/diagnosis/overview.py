@@ -16,7 +16,7 @@ from inspector.core.metric import ratio
 from inspector.diagnosis.failures import kind_for, list_failures
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
-from inspector.scores.pixels import confusion
+from inspector.scores.pixels import confusion, wrong_class
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 from inspector.scores.steps.models import model_case
@@ -117,9 +117,7 @@ def overview_of(model: str, subject: str, case: Case) -> SampleOverview | None:
         return None
     case = model_case(case, model)
     if subject == "regions" and masks.has_many_classes(case):
-        wrong = masks.without_void(
-            case, Bitmap.where(masks.labels(case, TRUTH) != masks.labels(case, PREDICTION))
-        )
+        wrong = wrong_class(case)
         scored = masks.without_void(case, ~Bitmap.empty(wrong.shape))
         return SampleOverview(*_wrong_classes(case), Positions.of(wrong, scored))
     truth = mask(case, TRUTH)

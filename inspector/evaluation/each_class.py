@@ -31,6 +31,8 @@ def score_each_class(
     progress: batch.Progress | None,
 ) -> dict[int, Result]:
     """`result` is the set's, which has settled its classes. `prepare` applies any corrections."""
+    if any(own.is_of_focus_class for own in data.encoding().by_role.values()):
+        raise InputError("One side is of the focus class alone, so `each_class` does not apply.")
     names = [name for name in result if METRICS[name].source is not confusion]
     ids = result.classes.ids
     work = partial(_rows, ids, names, prepare)

@@ -82,13 +82,7 @@ class ModelSweep:
 
     @property
     def best(self) -> dict[str, tuple[float, float] | None]:
-        metrics = (METRICS[name] for name in self.names)
-        useful = (
-            own.name
-            for own in metrics
-            if own.has_best_threshold and not (own.is_count or own.cause or own.is_ceiling)
-        )
-        return {name: best(self.points, name) for name in useful}
+        return {name: best(self.points, name) for name in self.names if METRICS[name].is_tunable}
 
     @property
     def notices(self) -> tuple[str, ...]:

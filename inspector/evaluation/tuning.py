@@ -24,7 +24,7 @@ def tuned(
     A model that has a threshold of its own keeps it.
     """
     metric = METRICS[name]
-    if metric.is_count or not metric.has_best_threshold:
+    if not metric.is_tunable:
         raise InputError(f"{name} has no useful best threshold; give `tune_for`, such as dice.")
     at = thresholds_by(DEFAULT_STEP if metric.slow else _FINE_STEP)
     sweep = sweep_set(data, settings.without_thresholds(), [name], at, executor, progress)

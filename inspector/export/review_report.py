@@ -71,10 +71,7 @@ def _shows(place: SuspectPlace, centre: Point, reach: float) -> bool:
 
 def queue_settings(settings: Settings, encoding: SetEncoding) -> Settings:
     """Among many classes, one queue serves whichever is in focus."""
-    is_of_one_class = any(
-        own.foreground_id is None and own.planes == 1 and own.kind != "labels"
-        for own in encoding.by_role.values()
-    )
+    is_of_one_class = any(own.is_of_focus_class for own in encoding.by_role.values())
     focus = settings.focus_class if is_of_one_class or not encoding.classes.are_many else None
     return Settings(
         focus_class=focus, pixel_size=settings.pixel_size, line_width=settings.line_width

@@ -118,8 +118,7 @@ def fitted(
     own = content.raster.georeference
     target = base.raster.georeference
     shape = base.shape
-    is_turned = options.transpose or options.flip_rows or options.flip_columns
-    if own and target and not (options.inputs.by_pixel or is_turned):
+    if own and target and not (options.inputs.by_pixel or options.is_turned):
         if content.shape == shape and _is_same_grid(own, target, shape):
             return content, None
         warp = Warp(own, content.shape, target, shape)
@@ -130,8 +129,7 @@ def fitted(
             )
         return content, warp
     if options.letterbox:
-        rows, columns = _picture_within(content, shape, options.letterbox)
-        content = content.moved(lambda values: values[..., rows, columns])
+        content = content.cropped(_picture_within(content, shape, options.letterbox))
     if content.shape == shape:
         return content, None
     if not (options.letterbox or options.inputs.resize):

@@ -16,7 +16,6 @@ from inspector.files.encoding.decoding import as_it_is, decode
 from inspector.files.encoding.evidence import Look
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.kinds import Encoding
-from inspector.files.formats.annotations import BACKGROUND_NAMES
 from inspector.files.loader import Loaded, Loader
 from inspector.files.sources import model_role
 from inspector.geometry.raster.bitmap import Bitmap
@@ -156,16 +155,13 @@ def _empty(loaded: Loaded, encoding: Encoding, classes: Classes) -> Side:
     if not loaded.contents and encoding.kind == "graph":
         # A graph can span more than any raster could.
         return Side(ids=ids, lines=np.empty((0, 4)), stored_lines=np.empty((0, 4)))
-    has_ids = encoding.kind == "labels" or encoding.planes > 2
-    if not has_ids or classes.ids == (0, 1):
+    if not encoding.has_ids or classes.ids == (0, 1):
         if encoding.is_soft:
             # Or the scores of probabilities would leave the sample out.
             return Side(probability=np.zeros((1, *shape), np.uint8), ids=ids)
         return Side(mask=Bitmap.empty(shape), ids=ids)
     # Where class 0 is a thing like any other, an empty prediction does not predict it.
-    is_background = 0 in classes.ids and classes.names.get(0, "#").casefold().startswith(
-        ("#", *BACKGROUND_NAMES)
-    )
+    is_background = 0 in classes.ids and classes.is_zero_background
     labels = np.zeros(shape, np.uint8) if is_background else np.full(shape, NO_CLASS, np.int8)
     if not encoding.is_soft:
         return Side(labels=labels)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from inspector.core.errors import InputError
-from inspector.core.sample import Classes
+from inspector.core.sample import BACKGROUND_NAMES, Classes
 from inspector.files.discovery.pairing import Entry
-from inspector.files.formats.annotations import BACKGROUND_NAMES
 from inspector.files.formats.class_lists import read_classes
 from inspector.files.formats.coco import CocoPicture
 from inspector.files.formats.labelme import Labelme
@@ -23,9 +23,11 @@ def classes_of(listing: object, entries: list[Entry]) -> Classes | None:
     if listed is None:
         return _from_annotations(entries)
     # Lists for polygons often leave out the background, which is all that is not painted.
-    has_background = 0 not in listed.ids or listed.name(0).casefold() in BACKGROUND_NAMES
+    has_background = 0 not in listed.ids or listed.is_zero_background
     if not has_background and any(map(_has_no_class_0, entries[0].sources.values())):
-        return _numbered({i + 1: name for i, name in listed.names.items() if i in listed.ids})
+        moved = _numbered({i + 1: listed.name(i) for i in listed.ids})
+        colours = {i + 1: colour for i, colour in listed.colours.items() if i in listed.ids}
+        return replace(moved, colours=colours, void=listed.void - set(moved.ids))
     return listed
 
 

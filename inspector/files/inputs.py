@@ -178,7 +178,11 @@ class Inputs:
     flip_columns: tuple[str, ...] = _sides("Mirror left and right")
     resize: bool = switch("Scale the prediction to the truth's size.")
     letterbox: Any = by_model(
-        choice(None, ("centre", "corner"), "Cut off the prediction's bars: where its picture lies.")
+        choice(
+            None,
+            ("centre", "corner", "padded-centre", "padded-corner"),
+            "Cut off the prediction's bars: where its picture lies, scaled to fit or only padded.",
+        )
     )
     by_pixel: bool = switch(
         "Lay rasters on each other pixel by pixel, whatever their georeference."

@@ -186,8 +186,7 @@ class Loader:
         origin = self.inputs.origin
         tile = loaded.entry.shared.get(role)
         options = self.sides.get(role, self.sides["truth"])
-        is_turned = options.transpose or options.flip_rows or options.flip_columns
-        if not loaded.has_raster and (tile or is_turned):
+        if not loaded.has_raster and (tile or options.is_turned):
             purpose = "cut a tile from" if tile else "flip"
             raise InputError(f"To {purpose} {drawing.name}, give the tile's `image`.")
         corner = grid.corner

@@ -68,6 +68,10 @@ class SideOptions:
         return not model_of(self.role)
 
     @property
+    def is_turned(self) -> bool:
+        return self.transpose or self.flip_rows or self.flip_columns
+
+    @property
     def side(self) -> str:
         return "truth" if self.is_truth else "prediction"
 

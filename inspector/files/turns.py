@@ -20,7 +20,7 @@ class Turn:
 
     def answer(self, options: SideOptions) -> Answer:
         """None for a side that is turned already, as the options do not add up."""
-        if options.transpose or options.flip_rows or options.flip_columns:
+        if options.is_turned:
             return None
         return options.saying(**dict.fromkeys(self.options, True))
 

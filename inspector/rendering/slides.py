@@ -73,7 +73,7 @@ def _curves_page(request: Request, checkpoint: Checkpoint) -> Figure:
     thresholds = thresholds_by()
     found = sample_points(names, thresholds, request.case(checkpoint).variant())
     points = dict(zip(thresholds, found, strict=True))
-    peaks = {name: best(points, name) for name in names if METRICS[name].has_best_threshold}
+    peaks = {name: best(points, name) for name in names if METRICS[name].is_tunable}
     curves = [swept(METRICS[name].label, points, name, peaks.get(name)) for name in names]
     title = request.view.caption or f"Sample {request.sample.name}"
     plot = plot_figure([Plot(title, "threshold", curves)])

@@ -45,7 +45,7 @@ def side_layer(case: Case, role: Role) -> Layer:
         return Layer((area(role.value, colour, mask(case, role)),))
     ids = labels(case, role).astype(np.uint8, copy=False)
     table = np.array([(*class_colour(classes, i), _CLASS_ALPHA) for i in range(256)], np.uint8)
-    is_background = classes.name(0).lower().strip("_") in ("background", "class 0", "#000000")
+    is_background = classes.is_zero_background
     hidden = {*classes.void, NO_CLASS, *([0] if is_background else [])}
     table[[i % 256 for i in hidden], 3] = 0
     names = {i % 256: classes.name(i) for i in classes.ids if i not in hidden}

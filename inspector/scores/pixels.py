@@ -243,7 +243,7 @@ def _class_pixels(case: Case, role: Role, class_id: int) -> Bitmap:
 
 
 @step
-def _wrong_class(case: Case) -> Bitmap:
+def wrong_class(case: Case) -> Bitmap:
     return masks.without_void(case, Bitmap.where(labels(case, TRUTH) != labels(case, PREDICTION)))
 
 
@@ -261,7 +261,7 @@ def layer(case: Case, choice: Choice) -> Layer:
     if (scored := masks.scored(case)) is not None and scored.count < math.prod(scored.shape):
         marks.append(area("void, not scored", layers.VOID, ~scored))
     if len(confusion(case).by_class) > 2:
-        elsewhere = _wrong_class(case) - truth - prediction
+        elsewhere = wrong_class(case) - truth - prediction
         marks.append(area("errors among other classes", layers.RAMP[0], elsewhere))
     marks.append(Area("TP, found", layers.FOUND, hits(case), is_light=True, amount=c.tp))
     if tolerance := case.settings.tolerance:

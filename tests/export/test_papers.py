@@ -70,6 +70,14 @@ def test_each_class_has_the_scores_of_its_own_focus(tmp_path):
     assert "| class 2 ↑ | class 0 HD95 (px) ↓ |" in (tmp_path / "t.md").read_text("utf-8")
 
 
+def test_one_plane_cannot_stand_for_each_class():
+    truth = np.arange(90).reshape(1, -1).repeat(60, 0) // 30
+    with pytest.raises(inspector.InputError, match="focus class alone"):
+        inspector.evaluate(
+            truth=truth, prediction=(truth == 1) * 0.9, focus_class=1, each_class=True
+        )
+
+
 def test_the_report_is_one_file_and_names_stay_text(tmp_path, qapp):
     inspector.evaluate(**SET, output=tmp_path / "r.html", plot=tmp_path / "c.png")
     page = (tmp_path / "r.html").read_text("utf-8")

@@ -20,6 +20,7 @@ from tests.files.helpers import (
     box,
     evaluate,
     iou,
+    miou,
     refused,
     save,
     save_with_gdal,
@@ -78,6 +79,39 @@ def test_coco_results_are_named_by_the_truth_and_thresholded_by_confidence(tmp_p
     assert evaluate(**roles, threshold=0.2)["iou"] == approx(iou(TRUTH, GUESS | doubtful))
     with refused("results.json holds COCO results"):
         evaluate(truth=TRUTH, prediction=roles["prediction"])
+
+
+@pytest.mark.parametrize("class_count", [2, 3])
+def test_a_picture_with_no_detection_of_a_class_counts_as_missed(tmp_path, class_count):
+    """Picture 1 has every class found, picture 2 only the last, and picture 3 none."""
+    ids = range(1, class_count + 1)
+    boxes = {i: box(7 * i - 6, 7 * i - 1, 5, 30) for i in ids}
+
+    def shapes(found, **more):
+        return [
+            {"image_id": image, "category_id": i, "segmentation": coco_runs(boxes[i]), **more}
+            for image, own in enumerate(found, 1)
+            for i in own
+        ]
+
+    truth = {
+        "images": [
+            {"id": i, "file_name": f"{i}.jpg", "height": HEIGHT, "width": WIDTH} for i in (1, 2, 3)
+        ],
+        "annotations": shapes([ids] * 3),
+        "categories": [{"id": i, "name": f"thing {i}"} for i in ids],
+    }
+    result = evaluate(
+        truth=save(tmp_path / "truth.json", json.dumps(truth)),
+        prediction=save(tmp_path / "found.json", json.dumps(shapes([ids, ids[-1:]], score=0.9))),
+        missing="empty",
+        focus_class=1,
+        scores=["miou", "auroc"],
+    )
+    real = sum(i * boxes[i] for i in ids)
+    guessed = [real, class_count * boxes[class_count], 0 * real]
+    assert result["miou"] == approx(miou(np.array([real] * 3), np.array(guessed)))
+    assert result["auroc"] == approx(1 / 3 + 2 / 3 / 2)
 
 
 def test_yolos_class_0_is_an_object_and_a_box_is_refused(tmp_path):

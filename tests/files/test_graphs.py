@@ -143,6 +143,17 @@ def test_a_named_crs(tmp_path):
     assert evaluate(truth=truth, prediction=tiff)["iou"] == approx(IOU)
 
 
+def test_a_linked_crs_is_refused_but_a_link_road_is_not(tmp_path):
+    document = json.loads(geojson(LINE))
+    document["features"][0]["properties"] = {"type": "link"}
+    path = save(tmp_path / "t.geojson", json.dumps(document))
+    assert evaluate(truth=path, prediction=GUESS, origin=(0, 0))["iou"] == approx(IOU)
+    crs = {"type": "link", "properties": {"href": str(tmp_path / "crs.wkt")}}
+    document["features"][0]["geometry"]["crs"] = crs
+    with refused("links to its CRS"):
+        evaluate(truth=save(path, json.dumps(document)), prediction=GUESS, origin=(0, 0))
+
+
 def test_lonlat_with_no_raster_goes_into_metres(tmp_path):
     path = save(tmp_path / "t.geojson", geojson(lonlat([(0, 0), (1000, 1000)])))
     x1, y1, x2, y2 = lines_of(truth=path, prediction=path)[0]

@@ -84,6 +84,28 @@ def test_a_letterbox_is_cut_off():
     assert evaluate(**roles, **answers[0])["iou"] == approx(iou(truth, soft > 0.5))
 
 
+def test_padding_is_cut_off_by_either_answer():
+    truth, soft = MASKS[0], SOFTS[0]
+    for where, padding in (("corner", (0, 8)), ("centre", (4, 4))):
+        roles = {"truth": truth, "prediction": np.pad(soft, padding)}
+        assert (answer := {"letterbox": f"padded-{where}"}) in choices(**roles)
+        assert evaluate(**roles, **answer)["iou"] == approx(iou(truth, soft > 0.5))
+
+
+def test_a_certain_tile_among_class_scores_loses_its_bars_too():
+    scores = np.eye(5, dtype=np.float32)[GUESSES].transpose(0, 3, 1, 2)
+    scores[1:] = 0.1 + 0.5 * scores[1:]
+    padded = np.pad(scores, ((0, 0), (0, 0), (8, 8), (0, 0)), "edge")
+    result = evaluate(truth=list(TRUTHS), prediction=list(padded), letterbox="centre")
+    assert result["miou"] == approx(MIOU)
+
+
+def test_a_given_scale_holds_for_a_tile_that_looks_otherwise():
+    levels = [LEVELS[0].astype(np.uint16) * 257, LEVELS[1], *(LEVELS[2:].astype(np.uint16) * 257)]
+    result = evaluate(truth=list(MASKS), prediction=levels, prediction_scale=65535, as_is=True)
+    assert result["iou"] == approx(iou(MASKS, np.array(levels) > 65535 / 2))
+
+
 def test_an_answer_is_for_the_one_model_that_needs_it():
     options = {"truth": list(MASKS), "models": {"a": list(SOFTS), "b": list(1 - SOFTS)}}
     assert first_answer(**options) == {"invert": ["b"]}

@@ -117,6 +117,15 @@ def test_an_empty_tile_gets_the_value_that_its_set_uses(tmp_path):
     assert np.asarray(Image.open(corrected(folder))).max() == 1
 
 
+def test_an_empty_tile_is_painted_in_the_chosen_channel(tmp_path):
+    (folder := tmp_path / "labels").mkdir()
+    for name, mask in (("a", ROAD * 0), ("b", ROAD)):
+        bands = [mask * 255, ROAD[::-1] * 9, ROAD * 0, ROAD * 0 + 255]
+        Image.fromarray(np.dstack(bands)).save(folder / f"{name}.png")
+    values = np.asarray(Image.open(corrected(folder, truth_channel=0)))
+    assert np.array_equal(values[..., 0], (FIXED > ROAD) * 255)
+
+
 def test_files_of_one_name_in_two_folders_stay_apart(tmp_path):
     for name in "ab":
         (tmp_path / name).mkdir()

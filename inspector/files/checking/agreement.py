@@ -1,5 +1,6 @@
 """How well two label pictures agree, beyond chance."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -24,7 +25,7 @@ class Alternative(NamedTuple):
     label: str
     answer: Answer
     # A gain that is enough by itself, for an alternative that chance seldom favours.
-    telling_gain: float = 2
+    telling_gain: float = math.inf
 
 
 def kappa(cells: Cells) -> float:

@@ -61,8 +61,7 @@ class Checker:
         for role in list(encoding.by_role)[1:]:
             truth = encoding.by_role["truth"]
             own = encoding.by_role[role]
-            has_ids = own.kind == "labels" or own.planes > 2
-            is_unmatched = has_ids and truth.has_guessed_ids != own.has_guessed_ids
+            is_unmatched = own.has_ids and truth.has_guessed_ids != own.has_guessed_ids
             is_unmatched &= not self._loader.sides[role].renumber
             for count, entry in enumerate(self._entries, 1):
                 if entry.name not in self._glimpses:

@@ -84,13 +84,11 @@ class RasterTrial:
 
     @property
     def is_one_against_many(self) -> bool:
-        own = self.encoding.by_role[self.role]
-        return own.foreground_id is None and own.planes == 1 and own.kind != "labels"
+        return self.encoding.by_role[self.role].is_of_focus_class
 
     @property
     def has_many_classes(self) -> bool:
-        own = self.encoding.by_role[self.role]
-        return own.kind == "labels" or own.planes > 2
+        return self.encoding.by_role[self.role].has_ids
 
     def _raw_cells(self, turn: Callable[[Array], Array] = lambda values: values) -> list[Cells]:
         return [

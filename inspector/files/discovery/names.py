@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
+from inspector.core.words import bare_word
+
 # The usual names of each role, the surest first.
 ROLE_WORDS = {
     "prediction": "prediction pred predict predicted detectionresults probability probabilities "
@@ -30,7 +32,7 @@ Split = Callable[[str], tuple[str, str]]
 def rank(role: str, word: str) -> int | None:
     """How sure a name of the role this word is, from 0; None if it is not one."""
     names = ROLE_WORDS[role].split()
-    word = re.sub(r"[\W_]", "", word).lower()
+    word = bare_word(word)
     return next((i for i, name in enumerate(names) if word in (name, name + "s")), None)
 
 
@@ -82,7 +84,7 @@ def _joined_to_folder(name: str) -> tuple[str, str]:
 
 
 def _ways(names: Iterable[str], split: Split) -> dict[Trim, dict[str, str]]:
-    """For each way to trim a role's file names, its names by id. None if ids would clash."""
+    """For each way to trim a role's file names, its names by id. Empty if ids would clash."""
     parts = {name: split(name) for name in names}
     if len(set(parts.values())) < len(parts):
         return {}

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from inspector.core.errors import InputError
+from inspector.core.words import bare_word
 from inspector.files.discovery.names import bare_ids, key_of
 from inspector.files.formats.text import read_text
 from inspector.files.inputs import Inputs
@@ -22,7 +23,7 @@ def listed_names(samples: dict[str, list[str]], inputs: Inputs) -> tuple[set[str
     for line in _id_lines(inputs):
         if found := [known[key] for key in map(key_of, _spellings(line)) if key in known]:
             chosen.add(found[0])
-        elif re.sub(r"[\W_]", "", line).lower() not in _HEADERS:
+        elif bare_word(line) not in _HEADERS:
             unknown.append(line)
     if not chosen and not unknown:
         raise InputError(f"`ids` {inputs.ids} lists no samples.")

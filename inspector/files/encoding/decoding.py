@@ -53,7 +53,7 @@ def decode(
     if Look.CONFIDENCES in encoding.looks and own.evidence.painted_from and encoding.is_soft:
         return _confidences(content, encoding, fit)
     if encoding.is_soft:
-        return _soft(content, own, encoding, fit, blank)
+        return _soft(content, own, encoding, options, fit, blank)
     if (content.form is Form.STACK) != (encoding.planes > 1):
         raise _unlike_the_set(content, own, encoding)
     if encoding.kind == "mask":
@@ -215,7 +215,12 @@ def _confidences(content: Normalised, encoding: Encoding, fit: Fit) -> Side:
 
 
 def _soft(
-    content: Normalised, own: FileEvidence, encoding: Encoding, fit: Fit, blank: Array | None
+    content: Normalised,
+    own: FileEvidence,
+    encoding: Encoding,
+    options: SideOptions,
+    fit: Fit,
+    blank: Array | None,
 ) -> Side:
     planes = content.values.reshape(-1, *content.shape)
     # Scores for the first two classes alone still say which classes they are of.
@@ -230,7 +235,10 @@ def _soft(
             return Side(labels=_best_class(logits, ids), probability=Softmax(logits), ids=ids)
         planes = _from_logits(logits)
     else:
-        planes = _as_shares(planes, content, own, encoding)
+        if options.scale is None:
+            planes = _as_shares(planes, content, own, encoding)
+        elif planes.dtype.kind != "u" or np.iinfo(planes.dtype).max != options.scale:
+            planes = planes / options.scale
         if planes.dtype.kind == "f" and (planes.min() < 0 or planes.max() > 1):
             notices = ("Probabilities outside 0 to 1 were clipped.",)
             planes = planes.clip(0, 1)

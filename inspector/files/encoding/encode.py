@@ -144,5 +144,5 @@ def _new_value(written: WrittenClass, planes: Array, content: Normalised) -> Arr
         stored = (unpack(colour or 0)[0] if value is None else value - raster.offset) / raster.scale
         if pixel.dtype.kind in "iu" and stored > np.iinfo(pixel.dtype).max:
             raise InputError(f"{raster.name} cannot hold the value {stored:g}.")
-        pixel[: len(pixel) - raster.has_alpha] = stored
+        pixel[: max(1, len(pixel) - raster.has_alpha)] = stored
     return pixel

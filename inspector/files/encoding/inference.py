@@ -18,7 +18,6 @@ from inspector.files.encoding.packing import GREY, unpack
 from inspector.files.encoding.prediction import prediction_bulk, prediction_encoding
 from inspector.files.encoding.questions import ask_about_continuous_colour, ask_for_plane
 from inspector.files.encoding.truth import truth_bulk, truth_encoding
-from inspector.files.formats.annotations import BACKGROUND_NAMES
 from inspector.files.renumbering import VOID_MARKERS, Renumbering
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import model_of
@@ -46,11 +45,12 @@ class SetEncoding:
         return " · ".join(f"{name}: {encoding.description}" for name, encoding in pairs)
 
     def scores_as(self, other: SetEncoding, uses_focus: bool = True) -> bool:
-        """Whether what was scored under `other` still holds. More classes alone change nothing."""
+        """Whether what was scored under `other` still holds, as after one more of many classes."""
         return (
             self.by_role == other.by_role
             and self.classes.void == other.classes.void
             and self.classes.background == other.classes.background
+            and self.classes.are_many == other.classes.are_many
             and (not uses_focus or self.default_focus == other.default_focus)
         )
 
@@ -116,7 +116,7 @@ def _lacks_the_background(listed: Classes, truth_ids: set[int]) -> bool:
     """As a list does that is one name short, and starts with a thing."""
     count = len(listed.ids)
     is_one_short = listed.ids == tuple(range(count)) and truth_ids == set(range(count + 1))
-    return is_one_short and listed.name(0).casefold() not in BACKGROUND_NAMES
+    return is_one_short and not listed.is_zero_background
 
 
 def _count_classes(truth: Bulk, options: SideOptions, listed: Classes | None) -> int:
@@ -151,12 +151,12 @@ def _finished(encoding: Encoding, bulk: Bulk, options: SideOptions) -> Encoding:
     if encoding is GRAPH:
         return encoding
     renumber = options.renumber or _usual_renumbering(encoding, bulk, options)
-    if options.invert and (encoding.kind == "labels" or encoding.planes > 2):
+    encoding = replace(encoding, is_of_shapes=bool(bulk.evidence.painted_from))
+    if options.invert and encoding.has_ids:
         if not bulk.evidence.values.keys() - VOID_MARKERS <= {0, 1} or renumber:
             raise InputError(f"{bulk.evidence.example} has several classes, so cannot be inverted.")
         renumber = "0:1,1:0"
-    has_ids = encoding.kind == "labels" or encoding.planes > 2
-    if options.renumber and not has_ids:
+    if options.renumber and not encoding.has_ids:
         raise InputError(
             f"{bulk.evidence.example} has no ids to renumber ({encoding.description})."
         )
@@ -179,8 +179,7 @@ def _finished(encoding: Encoding, bulk: Bulk, options: SideOptions) -> Encoding:
         description=", ".join([first, *(step for step, is_taken in steps.items() if is_taken)]),
         looks=encoding.looks & bulk.looks,
         renumbering=renumbering,
-        is_of_shapes=bool(bulk.evidence.painted_from),
-        is_inverted=options.invert and not has_ids,
+        is_inverted=options.invert and not encoding.has_ids,
     )
 
 

@@ -52,6 +52,17 @@ class Encoding:
         return self.kind in ("probability", "logits")
 
     @property
+    def has_ids(self) -> bool:
+        """Whether a file gives each pixel a class, rather than marking one class."""
+        # Shapes with confidences have no plane for the background.
+        return self.kind == "labels" or self.planes + self.is_of_shapes > 2
+
+    @property
+    def is_of_focus_class(self) -> bool:
+        """Whether it marks one of the set's many classes, without saying which."""
+        return self.foreground_id is None and self.planes == 1 and self.kind != "labels"
+
+    @property
     def foreground_ids(self) -> tuple[int, ...] | None:
         return None if self.foreground_id is None else (self.foreground_id,)
 

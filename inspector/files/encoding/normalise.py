@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from inspector.files.formats.arrays import volume_error
 from inspector.files.formats.raster import Raster, upright
 from inspector.files.side_options import SideOptions, question
 from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Box
 from inspector.geometry.raster.counting import count_values
 
 # A picture with more colours than this in a few of its rows is a photo or holds several maps.
@@ -52,6 +53,8 @@ class Normalised:
     blank: Array | None = None
     # A declared nodata that is left among the values, as it could be a class.
     doubtful_nodata: int | None = None
+    # The part of the upright raster that `values` holds.
+    box: Box = field(default_factory=lambda: (slice(None), slice(None)))
 
     @property
     def name(self) -> str:
@@ -77,6 +80,9 @@ class Normalised:
 
         blank = None if self.blank is None else own(self.blank)
         return replace(self, values=own(self.values), blank=blank)
+
+    def cropped(self, box: Box) -> Normalised:
+        return replace(self.moved(lambda values: values[..., *box]), box=box)
 
 
 def oriented(values: Array, orientation: int, options: SideOptions) -> Array:
@@ -106,7 +112,7 @@ def as_stack(content: Normalised, options: SideOptions) -> Normalised:
     """For a tile so uniform or so certain that its class scores looked like something else."""
     raster = content.raster
     planes = oriented(_plain_numbers(np.nan_to_num(raster.planes)), raster.orientation, options)
-    return replace(content, form=Form.STACK, values=planes)
+    return replace(content, form=Form.STACK, values=planes[..., *content.box])
 
 
 def _chosen(raster: Raster, options: SideOptions) -> Array:

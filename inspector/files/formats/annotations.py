@@ -15,12 +15,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from inspector.core.errors import InputError
-from inspector.core.sample import NO_CLASS, Classes
+from inspector.core.sample import BACKGROUND_NAMES, NO_CLASS, Classes
 from inspector.files.formats.raster import Raster, check_size
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Box
-
-BACKGROUND_NAMES = ("background", "_background_", "__background__", "bg")
 
 
 class Instance(NamedTuple):

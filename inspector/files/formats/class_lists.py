@@ -8,6 +8,7 @@ from typing import Any
 from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes, Colour
+from inspector.core.words import bare_word
 from inspector.files.conventions import CONVENTIONS
 from inspector.files.formats.text import parse_table, read_json, read_text
 
@@ -69,7 +70,7 @@ def _row_of_item(key: str, value: Any) -> Row:
 
 
 def _row(record: Mapping[Any, Any]) -> Row:
-    cells = {re.sub(r"[\W_]", "", str(key)).lower(): str(value) for key, value in record.items()}
+    cells = {bare_word(str(key)): str(value) for key, value in record.items()}
     name, number, colour = (
         next((cells[alias] for alias in aliases if alias in cells), "")
         for aliases in _COLUMNS.values()

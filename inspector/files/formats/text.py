@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -12,6 +11,7 @@ from typing import Any
 
 from inspector.core import limits
 from inspector.core.errors import InputError
+from inspector.core.words import bare_word
 
 # How far down a header is looked for.
 _TITLE_ROWS = 20
@@ -59,7 +59,7 @@ def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[s
         for delimiter in ",;\t|":
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             for row in islice(reader, _TITLE_ROWS):
-                header = [re.sub(r"[\W_]", "", cell).lower() for cell in row]
+                header = [bare_word(cell) for cell in row]
                 if not set(required) <= set(header):
                     continue
                 if twice := [name for name in header if name and header.count(name) > 1]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from inspector.core import limits
 from inspector.core.errors import InputError
+from inspector.core.words import bare_word
 from inspector.files.formats.georeference import LONLAT
 from inspector.files.formats.graphs import GraphFile, segments_of
 from inspector.files.formats.rasters import filters_lock
@@ -95,8 +96,10 @@ def _checked_geojson(path: Path, document: Any) -> bytes:
         raise InputError(f"{path} is none of GeoJSON, labelme's JSON and COCO's.")
     text = json.dumps({"type": document["type"], **document})
     # GDAL would fetch a CRS that is given as a link.
-    if re.search(r'(?i)"type": "(link|url)"', text):
-        raise InputError(f"{path} links to its CRS; name it instead, as in EPSG:32611.")
+    for member in re.finditer(r'(?i)"crs": ', text):
+        end = json.JSONDecoder().raw_decode(text, member.end())[1]
+        if re.search(r'(?i)"type": "(link|url)', text[member.end() : end]):
+            raise InputError(f"{path} links to its CRS; name it instead, as in EPSG:32611.")
     return text.encode()
 
 
@@ -116,7 +119,7 @@ def _features(path: Path, source: Path | bytes) -> tuple[Array, Any, Array | Non
         shapes = shapely.from_wkb(geometries)
     except (RuntimeError, ValueError, TypeError, shapely.errors.ShapelyError) as error:
         raise InputError(f"{path} cannot be read as one layer of shapes: {error}") from None
-    names = (re.sub(r"[\W_]", "", name).lower() for name in about["fields"])
+    names = (bare_word(name) for name in about["fields"])
     by_name = dict(zip(names, columns, strict=True))
     labels = next((by_name[name] for name in _CLASS_FIELDS if name in by_name), None)
     return np.atleast_1d(shapes), about["crs"], labels

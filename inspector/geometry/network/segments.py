@@ -107,11 +107,9 @@ def stored_edges(lines: Array, shape: tuple[int, int], scored: Bitmap | None) ->
     drawn = [line_pixels(*line) for line in ends.tolist()]
     rows, columns = np.hstack([np.empty((2, 0), np.int64), *map(np.array, drawn)])
     index = np.repeat(np.arange(len(ends)), [len(pixels[0]) for pixels in drawn])
-    kept = slice(None) if scored is None else scored.at(rows, columns)
-    used, index = np.unique(index[kept], return_inverse=True)
-    start, step = ends[used, :2], ends[used, 2:] - ends[used, :2]
-    pixels = np.array([rows[kept], columns[kept], index], np.int32)
-    return Segments(pixels[0], pixels[1], pixels[2], np.hypot(*step.T), start + 0.5, step)
+    start, step = ends[:, :2], ends[:, 2:] - ends[:, :2]
+    rows, columns, index = np.array([rows, columns, index], np.int32)
+    return Segments(rows, columns, index, np.hypot(*step.T), start + 0.5, step).within(scored)
 
 
 def _parts(graph: Graph, length: float) -> Array:

@@ -80,8 +80,8 @@ class CurvesPlot(QWidget):
             low, high = metric.axis(values)
             line.setData(list(points), (np.array(values, float) - low) / (high - low))
             colour = line.opts["pen"].color()
-            link = "…" if metric.has_best_threshold else ""
-            if metric.has_best_threshold and (peak := best(points, name)):
+            link = "…" if metric.is_tunable else ""
+            if metric.is_tunable and (peak := best(points, name)):
                 threshold, value = peak
                 spots.append({"pos": (threshold, (value - low) / (high - low)), "brush": colour})
                 link = f'<a href="{threshold}">{format_value(value)} at {threshold:.2f}</a>'

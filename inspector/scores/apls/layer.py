@@ -1,7 +1,6 @@
 """APLS as a picture: both graphs, the control nodes, and the two routes of a chosen pair."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
@@ -52,6 +51,11 @@ MODES = (
 )
 _FIRST_CAUSE = 4
 _FIRST_STEP = _FIRST_CAUSE + len(CAUSES)
+_FROM_THE_PREDICTION = (
+    1,
+    3,
+    *(_FIRST_CAUSE + list(CAUSES).index(c) for c in ("invented", "joined")),
+)
 _STEP_NOTES = (
     "Control nodes lie on the truth's junctions and ends, and every {spacing:g} m between.",
     "A node may move up to {snap:g} m to reach the prediction: anywhere in this buffer.",
@@ -67,10 +71,7 @@ _COLOURS = {TRUTH: layers.TRUTH, PREDICTION: layers.PREDICTION}
 
 
 def _role(choice: Choice) -> Role:
-    is_back = MODES[choice.mode].startswith("Prediction") or MODES[choice.mode].endswith(
-        ("invented", "joined")
-    )
-    return PREDICTION if is_back else TRUTH
+    return PREDICTION if choice.mode in _FROM_THE_PREDICTION else TRUTH
 
 
 def layer(case: Case, choice: Choice) -> Layer:
@@ -85,7 +86,7 @@ def layer(case: Case, choice: Choice) -> Layer:
     chosen = [nearest(xy, click) for click in choice.clicks] if len(xy) else []
     marks = _graphs(case, are_faded=len(chosen) == 2 or choice.mode >= _FIRST_CAUSE)
     if choice.mode < 2:
-        marks += _faults(case) if len(chosen) < 2 else []
+        marks += [*_cut_off(case), *_lacking(case)] if len(chosen) < 2 else []
         marks += _landings(case, role)
     elif choice.mode < _FIRST_CAUSE:
         marks += _by_share(xy, result)
@@ -129,8 +130,7 @@ def _landings(case: Case, role: Role) -> list[Mark]:
     ]
 
 
-def _faults(case: Case) -> list[Mark]:
-    """The pieces of the prediction that are cut off, and the stretches that it lacks."""
+def _cut_off(case: Case) -> list[Mark]:
     graph = pixel_graph(case, PREDICTION)
     at = landings(case, TRUTH)
     piece_of_edge = pieces(graph.node_count, graph.ends)[graph.ends[:, 0]]
@@ -143,13 +143,15 @@ def _faults(case: Case) -> list[Mark]:
     main = landed_on[order[np.unique(group[order], return_index=True)[1]]]
     is_cut_off = np.isin(piece_of_edge, np.setdiff1d(landed_on, main))
     segments = graph.segments[is_cut_off[graph.edge_of_point[graph.segment_starts]]]
-    marks: list[Mark] = (
-        [Lines("predicted, but cut off", layers.RAMP[1], segments, 2.4)] if len(segments) else []
-    )
-    with suppress(Unscorable):
+    return [Lines("predicted, but cut off", layers.RAMP[1], segments, 2.4)] if len(segments) else []
+
+
+def _lacking(case: Case) -> list[Mark]:
+    try:
         lacking = (scored_centreline(case, TRUTH) & mask(case, TRUTH)) - dilated(case, PREDICTION)
-        marks.append(Centreline("truth that is not predicted", layers.MISSED, lacking, 4.0))
-    return marks
+    except Unscorable:
+        return []
+    return [Centreline("truth that is not predicted", layers.MISSED, lacking, 4.0)]
 
 
 def _of_a_cause(case: Case, role: Role, cause: str) -> list[Mark]:
@@ -162,7 +164,7 @@ def _of_a_cause(case: Case, role: Role, cause: str) -> list[Mark]:
     amount = format_value(getattr(apls(case), f"apls_lost_{cause}"))
     xy = at.nodes.xy[lit] / pixel_size(case)
     dots = Dots(f"{cause}: {CAUSES[cause]}", layers.CAUSES[cause], xy, 9, amount=amount)
-    return [*_faults(case)[-1:], dots] if cause in ("missed", "cut") else [dots]
+    return [*_lacking(case), dots] if cause in ("missed", "cut") else [dots]
 
 
 def _snapping(case: Case, step: int) -> Layer:

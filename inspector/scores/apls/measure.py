@@ -77,7 +77,7 @@ def _inner_square(case: Case) -> tuple[Array, Array, str]:
     if ((points < low - side_m / 5) | (points > high + side_m / 5)).any():
         low, high = np.zeros(2), size * case.sample.shape[::-1]
         notice = (
-            f"The graphs reach beyond the protocol's {side_m:g} m square; all of them is scored."
+            f"The graphs reach beyond the protocol's {side_m:g} m square; the whole area is scored."
         )
     return low + margin, high - margin, notice
 

@@ -94,7 +94,10 @@ def focus_probability(case: Case) -> Array | None:
     if prediction is None or prediction.probability is None:
         return None
     ids = prediction.ids or (focus(case),)
-    return prediction.probability[ids.index(focus(case))] if focus(case) in ids else None
+    if focus(case) in ids:
+        return prediction.probability[ids.index(focus(case))]
+    # Among many classes, one that has no plane, as when nothing of it was detected, has no chance.
+    return None if prediction.labels is None else np.zeros(case.sample.shape, np.uint8)
 
 
 @step
