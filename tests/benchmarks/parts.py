@@ -48,6 +48,7 @@ def copies(folder, sources, count):
 
 
 def live(bench, scratch):
+    in_window("live", bench.tile)  # Fills the cache of compiled kernels.
     found = in_window("live", bench.tile)
     bench.report("new threshold, all five scores and layers painted", found["threshold"], 1 / 25)
     bench.report("new radius, the same", found["radius"], 1 / 15)
