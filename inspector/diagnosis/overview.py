@@ -16,7 +16,7 @@ from inspector.core.metric import ratio
 from inspector.diagnosis.failures import kind_for, list_failures
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
-from inspector.scores.pixels import confusion, wrong_class
+from inspector.scores.pixels import confused, confusion, wrong_class
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import PREDICTION, TRUTH, mask
 from inspector.scores.steps.models import model_case
@@ -151,14 +151,12 @@ def _wrong_classes(case: Case) -> tuple[list[Finding], Counter[str]]:
     """The largest piece of each of the most confused pairs, with its cost in mIoU."""
     table = confusion(case)
     classes = case.sample.classes
-    truth = masks.labels(case, TRUTH)
-    predicted = masks.labels(case, PREDICTION)
     wrong = sorted(
         (cell for cell in table.cells if cell[0] != cell[1]), key=lambda cell: -table.cells[cell]
     )
     findings = []
     for real, guessed in wrong[:_KEPT]:
-        pixels = masks.without_void(case, Bitmap.where((truth == real) & (predicted == guessed)))
+        pixels = confused(case, real, guessed)
         stats = cv2.connectedComponentsWithStats(pixels.uint8())[2][1:]
         left, top, across, down, area = stats[stats[:, cv2.CC_STAT_AREA].argmax()].tolist()
         gain = table.mended(real, guessed, area).miou - table.miou

@@ -15,7 +15,7 @@ from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_values
 from inspector.geometry.raster.outlines import outline
 from inspector.geometry.raster.regions import rim
-from inspector.scores.pixels import area
+from inspector.scores.pixels import area, confused, wrong_class
 from inspector.scores.pixels import layer as pixel_layer
 from inspector.scores.registry import SCORES
 from inspector.scores.steps import masks
@@ -129,10 +129,7 @@ def errors_layer(case: Case, model: str, subject: str, cell: tuple[int, int] | N
     is_many = subject == "regions" and masks.has_many_classes(case)
     if cell is None and not is_many:
         return pixel_layer(case, Choice())
-    truth = labels(case, TRUTH)
-    predicted = labels(case, PREDICTION)
-    wrong = truth != predicted if cell is None else (truth == cell[0]) & (predicted == cell[1])
-    pixels = masks.without_void(case, Bitmap.where(wrong))
+    pixels = wrong_class(case) if cell is None else confused(case, *cell)
     return Layer(
         (
             Area("", layers.MISSED, pixels, is_light=True),

@@ -247,6 +247,12 @@ def wrong_class(case: Case) -> Bitmap:
     return masks.without_void(case, Bitmap.where(labels(case, TRUTH) != labels(case, PREDICTION)))
 
 
+def confused(case: Case, real: int, guessed: int) -> Bitmap:
+    """The pixels of one cell of the matrix."""
+    pixels = _class_pixels(case, TRUTH, real) & _class_pixels(case, PREDICTION, guessed)
+    return masks.without_void(case, pixels)
+
+
 def area(label: str, colour: Colour, pixels: Bitmap) -> Area:
     return Area(label, colour, pixels, amount=pixels.count)
 
@@ -276,9 +282,8 @@ def layer(case: Case, choice: Choice) -> Layer:
     if choice.cell is not None:
         row, column = choice.cell
         name = case.sample.classes.name
-        lit = _class_pixels(case, TRUTH, row) & _class_pixels(case, PREDICTION, column)
         label = f"{name(row)} taken for {name(column)}" if row != column else f"{name(row)}, right"
-        marks.append(area(label, layers.HIGHLIGHT, masks.without_void(case, lit)))
+        marks.append(area(label, layers.HIGHLIGHT, confused(case, row, column)))
     return Layer(tuple(marks), _formulas(case))
 
 

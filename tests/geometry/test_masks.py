@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from scipy import ndimage
 from skimage import morphology
+from skimage.measure import label
 
 from inspector.geometry.raster import thinning
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.counting import count_pairs, count_values, weigh
 from inspector.geometry.raster.lines import bands, parts_within, stroke
+from inspector.geometry.raster.regions import pieces_holding
 from inspector.geometry.raster.skeletonizing import skeletonize
 from inspector.geometry.raster.thinning import thin
 
@@ -117,3 +119,14 @@ def test_strokes_cover_their_area_and_stay_on_the_canvas():
     )
     assert (canvas >> 24).sum() / 255 == pytest.approx(50 * 4 + np.pi * 4, rel=0.02)
     assert canvas[25, 30] == 0xFF102030
+
+
+@pytest.mark.parametrize("shape", [(1, 300), (200, 1), (70, 64), (90, 201)])
+@pytest.mark.parametrize("density", [0.2, 0.42, 0.99])
+def test_the_pieces_that_hold_seeds_are_those_of_a_labelling(shape, density):
+    rng = np.random.default_rng(0)
+    mask, *seeds = (rng.random(shape) < share for share in (density, 0.01, 0.1))
+    index = label(mask, connectivity=2)
+    expected = mask & np.isin(index, np.intersect1d(index[seeds[0]], index[seeds[1]]))
+    found = pieces_holding(Bitmap.where(mask), *map(Bitmap.where, seeds))
+    assert np.array_equal(found.array(), expected)
