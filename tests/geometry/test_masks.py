@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -130,3 +131,9 @@ def test_the_pieces_that_hold_seeds_are_those_of_a_labelling(shape, density):
     expected = mask & np.isin(index, np.intersect1d(index[seeds[0]], index[seeds[1]]))
     found = pieces_holding(Bitmap.where(mask), *map(Bitmap.where, seeds))
     assert np.array_equal(found.array(), expected)
+
+
+def test_dilation_crosses_the_strips_of_a_large_mask():
+    mask = np.random.default_rng(0).random((1100, 8200)) < 0.002
+    expected = cv2.dilate(mask.view(np.uint8), morphology.disk(5))
+    assert np.array_equal(Bitmap.where(mask).dilated(5).array(), expected)

@@ -117,24 +117,20 @@ class Bitmap:
         if radius == 0:
             return self
         height, words = self.words.shape
-        # A spare word after each row lets all the rows shift as one flat array.
-        wide = np.zeros((height, words + 1), np.uint64)
-        wide[:, :-1] = self.words
-        flat = wide.ravel()
-        result = np.zeros_like(wide)
-        reach = 0
-        for rise in range(min(radius, height - 1), -1, -1):
-            while reach < math.isqrt(squared_distance - rise**2):
-                spread = flat << _ONE
-                spread |= flat >> _ONE
-                spread[1:] |= flat[:-1] >> _LAST
-                spread[:-1] |= flat[1:] << _LAST
-                flat |= spread
-                wide[:, -1] = 0
-                reach += 1
-            result[rise:] |= wide[: height - rise]
-            result[: height - rise] |= wide[rise:]
-        return self._trimmed(np.ascontiguousarray(result[:, :-1]))
+        radius_down = min(radius, height - 1)
+        # A spare word after each row lets a strip's rows shift as one flat array.
+        result = np.zeros((height + 2 * radius_down, words + 1), np.uint64)
+        for rows in strips(self.words.view(np.uint8).shape):
+            wide = np.zeros((len(self.words[rows]), words + 1), np.uint64)
+            wide[:, :-1] = self.words[rows]
+            reach = 0
+            for rise in range(radius_down, -1, -1):
+                while reach < math.isqrt(squared_distance - rise**2):
+                    _widen(wide)
+                    reach += 1
+                for shift in {radius_down - rise, radius_down + rise}:
+                    result[rows.start + shift :][: len(wide)] |= wide
+        return self._trimmed(result[radius_down : radius_down + height, :-1].copy())
 
     def reduced(self, level: int) -> Bitmap:
         """Halved `level` times; a pixel is set where any under it is, so that none can vanish."""
@@ -158,6 +154,17 @@ class Bitmap:
         half = Bitmap.empty((len(pairs), -(-self.width // 2)))
         half.words.view(np.uint8)[:, : pairs.shape[1]] = pairs
         return half._narrowed(level - 1)
+
+
+def _widen(rows: Array) -> None:
+    """By a pixel each way. The last word of each row is spare, and stays 0."""
+    flat = rows.ravel()
+    spread = flat << _ONE
+    spread |= flat >> _ONE
+    spread[1:] |= flat[:-1] >> _LAST
+    spread[:-1] |= flat[1:] << _LAST
+    flat |= spread
+    rows[:, -1] = 0
 
 
 def unpack(words: Array, left: int, right: int) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -127,6 +128,9 @@ def _work(
     if pace != "quick":
         # A head start for the quick scores, whose masks the others then find in the cache.
         quick_done.wait(_NEARLY_QUICK_SECONDS)
+        if worker.last_seconds > _OVERDUE_MS / 1000:
+            # Long work is hardly later for this, and leaves the cores to the quick layers' drawing.
+            time.sleep(_ONE_FRAME_MS / 1000)
     batch = []
     is_estimate = False
     for result in compute(request, pace, checkpoint, live=True):
