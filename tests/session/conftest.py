@@ -8,6 +8,8 @@ from inspector.files.opened_sample import open_set
 from inspector.session.events import Event
 from inspector.session.session import Session
 from inspector.session.startup import resolve
+from inspector.session.state import Workspace
+from tests.reviewing.helpers import cut_roads
 
 
 class PatientWorker:
@@ -75,3 +77,19 @@ def start():
         return session
 
     return start
+
+
+@pytest.fixture
+def labels(tmp_path):
+    return cut_roads(tmp_path / "work")
+
+
+@pytest.fixture
+def review(start):
+    def review(*source, **options):
+        session = start(*source, **options)
+        session.set_workspace(Workspace.REVIEW)
+        session.run()
+        return session
+
+    return review

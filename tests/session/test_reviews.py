@@ -1,11 +1,9 @@
-"""A review loses nothing, however its labels are opened and whoever else works on it."""
+"""A review loses nothing, however its labels are opened."""
 
-import csv
 import hashlib
 import json
 import os
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +11,6 @@ import pytest
 from PIL import Image
 
 import inspector
-from inspector.cli import main
 from inspector.diagnosis.suspects import SuspectPlace
 from inspector.files.encoding.encode import WrittenClass
 from inspector.reviewing.changes import Verdict
@@ -22,45 +19,9 @@ from inspector.reviewing.places import likeliest_first
 from inspector.scores.steps import masks
 from inspector.session.state import Workspace
 from tests.files.helpers import COLOURS, LABELS, box, save, u8
-from tests.reviewing.helpers import cut_roads, first_version
+from tests.reviewing.helpers import first_version
 from tests.scenes import two_towns, write_set
-
-
-@pytest.fixture
-def labels(tmp_path):
-    return cut_roads(tmp_path / "work")
-
-
-@pytest.fixture
-def review(start):
-    def review(*source, **options):
-        session = start(*source, **options)
-        session.set_workspace(Workspace.REVIEW)
-        session.run()
-        return session
-
-    return review
-
-
-def draw(session, tool, *points):
-    session.tools.choose(tool)
-    for point in points:
-        session.tools.press(point)
-    session.tools.lift()
-    session.tools.finish_sketch()
-    session.run()
-
-
-def work_on(session):
-    draw(session, "brush", (231, 120))
-    session.queue.judge("label wrong", "cut")
-    session.run()
-
-
-def has_that_work(session):
-    session.navigator.go_to(session.opened.data.entries[0].name)
-    session.run()
-    return session.queue.counts["label wrong"] == 1 and len(session.request.truth_edits) == 1
+from tests.session.helpers import draw, has_that_work, work_on
 
 
 def test_the_review_is_found_however_the_labels_are_named(review, labels, tmp_path):
@@ -151,21 +112,6 @@ def test_a_stroke_keeps_its_colour_once_a_prediction_is_open(review, tmp_path):
     assert Image.open(path).getpixel((36, 20)) == tuple(green)
 
 
-def test_two_windows_see_each_other_and_keep_both_verdicts(review, labels, tmp_path):
-    first, second = review(truth=labels), review(truth=labels)
-    place = first.queue.current
-    first.queue.judge("label wrong")
-    second.queue.judge("nothing wrong")
-    first.store.refresh()
-    assert [own.queue.counts["disagreement"] for own in (first, second)] == [1, 1]
-    assert len(first.queue.verdicts[place]) == 2
-    first.store.save_as(tmp_path / "team.json")
-    second.run()
-    second.queue.judge("unsure")
-    assert second.store.path == tmp_path / "team.json"
-    assert len(ReviewFile(tmp_path / "team.json").review.verdicts) == 3
-
-
 def test_undo_shows_what_it_changes_and_outlasts_a_restart(review, labels):
     session = review(truth=labels)
     draw(session, "brush", (231, 120))
@@ -228,80 +174,6 @@ def test_flags_and_filters(review, labels):
     assert [place.kind for place in queue.places] == ["speck", "speck", "stops short"]
 
 
-def test_merging_exporting_saving_and_scoring_with_no_window(review, labels, tmp_path, capsys):
-    session = review(truth=labels)
-    session.store.set_reviewer("first reviewer")
-    draw(session, "line", (222, 120), (240, 120))
-    session.queue.judge("label wrong", "<script>=1</script>")
-    verdicts = [("104", "stops short", [231, 120], "unsure"), ("105", "speck", [62, 61], "unsure")]
-    theirs = first_version(labels.parent / "theirs.json", verdicts, truth=labels)
-    outputs = [f"--output={tmp_path}/places.{suffix}" for suffix in ("csv", "geojson", "html")]
-    words = ["review", str(labels.parent), "--merge", str(theirs), *outputs]
-    for _ in range(2):
-        assert main([*words, "--save-labels", str(tmp_path / "out")]) == 0
-    rows = list(csv.DictReader((tmp_path / "places.csv").read_text().splitlines()))
-    assert Counter(row["verdict"] for row in rows) == {"label wrong": 1, "unsure": 2, "": 4}
-    assert [row["reviewer"] for row in rows if row["disagreement"] == "True"] == [
-        "",
-        "first reviewer",
-    ]
-    assert len(json.loads((tmp_path / "places.geojson").read_text())["features"]) == 7
-    page = (tmp_path / "places.html").read_text()
-    assert "&lt;script&gt;" in page
-    assert "104_mask.png" in page
-    assert 'alt="Correction"' in page
-    options = {"prediction": labels.parent / "model", "scores": "iou"}
-    after = inspector.evaluate(truth=labels, corrected=True, **options)
-    assert after == inspector.evaluate(truth=tmp_path / "out", **options)
-    assert after.iou > inspector.evaluate(truth=labels, **options).iou
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_random_work_in_two_windows_loses_nothing(review, labels, tmp_path, seed):
-    random = np.random.default_rng(seed)
-    home = labels.parent
-
-    def opened(name):
-        truth = home / random.choice(["labels", "labels/*.png", "model/../labels"])
-        session = review(truth=truth, prediction=home / "model" if random.random() < 0.5 else None)
-        session.store.set_reviewer(name)
-        session.failed.connect(lambda error, _: pytest.fail(str(error)))
-        return session
-
-    windows = {name: opened(name) for name in "ab"}
-    confirmed = set()
-    for step in range(60):
-        name = random.choice(list(windows))
-        session = windows[name]
-        action = random.choice(
-            ["judge", "draw", "undo", "redo", "step", "kill", "save", "move"],
-            p=[0.3, 0.2, 0.1, 0.05, 0.15, 0.1, 0.05, 0.05],
-        )
-        if action == "judge":
-            session.queue.judge(str(random.choice(["label wrong", "unsure"])), f"note {step}")
-        elif action == "draw":
-            draw(session, "brush", tuple(random.uniform(20, 200, 2)))
-        elif action in ("undo", "redo"):
-            session.corrections.undo(redo=action == "redo")
-        elif action == "step":
-            session.queue.step(1)
-        elif action == "kill":
-            windows[name] = opened(name)
-        elif action == "save":
-            session.store.save_as(random.choice([home, tmp_path]) / f"saved-{step}.json")
-        else:
-            home = home.rename(tmp_path / f"home-{step}")
-            windows = {name: opened(name) for name in "ab"}
-        session.run() if action != "move" else None
-        confirmed |= {
-            own.id
-            for own in session.store.review.log.values()
-            if type(own).__name__ in ("Verdict", "Correction", "Undo")
-        }
-        assert confirmed <= opened("c").store.review.log.keys(), (step, action)
-    assert len(confirmed) > 20
-
-
 def test_verdicts_lower_a_kind_and_models_must_agree():
     places = [
         SuspectPlace("a", 1, kind, (i, 0), 1, 0.8, "") for kind in ("x", "y") for i in range(9)
@@ -340,27 +212,6 @@ def test_a_note_is_kept_without_a_verdict(review, labels):
     ]
 
 
-def test_corrections_that_cover_each_other_are_told_of(review, labels):
-    session = review(truth=labels)
-    for reviewer, point in (("first", (231, 120)), ("second", (231, 121))):
-        session.store.set_reviewer(reviewer)
-        draw(session, "brush", point)
-    assert inspector.review(truth=labels).notices == ()
-    session.tools.adds = False
-    draw(session, "brush", (231, 120))
-    (notice,) = inspector.review(truth=labels).notices
-    assert "by second covers a different one by first" in notice
-
-
-def test_two_courses_of_one_road_are_told_of(review, labels):
-    session = review(truth=labels)
-    for reviewer, y in (("first", 120), ("second", 124)):
-        session.store.set_reviewer(reviewer)
-        draw(session, "line", (222, y), (240, y))
-    (notice,) = inspector.review(truth=labels).notices
-    assert "by first and second overlap" in notice
-
-
 def test_a_review_that_is_renamed_is_found_and_one_that_is_gone_is_missed(review, labels, tmp_path):
     session = review(truth=labels)
     session.queue.judge("unsure")
@@ -376,19 +227,6 @@ def test_a_review_that_is_renamed_is_found_and_one_that_is_gone_is_missed(review
     merged = inspector.review(truth=labels, merge=sent)
     assert (merged.counts["unsure"], merged.notices) == (2, ())
     assert merged.merged == ("Merged sent.json: 1 verdict and 0 corrections were new.",)
-
-
-def test_a_lead_settles_a_disagreement_and_can_undo_that(review, labels):
-    session = review(truth=labels)
-    place = session.queue.current
-    for reviewer, verdict in (("first", "unsure"), ("second", "label wrong"), ("lead", "unsure")):
-        session.store.set_reviewer(reviewer)
-        session.queue.go(place)
-        session.run()
-        session.queue.judge(verdict, settles=reviewer == "lead")
-    assert [own.reviewer for own in session.queue.verdicts[place]] == ["lead"]
-    session.corrections.undo()
-    assert session.queue.counts["disagreement"] == 1
 
 
 def test_corrected_labels_do_not_go_among_the_predictions(labels):
