@@ -40,8 +40,9 @@ class Classes:
 
     @property
     def is_zero_background(self) -> bool:
-        """Rather than a thing like any other, going by its name or else its colour."""
-        return self.names.get(0, "#000000").casefold() in ("#000000", *BACKGROUND_NAMES)
+        """Unless it is named as a thing like any other. A colour is no name."""
+        name = self.names.get(0, "#")
+        return name.startswith("#") or name.casefold() in BACKGROUND_NAMES
 
     def name(self, class_id: int) -> str:
         if class_id in self.void or class_id == NO_CLASS:

@@ -23,6 +23,7 @@ from tests.files.helpers import (
     evaluate,
     has_notice,
     iou,
+    miou,
     refused,
     save,
     score_set,
@@ -161,6 +162,12 @@ def test_a_missing_prediction_can_count_as_empty(tmp_path, truth, guess):
     )
     assert result.problems == ()
     assert has_notice(result, "scored as empty")
+
+
+def test_an_empty_prediction_is_of_the_darkest_colour_even_if_that_is_not_black(tmp_path):
+    viridis = np.uint8([(68, 1, 84), (33, 145, 140), (253, 231, 37)])
+    result = score_set(tmp_path, [viridis[LABELS]] * 2, [viridis[GUESSED]], missing="empty")
+    assert result["miou"] == approx(miou(np.array([LABELS] * 2), np.array([GUESSED, 0 * LABELS])))
 
 
 @pytest.mark.parametrize(
