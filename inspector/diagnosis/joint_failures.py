@@ -28,7 +28,7 @@ _MOST_MISSING = 400  # px
 def _pieces(case: Case, role: Role) -> Array:
     """As the side's graph has them, since the radius has closed some gaps."""
     settings = case.settings
-    return numbered(mask(case, role).dilated(max(settings.radius, settings.tolerance)))[1]
+    return numbered(mask(case, role).dilated(max(settings.radius, settings.tolerance)))
 
 
 def _touched(case: Case, failure: Failure) -> frozenset[int]:

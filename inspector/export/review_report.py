@@ -233,10 +233,7 @@ class ReviewReport:
                 )
                 layered["Correction"] = (*changes, *outline_layer(after, ("", "")).marks)
             shape = opened.sample.shape
-            regions = {
-                own: crops.within(crops.region_around(own.place, own.reach), shape)
-                for own in places
-            }
+            regions = {own: crops.region_around(own.place, own.reach, shape) for own in places}
             return {
                 place: {
                     caption: crops.data_url(

@@ -74,26 +74,29 @@ class CorrectedScores(Job):
                 self._keys[sample] = sample, ids
         self._follow()
 
+    @property
+    def _conditions(self) -> object:
+        """All that a pair of scores depends on, beside its corrections."""
+        return self.state.opened.data, self.state.view.settings, self.state.request.metric_names
+
     def inputs(self) -> object:
-        state = self.state
-        if not (self._keys and state.models):
+        if not (self._keys and self.state.models):
             return None
-        return (state.opened.data, state.view.settings, state.request.metric_names), set(
-            self._keys.values()
-        )
+        return self._conditions, set(self._keys.values())
 
     def clear(self) -> None:
         self.scores = None
 
     def work(self) -> Work:
-        state = self.state
-        scored_with = state.view.settings, state.request.metric_names
-        if (state.opened.data, *scored_with) != self._scored_with:
-            self._scored_with = state.opened.data, *scored_with
+        if self._conditions != self._scored_with:
+            self._scored_with = self._conditions
             self._pairs = {}
         missing = (key for key in self._keys.values() if key not in self._pairs)
         wanted = {key: self._store.review.corrections_of(key[0]) for key in missing}
-        return partial(_score, self._store.labels, *scored_with, wanted)
+        settings = self.state.view.settings
+        return partial(
+            _score, self._store.labels, settings, self.state.request.metric_names, wanted
+        )
 
     def release(self) -> None:
         super().release()

@@ -10,11 +10,9 @@ from inspector.geometry.jit import kernel
 from inspector.geometry.raster.bitmap import Bitmap
 
 
-def numbered(mask: Bitmap, connectivity: int = 8) -> tuple[int, Array]:
-    """How many pieces there are, and for each pixel its piece's number from 1."""
-    pixels = mask.uint8()
-    count, index = cv2.connectedComponents(pixels, connectivity=connectivity)
-    return count - 1, index
+def numbered(mask: Bitmap) -> Array:
+    """For each pixel, the number of its 8-connected piece, from 1."""
+    return cv2.connectedComponents(mask.uint8(), connectivity=8)[1]
 
 
 def pieces_holding(mask: Bitmap, *others: Bitmap) -> Bitmap:
@@ -70,7 +68,7 @@ def _whole_runs(word: np.uint64, seeds: np.uint64) -> np.uint64:
 
 def without_small_pieces(mask: Bitmap, least_area: int) -> Bitmap:
     pixels = mask.array().copy()
-    pieces = numbered(mask)[1][pixels]
+    pieces = numbered(mask)[pixels]
     pixels[pixels] = (np.bincount(pieces) >= least_area)[pieces]
     return Bitmap.where(pixels)
 

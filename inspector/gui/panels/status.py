@@ -41,9 +41,6 @@ class Status(QStatusBar):
         for event in (session.sample_changed, session.workspace_changed):
             event.connect(lambda: self.under_cursor.setText(""))
 
-    def show_hint(self, text: str) -> None:
-        self.hint.setText(text)
-
     def _show(self) -> None:
         session = self._session
         self._has_settled |= session.is_settled

@@ -47,7 +47,7 @@ class Parts:
         self.tool_bar = ToolBar(session, self.grid.setFocus)
         self.sliders = Sliders(session, self.grid.setFocus)
         self.status = Status(session)
-        self.tool_bar.hinted.connect(self.status.show_hint)
+        self.tool_bar.hinted.connect(self.status.hint.setText)
         self.model_picker = ModelPicker(session)
         self.cards = Cards(session)
         self.settings = MoreSettings(session, self.grid.setFocus)
