@@ -48,11 +48,11 @@ class _Kernel:
                 import numba
 
                 compiler = numba.njit(nogil=True, error_model="numpy", **self._options)
-                self._compiled = compiler(self._function)
-                try:
-                    self._compiled._cache = _forgiving_cache(self._function)
-                except RuntimeError:
-                    return self._compiled  # No folder is writable: compile on every launch.
+                compiled = compiler(self._function)
+                with suppress(RuntimeError):  # No folder is writable: compile on every launch.
+                    compiled._cache = _forgiving_cache(self._function)
+                # Only now, or another thread could call it with no cache, and compile it anew.
+                self._compiled = compiled
         return self._compiled
 
     @property

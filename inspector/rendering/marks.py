@@ -76,6 +76,12 @@ def _as_pixels(view: Viewport, vector: bool) -> bool:
     )
 
 
+def is_stroked(mark: Mark, view: Viewport, vector: bool) -> bool:
+    if isinstance(mark, Centreline):
+        return not _as_pixels(view, vector)
+    return isinstance(mark, Lines | Ticks | Dots)
+
+
 def fills(marks: Sequence[Mark], view: Viewport, vector: bool, style: Style) -> list[Fill]:
     """What is painted as pixels, from the bottom up."""
     has_lines = any(isinstance(mark, Centreline | Lines | Dots) for mark in marks)
@@ -120,7 +126,7 @@ def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
     # Marks shrink a little as the view widens, so that they do not bury the picture.
     zoom = view.scale / view.unit
     size = view.unit * view.boldness * min(1.5, max(0.4, zoom**0.35))
-    if isinstance(mark, Centreline) and not _as_pixels(view, vector):
+    if isinstance(mark, Centreline) and is_stroked(mark, view, vector):
         width = max(mark.width * size, min(view.scale, mark.width * 2 * view.unit), 1)
         yield Stroke(mark.mask, width, mark.colour)
     elif isinstance(mark, Lines):

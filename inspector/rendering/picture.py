@@ -80,11 +80,13 @@ class Picture:
 
     def _advance(self, scene: Scene, view: Viewport, lowest: list[Mark]) -> None:
         """Brings the rasters up to the scene, and the lines up to its `lowest` marks."""
+        shown = _marks_of(scene)
+        is_complete = lowest == shown
+        lowest = [mark for mark in lowest if marks.is_stroked(mark, view, vector=False)]
         if view != self._lines_view or lowest[: len(self._lines_marks)] != self._lines_marks:
             self._lines_marks = []
             self._has_lines = False
         added = lowest[len(self._lines_marks) :]
-        shown = _marks_of(scene)
         style = scene.style
         fills = marks.fills(shown, view, False, style)
         key = _ground_key(scene, view), fills, style.opacity, style.outlines, backdrop(style)
@@ -93,7 +95,7 @@ class Picture:
         self._lines_view = self._rasters_key = None
         if has_rasters:
             self._add_lines(added, view)
-        elif added and lowest == shown:
+        elif added and is_complete:
             # All is computed, so a second core is free.
             with ThreadPoolExecutor(1) as helper:
                 lines = helper.submit(self._add_lines, added, view)

@@ -82,9 +82,10 @@ class Viewport:
             words = mask.reduced(level).words
             rows = unpack(words.take(up, axis=0) | words.take(down, axis=0), left, right)
             np.maximum(codes, rows.view(np.uint8) * np.uint8(number), out=codes)
-        if first is last:
-            return codes.take(first - left, axis=1)
-        return np.maximum(codes.take(first - left, axis=1), codes.take(last - left, axis=1))
+        # Rows are picked several times as fast as columns.
+        columns = cv2.transpose(codes)
+        picked = np.maximum(columns.take(first - left, axis=0), columns.take(last - left, axis=0))
+        return cv2.transpose(picked)
 
     def nearest(self, values: Array) -> Array:
         return values.take(_spans(self, 0, 0)[0], axis=0).take(_spans(self, 1, 0)[0], axis=1)

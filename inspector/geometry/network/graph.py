@@ -168,53 +168,83 @@ def chains(vertex_count: int, links: Array) -> tuple[Array, Array]:
 
     Chain i is `path[starts[i]:starts[i + 1]]`. A free ring starts at its smallest vertex.
     """
-    tips = links.ravel()
-    degree = np.bincount(tips, minlength=vertex_count)
-    path = np.empty(len(tips), np.int64)
+    tips, starts = _chained_tips(vertex_count, links)
+    return links.ravel().take(tips), starts
+
+
+def rejoined(path: Array, starts: Array, kept: Array) -> tuple[Array, Array]:
+    """The `kept` chains, joined through the vertices where just two of them meet."""
+    # Each chain is a link between two places in `path`.
+    places = np.stack([starts[:-1][kept], starts[1:][kept] - 1], axis=1)
+    tips, joined_starts = _chained_tips(path.max(initial=-1) + 1, path[places])
+    # A joined chain runs from its first tip to each of the following ones.
+    stop = places.ravel()[tips]
+    step = np.where(tips & 1, 1, -1)
+    counts = abs(stop - places.ravel()[tips ^ 1])
+    counts[joined_starts[:-1]] = 1
+    totals = np.cumsum(counts)
+    steps = np.repeat(step, counts)
+    place = np.repeat(stop - step * totals, counts) + steps * np.arange(1, len(steps) + 1)
+    return path.take(place), np.append(0, totals)[joined_starts]
+
+
+def _chained_tips(vertex_count: int, links: Array) -> tuple[Array, Array]:
+    """As `chains`, with tips for vertices: tips 2i and 2i + 1 are the ends of link i.
+
+    A chain has the tip that it leaves from, and then each at which it arrives.
+    """
+    vertices = links.ravel()
+    degree = np.bincount(vertices, minlength=vertex_count)
+    first = np.full(vertex_count, -1, np.int32)
+    following, onward, tips = np.empty((3, len(vertices)), np.int32)
     starts = np.zeros(len(links) + 1, np.int64)
-    first = np.full(vertex_count, -1)
-    following = np.empty(len(tips), np.int64)
-    count = _walk(tips, degree, first, following, np.zeros(len(links), np.uint8), path, starts)
-    return path[: starts[count]], starts[: count + 1].copy()
+    walked = np.zeros(len(links), np.bool_)
+    count = _walk(vertices, degree, (first, following, onward), walked, tips, starts)
+    return tips[: starts[count]], starts[: count + 1].copy()
 
 
 @kernel
 def _walk(
-    tips: Array,
+    vertices: Array,
     degree: Array,
-    first: Array,
-    following: Array,
+    lists: tuple[Array, Array, Array],
     walked: Array,
-    path: Array,
+    tips: Array,
     starts: Array,
 ) -> int:
-    """Fills `path` and `starts` with the chains, and returns their number: 0 with no links.
+    """Fills `tips` and `starts` with the chains, and returns their number: 0 with no links.
 
-    `tips` is (2 × links,) and `degree` (vertices,). `first`, `following` and `walked` are scratch.
-    Chains from ends and junctions come first, then free rings.
+    `vertices` has each tip's. `lists` and `walked` are scratch. Chains from ends and junctions come
+    first, then free rings.
     """
-    # Tips 2i and 2i + 1 are the ends of link i; each vertex has a linked list of its tips.
-    for tip in range(len(tips) - 1, -1, -1):
-        following[tip] = first[tips[tip]]
-        first[tips[tip]] = tip
+    # Each vertex has a linked list of its tips. Where it has two, each is the other's way onward.
+    first, following, onward = lists
+    for tip in range(len(vertices) - 1, -1, -1):
+        vertex = np.uint64(vertices[tip])
+        following[tip] = first[vertex]
+        first[vertex] = tip
+    for tip in range(len(vertices)):
+        vertex = np.uint64(vertices[tip])
+        other = first[vertex] + following[np.uint64(first[vertex])] - tip
+        onward[tip] = other if degree[vertex] == 2 else -1
     count = size = 0
     for rings in range(2):
         for origin in range(len(degree)):
+            if size - count == len(walked):
+                return count
             leaving = first[origin] if (degree[origin] == 2) == rings else -1
             while leaving >= 0:
                 tip = leaving
                 leaving = following[leaving]
                 if walked[tip >> 1]:
                     continue
-                path[size] = origin
+                tips[size] = tip
                 size += 1
-                while True:
-                    walked[tip >> 1] = 1
-                    vertex = path[size] = tips[tip ^ 1]
+                while tip >= 0 and not walked[np.uint64(tip >> 1)]:
+                    walked[np.uint64(tip >> 1)] = True
+                    tips[np.uint64(size)] = tip ^ 1
                     size += 1
-                    if degree[vertex] != 2 or vertex == origin:
-                        break
-                    tip = following[tip ^ 1] if first[vertex] == tip ^ 1 else first[vertex]
+                    tip = onward[np.uint64(tip ^ 1)]
                 count += 1
                 starts[count] = size
     return count

@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.geometry import Array
 from inspector.geometry.jit import kernel
-from inspector.geometry.network.graph import EPSILON, Graph, chains, pieces
+from inspector.geometry.network.graph import EPSILON, Graph, chains, distances_along, pieces, rejoined
 from inspector.geometry.raster.bitmap import Bitmap
 
 SHORTEST_DEAD_END = 10  # px
@@ -66,12 +66,11 @@ def trace(skeleton: Skeleton) -> Graph:
         axis[nodes] = (axis[nodes] + np.bincount(node_of, axis[merged])) / (1 + others)
     path, starts = chains(size, vertex[skeleton.links.compress(~skeleton.inside_junction, 0)])
 
-    rough = Graph.of_chains(xy, path, starts)
-    degree = np.bincount(rough.ends.ravel())[rough.ends]
+    ends = path[np.stack([starts[:-1], starts[1:] - 1])]
+    lengths = distances_along(xy.take(path, axis=0), starts)[starts[1:] - 1]
     # Only a free ring ends in a node of degree 2.
-    dropped = (degree.min(axis=1) <= 2) & (rough.lengths < SHORTEST_DEAD_END - EPSILON)
-    kept = rough.segment_starts[~dropped[rough.edge_of_point[rough.segment_starts]]]
-    path, starts = chains(size, np.stack([path[kept], path[kept + 1]], axis=1))
+    is_loose = np.bincount(ends.ravel())[ends].min(axis=0) <= 2
+    path, starts = rejoined(path, starts, ~is_loose | (lengths >= SHORTEST_DEAD_END - EPSILON))
 
     _start_rings_inward(path, starts, xy, skeleton.centre)
     keep = np.zeros(len(path), np.bool_)

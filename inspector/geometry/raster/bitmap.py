@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
+import cv2
 import numpy as np
 
 from inspector.geometry import Array
+from inspector.geometry.jit import kernel
 
 Box = tuple[slice, slice]
 
@@ -65,7 +67,7 @@ class Bitmap:
 
     @cached_property
     def count(self) -> int:
-        return int(np.bitwise_count(self.words).sum(axis=1, dtype=np.uint32).sum())
+        return int(cv2.norm(self.words.view(np.uint8), cv2.NORM_HAMMING))
 
     def __and__(self, other: Bitmap) -> Bitmap:
         return Bitmap(self.words & other.words, self.width)
@@ -113,24 +115,13 @@ class Bitmap:
 
     def within(self, squared_distance: int) -> Bitmap:
         """The pixels that have one of the mask's at most so far away."""
-        radius = math.isqrt(squared_distance)
-        if radius == 0:
+        radius = min(math.isqrt(squared_distance), len(self.words) - 1)
+        if squared_distance == 0:
             return self
-        height, words = self.words.shape
-        radius_down = min(radius, height - 1)
-        # A spare word after each row lets a strip's rows shift as one flat array.
-        result = np.zeros((height + 2 * radius_down, words + 1), np.uint64)
-        for rows in strips(self.words.view(np.uint8).shape):
-            wide = np.zeros((len(self.words[rows]), words + 1), np.uint64)
-            wide[:, :-1] = self.words[rows]
-            reach = 0
-            for rise in range(radius_down, -1, -1):
-                while reach < math.isqrt(squared_distance - rise**2):
-                    _widen(wide)
-                    reach += 1
-                for shift in {radius_down - rise, radius_down + rise}:
-                    result[rows.start + shift :][: len(wide)] |= wide
-        return self._trimmed(result[radius_down : radius_down + height, :-1].copy())
+        reaches = np.array([math.isqrt(squared_distance - rise**2) for rise in range(radius + 1)])
+        words = np.zeros(self.words.shape, np.uint64)
+        _spread(self.words, reaches, np.zeros((2, words.shape[1] + 2), np.uint64), words)
+        return self._trimmed(words)
 
     def reduced(self, level: int) -> Bitmap:
         """Halved `level` times; a pixel is set where any under it is, so that none can vanish."""
@@ -156,15 +147,34 @@ class Bitmap:
         return half._narrowed(level - 1)
 
 
-def _widen(rows: Array) -> None:
-    """By a pixel each way. The last word of each row is spare, and stays 0."""
-    flat = rows.ravel()
-    spread = flat << _ONE
-    spread |= flat >> _ONE
-    spread[1:] |= flat[:-1] >> _LAST
-    spread[:-1] |= flat[1:] << _LAST
-    flat |= spread
-    rows[:, -1] = 0
+@kernel
+def _spread(words: Array, reaches: Array, wide: Array, result: Array) -> None:
+    """Sets in `result`, for each pixel of `words`, the row k above and below it to `reaches[k]`
+    pixels each way. Both are packed masks. `wide` is (2, words + 2) of zeros, for scratch.
+    """
+    height, count = words.shape
+    for row in range(height):
+        now = reach = 0
+        for i in range(count):
+            wide[0, i + 1] = words[row, i]
+        for rise in range(len(reaches) - 1, -1, -1):
+            while reach < reaches[rise]:
+                before = np.uint64(now)
+                now = reach % 2 ^ 1
+                for i in range(count):
+                    word = wide[before, i + 1]
+                    wide[np.uint64(now), i + 1] = (
+                        word
+                        | word << _ONE
+                        | word >> _ONE
+                        | wide[before, i] >> _LAST
+                        | wide[before, i + 2] << _LAST
+                    )
+                reach += 1
+            for target in (row - rise, row + rise):
+                if 0 <= target < height:
+                    for i in range(count):
+                        result[np.uint64(target), i] |= wide[np.uint64(now), i + 1]
 
 
 def unpack(words: Array, left: int, right: int) -> Array:

@@ -20,6 +20,8 @@ from inspector.rendering.viewport import Viewport
 from inspector.session.session import Session
 
 _SWIPE_REACH = 40  # px
+# Where a new view takes longer to render, the old picture is moved into its place meanwhile.
+_ONE_FRAME_SECONDS = 0.016
 
 
 class Canvas(pg.GraphicsView):
@@ -78,7 +80,8 @@ class Canvas(pg.GraphicsView):
         )
         self.box.updateMatrix()
         self.present(self.shown)
-        self.viewport().update()
+        if self.worker.last_seconds > _ONE_FRAME_SECONDS:
+            self.viewport().update()
 
     @property
     def shown(self) -> Scene | None:

@@ -72,6 +72,7 @@ class Window(QMainWindow):
         refresher.start()
         session.sample_changed.connect(self._show_title)
         session.settled.connect(self._owe_settled)
+        self.parts.grid.rendered.connect(self._live.note_drawn)
         self.parts.grid.rendered.connect(self._announce_settled)
         self.exports.worker.finished.connect(self._follow_export)
         session.begin(review)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -39,6 +38,8 @@ class LiveResults(QObject):
             pace: pool.create(f"{pace} scores", grace_seconds=_GRACE_SECONDS) for pace in PACES
         }
         self._is_owed = False
+        # Set once a picture has been drawn since the last request went out.
+        self._drawn = threading.Event()
         self._show_soon = single_shot(self, 0, state.results_changed.emit)
         self._overdue_soon = single_shot(self, _OVERDUE_MS, state.mark_overdue)
         self._rest_soon = single_shot(self, _REST_MS, self._idle.set)
@@ -55,6 +56,9 @@ class LiveResults(QObject):
     def end_throttle(self) -> None:
         """All is painted, so the next change need not wait."""
         self._throttle.stop()
+
+    def note_drawn(self) -> None:
+        self._drawn.set()
 
     def _cancel(self) -> None:
         self._is_owed = True
@@ -80,10 +84,11 @@ class LiveResults(QObject):
         request = self._state.request
         is_first = not self._state.results.all()
         has_optional = any(SCORES[key].optional for key in request.cards)
-        quick_done = threading.Event()
+        masks_made = threading.Event()
+        self._drawn.clear()
         for pace, worker in self._workers.items():
             if pace != "optional" or has_optional or worker.busy:
-                work = partial(_work, request, pace, is_first, quick_done, worker)
+                work = partial(_work, request, pace, is_first, masks_made, self._drawn, worker)
                 worker.submit(work, self._receive, self._state.fail)
         self._throttle.start(_THROTTLE_MS)
 
@@ -121,26 +126,28 @@ def _work(
     request: Request,
     pace: str,
     is_first: bool,
-    quick_done: threading.Event,
+    masks_made: threading.Event,
+    drawn: threading.Event,
     worker: LatestOnlyWorker,
     checkpoint: Checkpoint,
 ) -> Iterator[list[LayerResult]]:
     if pace != "quick":
         # A head start for the quick scores, whose masks the others then find in the cache.
-        quick_done.wait(_NEARLY_QUICK_SECONDS)
+        masks_made.wait(_NEARLY_QUICK_SECONDS)
         if worker.last_seconds > _OVERDUE_MS / 1000:
             # Long work is hardly later for this, and leaves the cores to the quick layers' drawing.
-            time.sleep(_ONE_FRAME_MS / 1000)
+            drawn.wait(_NEARLY_QUICK_SECONDS)
     batch = []
     is_estimate = False
     for result in compute(request, pace, checkpoint, live=True):
+        masks_made.set()
         batch.append(result)
         is_estimate |= result.is_estimate
         # A sample's first scores can be seconds apart, as kernels compile.
         if is_first or (pace == "slow" and result.layers):
             yield batch
             batch = []
-    quick_done.set()
+    masks_made.set()
     if batch:
         yield batch
 
