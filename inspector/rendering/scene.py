@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from inspector.core.layers import Centreline, Curve, Formula, Layer, Mark, Shading
+from inspector.core.layers import FOUND, Centreline, Curve, Formula, Layer, Mark, Shading
 from inspector.core.metric import format_change, format_value
 from inspector.core.view import Region
 from inspector.files.formats.photos import Photo
@@ -180,11 +180,14 @@ def _headlines(
 
 
 def _as_a_band(layer: Layer) -> Layer:
-    """Wider and darker, so that the lines of another layer can lie within its own."""
+    """What is not found, wider and darker, so that another layer's lines can lie within it.
+
+    A band along all that is found would bury the pixels' errors.
+    """
     marks = (
         replace(mark, width=mark.width + 5, colour=tuple(band * 3 // 5 for band in mark.colour))  # type: ignore[arg-type]
         for mark in layer.marks
-        if isinstance(mark, Centreline)
+        if isinstance(mark, Centreline) and mark.colour != FOUND
     )
     return _BESIDE_ANOTHER.setdefault(layer, replace(layer, marks=tuple(marks)))
 
