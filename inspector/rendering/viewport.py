@@ -78,10 +78,12 @@ class Viewport:
         first, last = _spans(self, 1, level)
         left, right = int(first[0]), int(max(first[-1], last[-1])) + 1
         codes = np.zeros((len(up), right - left), np.uint8)
-        for number, mask in enumerate(masks, 1):
+        # A pixel is in as many of these unions as its number.
+        union = np.uint64(0)
+        for mask in reversed(masks):
             words = mask.reduced(level).words
-            rows = unpack(words.take(up, axis=0) | words.take(down, axis=0), left, right)
-            np.maximum(codes, rows.view(np.uint8) * np.uint8(number), out=codes)
+            union = union | words.take(up, axis=0) | words.take(down, axis=0)
+            codes += unpack(union, left, right).view(np.uint8)
         # Rows are picked several times as fast as columns.
         columns = cv2.transpose(codes)
         picked = np.maximum(columns.take(first - left, axis=0), columns.take(last - left, axis=0))

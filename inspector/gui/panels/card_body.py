@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -21,6 +21,8 @@ _GUTTER = 14
 _DOT = 6
 # A smaller part would read 0.000.
 _LEAST_NAMED = 0.0005
+_NOUGHTS = str.maketrans("123456789", "0" * 9)
+_TEXTS_MEASURED = 64
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,14 @@ class CardBody(QWidget):
         self._labels: list[tuple[Quantity, QRectF]] = []
         self._line = self.fontMetrics().height()
         self.setFont(resized(self.font(), 0.9))
+        # So that the card behind it need not be painted again.
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._width_of = lru_cache(_TEXTS_MEASURED)(self.fontMetrics().horizontalAdvance)
 
     def _is_abreast(self) -> bool:
         half = self.width() / 2 - 12
         rows = self.text.rows
-        return all(
-            len(r) == 2 and self.fontMetrics().horizontalAdvance(f"{r[0]}0.000") <= half
-            for r in rows
-        )
+        return all(len(r) == 2 and self._width_of(f"{r[0]}0.000") <= half for r in rows)
 
     def show_text(self, text: CardText) -> None:
         if text != self.text:
@@ -79,6 +81,7 @@ class CardBody(QWidget):
         faint = self.palette().color(FAINT)
         top = 0
         with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().base())
             if self.text.parts:
                 self._paint_parts(painter, faint)
                 top += self._parts_height()
@@ -89,6 +92,8 @@ class CardBody(QWidget):
                 painter.drawText(box, LEFT, self._elided(note, box.width()))
 
     def _elided(self, text: str, width: float) -> str:
+        if self._width_of(text) <= width:
+            return text
         return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
 
     def _paint_rows(self, painter: QPainter, top: int) -> int:
@@ -97,7 +102,7 @@ class CardBody(QWidget):
         strong = faint if self.text.is_pending else self.palette().color(QPalette.ColorRole.Text)
         across = self._across
         width = (self.width() - _GUTTER * (across - 1)) / across
-        column = self.fontMetrics().horizontalAdvance("+0.000  ")
+        column = self._width_of("+0.000  ")
         for i, (name, *values) in enumerate(self.text.rows):
             line, place = divmod(i, across)
             box = QRectF(place * (width + _GUTTER), top + line * self._line, width, self._line)
@@ -118,11 +123,7 @@ class CardBody(QWidget):
             part for part in self.text.parts if part.symbol and part.value >= _LEAST_NAMED
         ):
             # Digits count as noughts, so that the labels hold still while the numbers run.
-            width = (
-                _DOT
-                + 4
-                + self.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", _part_text(part)))
-            )
+            width = _DOT + 4 + self._width_of(_part_text(part).translate(_NOUGHTS))
             if left and left + width > self.width():
                 left, top = 0, top + self._line
             boxes.append((part, QRectF(left, _BAR_HEIGHT + top, width + 2, self._line)))
