@@ -112,7 +112,10 @@ class Case:
 
     def _result(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         key = function, arguments
-        entry = self._done.get(key) or next(filter(self._fits, self._cache.candidates(key)), None)
+        if entry := self._done.get(key):
+            self._reads.update(entry[0])
+            return entry[1]
+        entry = next(filter(self._fits, self._cache.candidates(key)), None)
         if entry is None:
             self.checkpoint()
             outer = self._reads

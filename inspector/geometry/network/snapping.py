@@ -23,13 +23,12 @@ def snap(
     """
     order = np.argsort(xy[:, 0])
     points = np.hstack([xy, np.zeros_like(xy) if directions is None else directions])[order]
-    xs = graph.segments[:, 0], graph.segments[:, 2]
-    first = np.searchsorted(points[:, 0], np.minimum(*xs) - reach - EPSILON)
-    last = np.searchsorted(points[:, 0], np.maximum(*xs) + reach + EPSILON)
+    leftmost = np.minimum(graph.segments[:, 0], graph.segments[:, 2])
+    first = np.searchsorted(points[:, 0], leftmost - reach - EPSILON)
     found = np.zeros((len(xy), 6))
     found[:, 0] = np.inf
     middle = np.empty(0) if centre is None else centre
-    _nearest(points, order, graph.segments, first, last, reach + EPSILON, cosine, middle, found)
+    _nearest(points, order, graph.segments, first, reach + EPSILON, cosine, middle, found)
     distance = found[:, 0]
     run = found[:, 4]
     if not len(graph):
@@ -44,7 +43,6 @@ def _nearest(
     order: Array,
     segments: Array,
     first: Array,
-    last: Array,
     reach: float,
     cosine: float,
     centre: Array,
@@ -54,7 +52,7 @@ def _nearest(
     `centre`, which may be empty.
 
     `points` is (n, 4): position and direction, sorted by x; `order` has their rows in `found`.
-    Segment s is tried on points `first[s]` to `last[s]`. Lengths are in the graph's unit. A point
+    Segment s is tried on points from `first[s]` on. Lengths are in the graph's unit. A point
     with nothing in reach keeps the infinite distance that it came with.
     """
     for s in range(len(segments)):
@@ -63,8 +61,11 @@ def _nearest(
         dx, dy = (x1 - x0) / max(length, 1e-300), (y1 - y0) / max(length, 1e-300)
         middle = (y0 + y1) / 2
         spread = abs(y1 - y0) / 2 + reach
-        for i in range(first[s], last[s]):
+        rightmost = max(x0, x1) + reach
+        for i in range(first[s], len(points)):
             px, py = points[i, 0], points[i, 1]
+            if px >= rightmost:
+                break
             if abs(py - middle) > spread or abs(points[i, 2] * dx + points[i, 3] * dy) <= cosine:
                 continue
             run = min(length, max(0.0, (px - x0) * dx + (py - y0) * dy))

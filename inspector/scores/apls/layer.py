@@ -141,8 +141,10 @@ def _cut_off(case: Case) -> list[Mark]:
     group = pieces(truth.node_count, truth.ends)[truth.ends[at.nodes.edge[at.landed], 0]]
     order = np.lexsort((unrouted, group))
     main = landed_on[order[np.unique(group[order], return_index=True)[1]]]
-    is_cut_off = np.isin(piece_of_edge, np.setdiff1d(landed_on, main))
-    segments = graph.segments[is_cut_off[graph.edge_of_point[graph.segment_starts]]]
+    is_cut_off = np.zeros(graph.node_count, bool)
+    is_cut_off[landed_on] = True
+    is_cut_off[main] = False
+    segments = graph.segments[is_cut_off[piece_of_edge[graph.edge_of_point[graph.segment_starts]]]]
     return [Lines("predicted, but cut off", layers.RAMP[1], segments, 2.4)] if len(segments) else []
 
 

@@ -1,6 +1,6 @@
 """The steps that turn a sample into masks of the focus class."""
 
-from enum import Enum
+from enum import StrEnum
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from inspector.geometry.raster.lines import bands
 from inspector.geometry.raster.regions import pieces_holding, without_small_pieces
 
 
-class Role(Enum):
+class Role(StrEnum):
     TRUTH = "truth"
     PREDICTION = "prediction"
 
