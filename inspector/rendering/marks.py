@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
-from inspector.core.layers import Area, Centreline, Dots, Lines, Mark, Shading, Ticks
+from inspector.core.layers import MISSED, Area, Centreline, Dots, Lines, Mark, Shading, Ticks
 from inspector.core.sample import Colour
 from inspector.geometry import Array
 from inspector.geometry.network.tracing import Skeleton
@@ -145,7 +145,9 @@ def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
         hole = 0.0
         if mark.hollow:
             hole = max(diameter - 4 * max(size, 0.7 * view.unit), 0.3 * diameter)
-        yield Stroke(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if hole else 0)
+        # A red ring would be lost on a red line, so its middle is dark.
+        is_open = mark.hollow and mark.colour != MISSED
+        yield Stroke(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if is_open else 0)
         yield Stroke(points, diameter, mark.colour, hole)
 
 

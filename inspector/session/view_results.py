@@ -12,6 +12,7 @@ from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Quantity
 from inspector.core.progress import Checkpoint, keep_going
+from inspector.scores.apls.layer import layer as apls_layer
 from inspector.scores.layers import (
     LAYERS,
     changes_layer,
@@ -54,10 +55,15 @@ def _pace(key: str, is_slow: bool) -> str:
 
 
 def _draw(request: Request, key: str, model: int, cases: dict[int, Case]) -> Layer:
-    if key == "wroc" and "pixels" in request.view.layers and request.view.layout != "four":
+    choice = request.view.choices.get(key, Choice())
+    # What another layer of the same picture shows is not drawn over it again.
+    beside = () if request.view.layout == "four" else request.view.layers
+    if key == "wroc" and "pixels" in beside:
         return weights_layer(cases[model])
+    if key == "apls" and "connectivity" in beside:
+        return apls_layer(cases[model], choice, with_truth=False)
     if key in SCORES:
-        return SCORES[key].layer(cases[model], request.view.choices.get(key, Choice()))
+        return SCORES[key].layer(cases[model], choice)
     if key == "probability":
         return probability_layer(cases[model])
     if key == "outline":

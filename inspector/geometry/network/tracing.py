@@ -9,7 +9,14 @@ import numpy as np
 
 from inspector.geometry import Array
 from inspector.geometry.jit import kernel
-from inspector.geometry.network.graph import EPSILON, Graph, chains, distances_along, pieces, rejoined
+from inspector.geometry.network.graph import (
+    EPSILON,
+    Graph,
+    chains,
+    distances_along,
+    pieces,
+    rejoined,
+)
 from inspector.geometry.raster.bitmap import Bitmap
 
 SHORTEST_DEAD_END = 10  # px

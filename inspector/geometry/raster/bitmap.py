@@ -115,12 +115,13 @@ class Bitmap:
 
     def within(self, squared_distance: int) -> Bitmap:
         """The pixels that have one of the mask's at most so far away."""
-        radius = min(math.isqrt(squared_distance), len(self.words) - 1)
         if squared_distance == 0:
             return self
+        height, across = self.words.shape
+        radius = min(math.isqrt(squared_distance), height - 1)
         reaches = np.array([math.isqrt(squared_distance - rise**2) for rise in range(radius + 1)])
-        words = np.zeros(self.words.shape, np.uint64)
-        _spread(self.words, reaches, np.zeros((2, words.shape[1] + 2), np.uint64), words)
+        words = np.zeros((height, across), np.uint64)
+        _spread(self.words, reaches, np.zeros((2, across + 2), np.uint64), words)
         return self._trimmed(words)
 
     def reduced(self, level: int) -> Bitmap:

@@ -74,7 +74,8 @@ def _role(choice: Choice) -> Role:
     return PREDICTION if choice.mode in _FROM_THE_PREDICTION else TRUTH
 
 
-def layer(case: Case, choice: Choice) -> Layer:
+def layer(case: Case, choice: Choice, with_truth: bool = True) -> Layer:
+    """Not `with_truth`, the truth's lines are left to another layer."""
     if choice.mode >= _FIRST_STEP:
         return _snapping(case, choice.mode - _FIRST_STEP)
     role = _role(choice)
@@ -85,8 +86,11 @@ def layer(case: Case, choice: Choice) -> Layer:
     # With a pair chosen, the graphs step back so that its routes stand out.
     chosen = [nearest(xy, click) for click in choice.clicks] if len(xy) else []
     marks = _graphs(case, are_faded=len(chosen) == 2 or choice.mode >= _FIRST_CAUSE)
+    if not with_truth:
+        marks = marks[1:]
     if choice.mode < 2:
-        marks += [*_cut_off(case), *_lacking(case)] if len(chosen) < 2 else []
+        if len(chosen) < 2:
+            marks += [*_cut_off(case), *(_lacking(case) if with_truth else [])]
         marks += _landings(case, role)
     elif choice.mode < _FIRST_CAUSE:
         marks += _by_share(xy, result)
