@@ -52,6 +52,7 @@ def prepare_for_many_samples() -> None:
 
     # The samples already keep every core busy.
     cv2.setNumThreads(0)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Once glibc has seen a large block freed, it keeps freed memory instead of handing it back
     # to the kernel after every sample, which took a third of the time.
     np.empty(30 * 2**20, np.uint8)

@@ -47,7 +47,8 @@ class _Reader:
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(getattr(self._case, self._group), name)
-        self._case._note({(self._group, name): value})
+        self._case._reads[self._group, name] = value
+        self._case._used.add(name)
         return value
 
 
@@ -74,7 +75,7 @@ class Case:
         self.checkpoint = checkpoint
         # What the running step has read so far.
         self._reads: Reads = {}
-        self._used: set[tuple[str, str]] = set()
+        self._used: set[str] = set()
 
     @property
     def sample(self) -> Sample:
@@ -97,7 +98,7 @@ class Case:
 
     def has_read(self, name: str) -> bool:
         """Whether this case or any variant of it has used a setting or a part of the sample."""
-        return any(name == read for _, read in self._used)
+        return name in self._used
 
     def variant(self, cache: Cache | None = None, **changes: Any) -> Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
@@ -116,7 +117,9 @@ class Case:
             self._reads.update(entry[0])
             return entry[1]
         entry = next(filter(self._fits, self._cache.candidates(key)), None)
-        if entry is None:
+        if entry is not None:
+            self._used.update(name for _, name in entry[0])
+        else:
             self.checkpoint()
             outer = self._reads
             self._reads = {}
@@ -127,12 +130,8 @@ class Case:
                 self._reads = outer
             self._cache.entries[key] = entry
         self._done[key] = entry
-        self._note(entry[0])
+        self._reads.update(entry[0])
         return entry[1]
-
-    def _note(self, reads: Reads) -> None:
-        self._reads.update(reads)
-        self._used.update(reads)
 
     def _fits(self, entry: tuple[Reads, Any]) -> bool:
         return all(

@@ -18,6 +18,7 @@ from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry, Problem
 from inspector.files.encoding.evidence import FileEvidence
 from inspector.files.encoding.inference import SetEncoding
+from inspector.files.formats.rasters import reading_pictures
 from inspector.files.loader import Loaded, Loader
 
 _log = logging.getLogger(__name__)
@@ -77,7 +78,8 @@ class Task(Generic[T]):
         return outcome
 
     def do_all(self, entries: list[Entry]) -> list[Outcome[T]]:
-        return [self.do(entry) for entry in entries]
+        with reading_pictures():
+            return [self.do(entry) for entry in entries]
 
 
 def core_count() -> int:

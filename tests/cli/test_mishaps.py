@@ -130,3 +130,26 @@ def test_scratch_files_do_not_pile_up_after_kills(tmp_path):
     assert len(list(tmp_path.iterdir())) == 3
     write_text(target, "new")
     assert list(tmp_path.iterdir()) == [target]
+
+
+def test_a_kernel_that_two_threads_first_call_at_once_is_not_compiled_anew(tmp_path):
+    program = """
+import sys, threading, time
+import numpy as np
+from inspector.geometry import jit
+from inspector.geometry.raster.bitmap import Bitmap
+make_cache = jit._forgiving_cache
+jit._forgiving_cache = lambda function: time.sleep(0.3) or make_cache(function)
+import numba
+dilate = lambda: Bitmap.where(np.eye(3)).dilated(1)
+first = threading.Thread(target=dilate)
+first.start()
+time.sleep(0.1)
+dilate()
+first.join()
+print("numba.np.linalg" in sys.modules)
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    words = [sys.executable, "-c", program]
+    has_compiled = [subprocess.check_output(words, env=environment, cwd=ROOT) for _ in range(2)]
+    assert [own.strip() for own in has_compiled] == [b"True", b"False"]

@@ -6,7 +6,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -77,11 +77,17 @@ def _damaged(path: Path) -> InputError:
     )
 
 
+def reading_pictures() -> AbstractContextManager[object]:
+    """GDAL's options. Setting them is as slow as reading a small file, so files may share this."""
+    are_set = rasterio.env.hasenv() and _GDAL_OPTIONS.items() <= rasterio.env.getenv().items()
+    return nullcontext() if are_set else rasterio.Env(**_GDAL_OPTIONS)
+
+
 @contextmanager
 def open_picture(path: Path) -> Iterator[Any]:
     with file_errors(path):
         try:
-            with rasterio.Env(**_GDAL_OPTIONS), _open(path.absolute(), _DRIVERS) as picture:
+            with reading_pictures(), _open(path.absolute(), _DRIVERS) as picture:
                 yield picture
         except (RasterioError, CPLE_BaseError, CRSError, UnicodeError):
             raise _damaged(path) from None

@@ -47,10 +47,12 @@ class Graph:
 
     @classmethod
     def of_chains(cls, xy: Array, path: Array, starts: Array) -> Graph:
-        tips = np.stack([path[starts[:-1]], path[starts[1:] - 1]], axis=1)
-        return cls(
-            xy.take(path, axis=0), starts, np.unique(tips, return_inverse=True)[1].reshape(-1, 2)
-        )
+        tips = path[ends_of(starts)]
+        # The nodes are numbered in the order of their vertices.
+        is_node = np.zeros(len(xy), bool)
+        is_node[tips] = True
+        node = np.flatnonzero(is_node).searchsorted(tips)
+        return cls(xy.take(path, axis=0), starts, node)
 
     @classmethod
     def of_segments(cls, segments: Array) -> Graph:
@@ -76,7 +78,7 @@ class Graph:
 
     @cached_property
     def edge_of_point(self) -> Array:
-        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+        return np.arange(len(self)).repeat(self.starts[1:] - self.starts[:-1])
 
     @cached_property
     def along(self) -> Array:
@@ -90,11 +92,12 @@ class Graph:
     @cached_property
     def segment_starts(self) -> Array:
         """The points from which a straight segment leads to the next."""
-        return np.flatnonzero(np.diff(self.edge_of_point) == 0)
+        return np.flatnonzero(self.edge_of_point[1:] == self.edge_of_point[:-1])
 
     @cached_property
     def segments(self) -> Array:
-        pairs = np.stack([self.segment_starts, self.segment_starts + 1], axis=1)
+        pairs = self.segment_starts.repeat(2)
+        pairs[1::2] += 1
         return self.points.take(pairs, axis=0).reshape(-1, 4)
 
     def nodes(self) -> Places:
@@ -105,8 +108,8 @@ class Graph:
 
     def spread(self, counts: Array, first: float, parts: Array) -> Places:
         """`counts[i]` places on edge i, at (first + k) / parts[i] of its length, k = 0, 1, ..."""
-        edge = np.repeat(np.arange(len(self)), counts)
-        k = np.arange(len(edge)) - np.repeat(np.cumsum(counts) - counts, counts)
+        edge = np.arange(len(self)).repeat(counts)
+        k = np.arange(len(edge)) - (counts.cumsum() - counts)[edge]
         offset = (first + k) / parts[edge] * self.lengths[edge]
         point = self._point_before(edge, offset)
         xy = self.points[point] + self._direction(point) * (offset - self.along[point])[:, None]
@@ -135,13 +138,21 @@ class Graph:
         return np.stack([np.interp(offsets, along, axis) for axis in self.points[points].T], 1)
 
     def _point_before(self, edge: Array, offset: Array) -> Array:
-        base = np.cumsum(self.lengths) - self.lengths
-        point = np.searchsorted(base[self.edge_of_point] + self.along, base[edge] + offset) - 1
-        return np.clip(point, self.starts[edge], self.starts[edge + 1] - 2)
+        base = self.lengths.cumsum() - self.lengths
+        point = (base[self.edge_of_point] + self.along).searchsorted(base[edge] + offset) - 1
+        return np.minimum(np.maximum(point, self.starts[edge]), self.starts[edge + 1] - 2)
 
     def _direction(self, point: Array) -> Array:
         step = self.points[point + 1] - self.points[point]
         return step / np.maximum(np.hypot(step[:, 0], step[:, 1]), 1e-300)[:, None]
+
+
+def ends_of(starts: Array) -> Array:
+    """(n, 2): the first and the last index of each of the n runs that `starts` marks."""
+    ends = np.empty((len(starts) - 1, 2), np.int64)
+    ends[:, 0] = starts[:-1]
+    ends[:, 1] = starts[1:] - 1
+    return ends
 
 
 def polyline_segments(points: Array) -> Array:
@@ -175,17 +186,17 @@ def chains(vertex_count: int, links: Array) -> tuple[Array, Array]:
 def rejoined(path: Array, starts: Array, kept: Array) -> tuple[Array, Array]:
     """The `kept` chains, joined through the vertices where just two of them meet."""
     # Each chain is a link between two places in `path`.
-    places = np.stack([starts[:-1][kept], starts[1:][kept] - 1], axis=1)
+    places = ends_of(starts)[kept]
     tips, joined_starts = _chained_tips(path.max(initial=-1) + 1, path[places])
     # A joined chain runs from its first tip to each of the following ones.
     stop = places.ravel()[tips]
     step = np.where(tips & 1, 1, -1)
     counts = abs(stop - places.ravel()[tips ^ 1])
     counts[joined_starts[:-1]] = 1
-    totals = np.cumsum(counts)
-    steps = np.repeat(step, counts)
-    place = np.repeat(stop - step * totals, counts) + steps * np.arange(1, len(steps) + 1)
-    return path.take(place), np.append(0, totals)[joined_starts]
+    totals = np.concatenate([[0], counts.cumsum()])
+    steps = step.repeat(counts)
+    place = (stop - step * totals[1:]).repeat(counts) + steps * np.arange(1, len(steps) + 1)
+    return path.take(place), totals[joined_starts]
 
 
 def _chained_tips(vertex_count: int, links: Array) -> tuple[Array, Array]:

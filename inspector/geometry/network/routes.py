@@ -69,6 +69,8 @@ def penalties(
     Pairs with no route, or none longer than `shortest`, are left out. Places that are in reading
     order take less time. `report` is told the share that is done, every so often.
     """
+    if not sources:
+        return np.zeros((3, 0))
     anchors = routes.anchors(places), other.anchors(landings)
     own_turn = np.arange(len(places))
     scratch = _scratch(routes, anchors[0], own_turn), _scratch(other, anchors[1], own_turn)

@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.geometry import Array
 from inspector.geometry.jit import kernel
-from inspector.geometry.network.graph import EPSILON, Graph, Places, chains
+from inspector.geometry.network.graph import EPSILON, Graph, Places, chains, ends_of
 from inspector.geometry.network.snapping import snap
 from inspector.geometry.network.tracing import Skeleton
 from inspector.geometry.raster.bitmap import Bitmap
@@ -79,7 +79,7 @@ def cut_skeleton(skeleton: Skeleton, length: float) -> Segments:
     places = Places(graph.edge_of_point, graph.along, graph.points)
     segment = _segment_at(graph, parts, places)
     # A link between two junction pixels is part of a node, not an edge.
-    first, last = skeleton.vertex[path[starts[:-1]]], skeleton.vertex[path[starts[1:] - 1]]
+    first, last = skeleton.vertex[path[ends_of(starts)]].T
     on_edge = ((np.diff(starts) > 2) | (first != last))[graph.edge_of_point]
     # A junction's pixels all go to one of its edges; a lone pixel is a segment of its own.
     total = int(parts.sum())
@@ -127,7 +127,7 @@ def _segment_at(graph: Graph, parts: Array, places: Places) -> Array:
 def _collect(rows: Array, columns: Array, index: Array, graph: Graph, parts: Array) -> Segments:
     """Numbers the segments that got any pixels."""
     used = np.bincount(index) > 0
-    lengths = np.r_[np.repeat(graph.lengths / parts, parts), np.zeros(len(used))][: len(used)]
+    lengths = np.append((graph.lengths / parts).repeat(parts), np.zeros(len(used)))[: len(used)]
     cuts = graph.spread(parts - 1, 1, parts)
     # One pixel's step is too coarse a direction, so it is taken over a few.
     ahead, behind = (graph.spread(parts - 1, 1 + shift, parts).xy for shift in (0.15, -0.15))

@@ -14,6 +14,7 @@ from inspector.geometry.network.graph import (
     Graph,
     chains,
     distances_along,
+    ends_of,
     pieces,
     rejoined,
 )
@@ -48,7 +49,11 @@ class Skeleton:
 
     @cached_property
     def xy(self) -> Array:
-        return np.stack([self.columns + 0.5, self.rows + 0.5], axis=1)
+        xy = np.empty((len(self), 2))
+        xy[:, 0] = self.columns
+        xy[:, 1] = self.rows
+        xy += 0.5
+        return xy
 
     @cached_property
     def inside_junction(self) -> Array:
@@ -68,15 +73,15 @@ def trace(skeleton: Skeleton) -> Graph:
     size = len(skeleton)
     xy = skeleton.xy.copy()
     merged = np.flatnonzero(vertex != np.arange(size))
-    nodes, node_of, others = np.unique(vertex[merged], return_inverse=True, return_counts=True)
-    for axis in xy.T:
-        axis[nodes] = (axis[nodes] + np.bincount(node_of, axis[merged])) / (1 + others)
+    nodes = vertex[merged]
+    np.add.at(xy, nodes, xy[merged])
+    xy[nodes] /= 1 + np.bincount(nodes)[nodes, None]
     path, starts = chains(size, vertex[skeleton.links.compress(~skeleton.inside_junction, 0)])
 
-    ends = path[np.stack([starts[:-1], starts[1:] - 1])]
+    ends = path[ends_of(starts)]
     lengths = distances_along(xy.take(path, axis=0), starts)[starts[1:] - 1]
     # Only a free ring ends in a node of degree 2.
-    is_loose = np.bincount(ends.ravel())[ends].min(axis=0) <= 2
+    is_loose = np.bincount(ends.ravel())[ends].min(axis=1) <= 2
     path, starts = rejoined(path, starts, ~is_loose | (lengths >= SHORTEST_DEAD_END - EPSILON))
 
     _start_rings_inward(path, starts, xy, skeleton.centre)
@@ -88,7 +93,7 @@ def trace(skeleton: Skeleton) -> Graph:
 
 def _start_rings_inward(path: Array, starts: Array, xy: Array, centre: tuple[float, float]) -> None:
     """In place: a free ring gets its node at its vertex nearest to `centre`."""
-    first, last = path[starts[:-1]], path[starts[1:] - 1]
+    first, last = path[ends_of(starts)].T
     closed = np.flatnonzero(first == last)
     if not len(closed):
         return

@@ -45,15 +45,16 @@ def is_of_lines(case: Case) -> bool | None:
         4 * cv2.sumElems(cv2.distanceTransform(pixels, cv2.DIST_L1, 3, dstType=cv2.CV_8U))[0] / area
         - 2
     )
-    if cover > _MOST_COVER or width / min(whole.shape) * cover > _BLOB:
+    is_narrow = width < _WIDEST_CUT_LINE
+    if cover > _MOST_COVER or (width / min(whole.shape) * cover > _BLOB and not is_narrow):
         return False
     # A piece is as long as its area over that width, which a ragged edge does not change.
     left, top, across, down, areas = cv2.connectedComponentsWithStats(pixels)[2][1:].T
     lengths = areas / width
     edges = sum([left == 0, top == 0, left + across == pixels.shape[1], top + down == len(pixels)])
-    if width < _WIDEST_CUT_LINE:
+    if is_narrow:
         # In a small tile, a line that comes in and goes out again is longer than is seen.
         lengths[edges >= 2] *= 2
     if np.average(lengths, weights=areas) > _SLENDER * width:
         return True
-    return None if width < _WIDEST_CUT_LINE and np.all(edges) else False
+    return None if is_narrow and np.all(edges) else False
