@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +19,15 @@ from inspector.evaluation.batch import Progress, core_count
 _SAMPLES_FOR_EACH_PROCESS = 16
 # Windows allows no more.
 _MOST_PROCESSES = 61
+
+
+class _KillablePool(ProcessPoolExecutor):
+    """No work is cancelled: Python 3.11 prints a traceback if a worker is then killed."""
+
+    def submit(self, *arguments: Any, **keywords: Any) -> Future[Any]:
+        future = super().submit(*arguments, **keywords)
+        future.cancel = lambda: False  # type: ignore[method-assign]
+        return future
 
 
 def _prepare_worker() -> None:
@@ -54,9 +63,7 @@ def workers(jobs: int | None, samples: int) -> Iterator[Executor | None]:
     pool: Executor = ThreadPoolExecutor(count)
     if samples >= 2 * _SAMPLES_FOR_EACH_PROCESS:
         count = min(count, _MOST_PROCESSES, samples // _SAMPLES_FOR_EACH_PROCESS)
-        pool = ProcessPoolExecutor(
-            count, multiprocessing.get_context(_start_method()), _prepare_worker
-        )
+        pool = _KillablePool(count, multiprocessing.get_context(_start_method()), _prepare_worker)
     try:
         yield pool
     except BrokenProcessPool:

@@ -153,3 +153,18 @@ print("numba.np.linalg" in sys.modules)
     words = [sys.executable, "-c", program]
     has_compiled = [subprocess.check_output(words, env=environment, cwd=ROOT) for _ in range(2)]
     assert [own.strip() for own in has_compiled] == [b"True", b"False"]
+
+
+def test_work_that_is_given_up_before_its_workers_are_killed_prints_nothing():
+    program = """
+import multiprocessing, time
+from inspector.cli.workers import workers
+with workers(2, 1000) as pool:
+    for future in [pool.submit(time.sleep, 5) for _ in range(20)]:
+        future.cancel()
+    for process in multiprocessing.active_children():
+        process.kill()
+    time.sleep(0.3)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

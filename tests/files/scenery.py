@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from tests.files.helpers import save, u8
 
@@ -24,7 +25,7 @@ def labelled(seed, count=5, error=0.35):
 def masked(seed, error=0.35):
     """A truth's mask, and an honest model's probability."""
     score = blobs(seed)[0] - 0.8
-    return score > 0, 1 / (1 + np.exp(-4 * (score + error * blobs(seed + 1000)[0])))
+    return score > 0, expit(4 * (score + error * blobs(seed + 1000)[0]))
 
 
 def write(folder, truths, predictions, suffixes=(".png", ".png")):
