@@ -160,7 +160,9 @@ def test_work_that_is_given_up_before_its_workers_are_killed_prints_nothing():
 import multiprocessing, time
 from inspector.cli.workers import workers
 with workers(2, 1000) as pool:
-    for future in [pool.submit(time.sleep, 5) for _ in range(20)]:
+    futures = [pool.submit(time.sleep, 5) for _ in range(20)]
+    time.sleep(0.3)
+    for future in futures:
         future.cancel()
     for process in multiprocessing.active_children():
         process.kill()
