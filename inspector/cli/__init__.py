@@ -27,5 +27,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(printable(f"inspector: {error}") + choices_text(error), file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+    except (KeyboardInterrupt, Exception) as error:
+        if _was_interrupted(error):
+            return 130
+        raise
+
+
+def _was_interrupted(error: BaseException | None) -> bool:
+    """Ctrl+C inside a lock or an import can come out as another error."""
+    if error is None:
+        return False
+    return isinstance(error, KeyboardInterrupt) or _was_interrupted(error.__context__)

@@ -182,7 +182,7 @@ def hits(case: Case) -> Bitmap:
 @step
 def errors(case: Case, role: Role) -> Bitmap:
     """The pixels that only this side has."""
-    return mask(case, role) - mask(case, role.other)
+    return mask(case, role) ^ hits(case)
 
 
 @step

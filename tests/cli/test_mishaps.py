@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -170,3 +171,15 @@ with workers(2, 1000) as pool:
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_ctrl_c_that_leaves_a_lock_in_disorder_is_still_an_interruption(capsys, monkeypatch):
+    def interrupted(**_):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            threading.Lock().release()
+
+    monkeypatch.setattr("inspector.evaluate", interrupted)
+    assert main(["score", "anything"]) == 130
+    assert capsys.readouterr() == ("", "")

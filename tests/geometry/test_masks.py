@@ -59,11 +59,22 @@ def test_dilation_is_by_scikit_images_disk(shape, radius):
     assert found.count == expected.sum()
 
 
+def test_a_mask_that_is_large_enough_for_two_threads_is_packed_alike():
+    values = np.random.default_rng(0).integers(0, 256, (4201, 4099), np.uint8)
+    assert np.array_equal(Bitmap.where(values, lambda own: own > 99).array(), values > 99)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_bitmap_acts_as_a_boolean_array(shape):
     a, b = blobs(1, shape), blobs(2, shape)
     x, y = Bitmap.where(a), Bitmap.where(b)
-    for found, expected in ((x & y, a & b), (x | y, a | b), (x - y, a & ~b), (~x, ~a)):
+    for found, expected in (
+        (x & y, a & b),
+        (x | y, a | b),
+        (x ^ y, a ^ b),
+        (x - y, a & ~b),
+        (~x, ~a),
+    ):
         assert np.array_equal(found.array(), expected)
         assert found.count == expected.sum()
     assert np.array_equal(x.pixels(), np.nonzero(a))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -15,13 +16,16 @@ from inspector.geometry.jit import kernel
 
 Box = tuple[slice, slice]
 
+_STRIP = 2**19  # values
+# With this many values, one core cannot fetch them from memory as fast as two.
+_WORTH_TWO_THREADS = 2**24
 _ONE = np.uint64(1)
 _LAST = np.uint64(63)
 
 
-def strips(shape: tuple[int, ...]) -> Iterator[slice]:
+def strips(shape: tuple[int, ...], size: int = _STRIP) -> Iterator[slice]:
     """Runs of rows small enough for their temporary arrays to stay in the processor's cache."""
-    rows = max(1, 2**19 // shape[1])
+    rows = max(1, size // shape[1])
     return (slice(top, top + rows) for top in range(0, shape[0], rows))
 
 
@@ -50,8 +54,15 @@ class Bitmap:
         """The pixels whose values pass `test`."""
         bitmap = cls.empty(values.shape)
         target = bitmap.words.view(np.uint8)[:, : -(-bitmap.width // 8)]
-        for rows in strips(values.shape):
+
+        def pack(rows: slice) -> None:
             target[rows] = np.packbits(test(values[rows]), axis=1, bitorder="little")
+
+        if values.size < _WORTH_TWO_THREADS:
+            list(map(pack, strips(values.shape)))
+        else:
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(pack, strips(values.shape, 4 * _STRIP)))
         return bitmap
 
     @classmethod
@@ -79,6 +90,9 @@ class Bitmap:
         words = ~other.words
         words &= self.words
         return Bitmap(words, self.width)
+
+    def __xor__(self, other: Bitmap) -> Bitmap:
+        return Bitmap(self.words ^ other.words, self.width)
 
     def __invert__(self) -> Bitmap:
         return self._trimmed(~self.words)
