@@ -22,6 +22,7 @@ OneSample = PathName | ArrayLike | Graph
 Source = OneSample | Sequence[OneSample] | Mapping[Any, OneSample]
 Names = str | Iterable[str]
 Kind = Literal["mask", "labels", "probability", "logits", "objects"]
+PredictionKind = Kind | Literal["log-probability"]
 Nodata = Literal["void", "background", "value"]
 Letterbox = Literal["centre", "corner", "padded-centre", "padded-corner"]
 Renumbering = int | str | Mapping[int, int | None]
@@ -42,7 +43,7 @@ class FileKeywords(TypedDict, total=False):
     prediction_suffix: str | Mapping[str, str] | None
     first_axis: Literal["samples", "channels"] | None
     truth_kind: Kind | None
-    prediction_kind: Kind | Mapping[str, Kind] | None
+    prediction_kind: PredictionKind | Mapping[str, PredictionKind] | None
     truth_channel: int | None
     prediction_channel: int | Mapping[str, int] | None
     prediction_scale: float | Mapping[str, float] | None

@@ -35,6 +35,7 @@ from inspector.files.sources import (
 )
 
 KINDS = ("mask", "labels", "probability", "logits", "objects")
+PREDICTION_KINDS = (*KINDS, "log-probability")
 NODATA = ("void", "background", "value")
 # The options that give a file for each sample; and of those, the ones that give predictions.
 SOURCE_OPTIONS = ("truth", "prediction", "image", "compare", "models", "truth_graph", "valid")
@@ -133,7 +134,9 @@ class Inputs:
         None, ("samples", "channels"), "What an array of three or more dimensions begins with."
     )
     truth_kind: str | None = choice(None, KINDS, "What the truth's values mean.")
-    prediction_kind: Any = by_model(choice(None, KINDS, "What the prediction's values mean."))
+    prediction_kind: Any = by_model(
+        choice(None, PREDICTION_KINDS, "What the prediction's values mean.")
+    )
     truth_channel: int | None = number(None, "The truth's channel, from 0.", low=0, high=9999)
     prediction_channel: Any = by_model(
         number(None, "The prediction's channel, from 0.", low=0, high=9999)

@@ -25,8 +25,9 @@ class Turn:
         return options.saying(**dict.fromkeys(self.options, True))
 
 
+TRANSPOSED = Turn("transposed", ("transpose",))
 TURNS = (
-    Turn("transposed", ("transpose",)),
+    TRANSPOSED,
     Turn("flipped upside down", ("flip_rows",)),
     Turn("mirrored", ("flip_columns",)),
     Turn("turned by half", ("flip_rows", "flip_columns")),

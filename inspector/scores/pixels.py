@@ -33,6 +33,9 @@ from inspector.scores.steps.masks import (
 )
 
 _CLASSES_IN_A_FORMULA = 6
+# No model is this wrong, on so many pixels of each class.
+_OPPOSITE_MCC = -0.6
+_TELLING_PIXELS = 100
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,13 @@ class Counts:
     def mcc(self) -> float:
         tp, fp, fn, tn = map(int, (self.tp, self.fp, self.fn, self.tn))
         return ratio(tp * tn - fp * fn, math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
+
+    @property
+    def notice(self) -> str:
+        """A set's reading is checked as a whole, which one odd file does not change."""
+        if min(self.fp, self.fn) >= _TELLING_PIXELS and self.mcc < _OPPOSITE_MCC:
+            return "The prediction is nearly the truth's opposite; one file may be inverted."
+        return ""
 
 
 @dataclass(frozen=True)

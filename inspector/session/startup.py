@@ -59,6 +59,8 @@ def resolve(
             "`prediction`."
         )
     options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(options.get("threshold"), str) and options["threshold"] == "best":
+        raise InputError("Only scoring finds the best `threshold`; give the number that it finds.")
     shown = ViewOptions(**take_options(ViewOptions, options))
     inputs, given_settings = split_options(options)
     path = None if source is None else to_source(source) or Path.cwd()

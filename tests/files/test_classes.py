@@ -53,6 +53,11 @@ def test_classes_are_named_and_road_is_in_focus(tmp_path, name, text, truth):
     assert (result["iou"], result["miou"]) == approx((iou(LABELS == 2, GUESSED == 2), MIOU))
 
 
+def test_a_column_of_ids_is_not_taken_for_names(tmp_path):
+    with pytest.raises(InputError, match="ids alone"):
+        evaluate(truth=LABELS, prediction=GUESSED, classes=save(tmp_path / "c.csv", "id\n0\n1\n2"))
+
+
 def test_voc():
     result = evaluate(truth=LABELS, prediction=GUESSED, classes="voc", focus_class="bicycle")
     assert result["iou"] == approx(iou(LABELS == 2, GUESSED == 2))

@@ -63,6 +63,33 @@ def test_misread_masks(tmp_path, name):
     assert evaluate(**roles, **first_answer(**roles))["iou"] == approx(IOU, abs=0.003)
 
 
+def test_one_plane_of_log_probabilities(tmp_path):
+    roles = write(tmp_path, u8(MASKS * 255), np.log(SOFTS), (".png", ".npy"))
+    assert first_answer(**roles) == {"prediction_kind": "log-probability"}
+    assert evaluate(**roles, **first_answer(**roles))["iou"] == approx(IOU)
+
+
+@pytest.mark.parametrize("role", ["truth", "prediction"])
+def test_run_lengths_along_the_rows_of_an_oblong(tmp_path, role):
+    sides = {"truth": MASKS[..., :70], "prediction": SOFTS[..., :70] > 0.5}
+    rows = ["ImageId,EncodedPixels"]
+    for i, mask in enumerate(sides[role]):
+        runs = np.flatnonzero(np.diff(mask.ravel(), prepend=0, append=0)) + 1
+        runs[1::2] -= runs[::2]
+        rows.append(f"s{i},{' '.join(map(str, runs))}")
+    roles = write(tmp_path, *(u8(own * 255) for own in sides.values()))
+    roles[role] = save(tmp_path / "runs.csv", "\n".join(rows))
+    assert evaluate(**roles, **first_answer(**roles))["iou"] == approx(iou(*sides.values()))
+
+
+def test_one_inverted_file_among_sound_ones_is_named(tmp_path):
+    levels = LEVELS.copy()
+    levels[2] = 255 - levels[2]
+    result = evaluate(**write(tmp_path, u8(MASKS * 255), levels))
+    assert [bool(sample.notices) for sample in result.samples] == [False, False, True, False]
+    assert "may be inverted" in result.notices[0]
+
+
 def test_as_is_scores_what_was_read(tmp_path):
     roles = write(tmp_path, TRUTHS + 1, GUESSES)
     assert choices(**roles)[-1] == {"as_is": True}

@@ -13,6 +13,7 @@ from inspector.files.encoding.decoding import decode
 from inspector.files.encoding.evidence import FileEvidence
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.normalise import Normalised
+from inspector.files.formats.run_lengths import RunLengths
 from inspector.files.loader import Loaded
 from inspector.files.side_options import SideOptions
 from inspector.geometry import Array
@@ -39,6 +40,8 @@ class Glimpse:
     # By model's role: where both sides have data.
     shared: dict[str, Array]
     is_square: bool
+    # Run lengths, had they been counted along the rows. Of a square, that is one of the turns.
+    along_rows: dict[str, Normalised]
 
     @classmethod
     def of(cls, loaded: Loaded) -> Glimpse:
@@ -53,6 +56,7 @@ class Glimpse:
 
         contents = {}
         shared = {}
+        along_rows = {}
         for role, content in loaded.contents.items():
             fit = loaded.fits.get(role)
             if fit is not None and not isinstance(fit, Resize):
@@ -64,9 +68,12 @@ class Glimpse:
                 content.raster, planes=content.raster.planes[:1, :1, :1].copy(), masked=None
             )
             contents[role] = replace(small, raster=raster)
+            if raster.painted_from == RunLengths.description and shape[0] != shape[1]:
+                small = content.moved(lambda values: sampled(values.mT.reshape(values.shape)))
+                along_rows[role] = replace(small, raster=raster)
         if loaded.valid is not None:
             shared["truth"] = sampled(loaded.valid.array())
-        return cls(contents, loaded.evidence, shared, shape[0] == shape[1])
+        return cls(contents, loaded.evidence, shared, shape[0] == shape[1], along_rows)
 
     def labels(
         self, role: str, encoding: SetEncoding, options: SideOptions, focus: int

@@ -14,11 +14,11 @@ from inspector.core.errors import InputError
 from inspector.files.checking.agreement import Alternative, Cells, kappa, renumbered, summed
 from inspector.files.checking.glimpse import Glimpse
 from inspector.files.checking.numbering import numberings
-from inspector.files.encoding.evidence import Look
+from inspector.files.encoding.evidence import OVERSHOOT, Look
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.prediction import scale_choices
 from inspector.files.side_options import Answer, SideOptions, together
-from inspector.files.turns import TURNS
+from inspector.files.turns import TRANSPOSED, TURNS
 from inspector.geometry import Array
 from inspector.geometry.raster.counting import count_pairs
 
@@ -139,6 +139,22 @@ class RasterTrial:
         else:
             yield from self._inverted()
         yield from self._turned()
+        yield from self._along_the_rows()
+
+    def _along_the_rows(self) -> Iterator[Alternative]:
+        for role in ("truth", self.role):
+            glimpses = [
+                replace(own, contents=own.contents | {role: own.along_rows[role]})
+                for own in self.glimpses
+                if role in own.along_rows
+            ]
+            if glimpses:
+                yield Alternative(
+                    replace(self, glimpses=glimpses).kappa,
+                    "when the run lengths go along the rows",
+                    "The run lengths go along the rows",
+                    TRANSPOSED.answer(self.sides[role]),
+                )
 
     def _turned(self) -> Iterator[Alternative]:
         """A few plain shapes may fit better by chance when turned, so they have to gain more."""
@@ -173,6 +189,9 @@ class RasterTrial:
             yield from self._under(
                 "as probabilities", "Probabilities", options.saying(kind="probability")
             )
+            if peak <= OVERSHOOT:
+                answer = options.saying(kind="log-probability")
+                yield from self._under("as log-probabilities", "Log-probabilities", answer)
         elif np.mean([(content.values < 0).mean() for content in contents]) > _SOME_NEGATIVE:
             yield from self._under("as logits", "Logits", options.saying(kind="logits"))
         if all(self._holds_objects(pair.glimpse, self.role) for pair in self.pairs):

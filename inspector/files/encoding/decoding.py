@@ -233,7 +233,7 @@ def _soft(
         if len(logits) > 2 and blank is None and not encoding.is_inverted:
             ids = encoding.plane_ids or tuple(range(len(logits)))
             return Side(labels=_best_class(logits, ids), probability=Softmax(logits), ids=ids)
-        planes = _from_logits(logits)
+        planes = _from_logits(logits, encoding.is_logarithm)
     else:
         if options.scale is None:
             planes = _as_shares(planes, content, own, encoding)
@@ -282,7 +282,9 @@ def _as_shares(planes: Array, content: Normalised, own: FileEvidence, encoding: 
     return planes / scale
 
 
-def _from_logits(logits: Array) -> Array:
+def _from_logits(logits: Array, is_logarithm: bool) -> Array:
+    if len(logits) == 1 and is_logarithm:
+        return np.exp(np.minimum(logits, 0))
     if len(logits) == 1:
         # The exponent stays in range, and however low the logit, it passes threshold 0.
         return 1 / (1 + np.exp(-logits.clip(-80, 80)))

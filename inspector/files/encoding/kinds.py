@@ -26,6 +26,8 @@ class Encoding:
     # What stands for probability 1 in files of fractions, and in files of integers.
     fraction_scale: float = 1
     integer_scale: float = 255
+    # Of logits: they are the logarithms of the probabilities, with nothing added.
+    is_logarithm: bool = False
     # How many classes have a plane of scores.
     planes: int = 1
     # Class ids by packed colour, where colours rather than numbers tell the classes.

@@ -26,6 +26,7 @@ _MOST_COLOURS_IN_A_GLANCE = 2048
 _GREY_SLACK = 4
 # Integers that peak below this are ids rather than levels of grey.
 LOWEST_LEVEL_PEAK = 32
+_SOFT_KINDS = ("probability", "logits", "log-probability")
 # As often inherited from a photo's profile as meant, and classes' values too.
 _DOUBTFUL_NODATA = (0, 1, 255, 65535)
 
@@ -182,7 +183,7 @@ def _form(
     if options.is_truth and raster.is_picture:
         return Form.PACKED, planes[0]
     are_ids = planes.dtype.kind != "f" and planes.min() >= 0 and planes.max() < LOWEST_LEVEL_PEAK
-    if options.is_truth or (are_ids and options.kind not in ("probability", "logits")):
+    if options.is_truth or (are_ids and options.kind not in _SOFT_KINDS):
         other_ways = f"choose one with `{options.keyword('channel')}`, give `first_axis`, or "
         raise volume_error(raster.name, planes.shape, other_ways)
     return Form.STACK, planes
@@ -248,7 +249,7 @@ def _is_grey(planes: Array, slack: int) -> bool:
 def _is_rgb(raster: Raster, planes: Array, options: SideOptions) -> bool:
     if len(planes) != 3 or planes.dtype != np.uint8 or planes.max() <= 1:
         return False
-    if options.kind in ("probability", "logits") and not options.colour_map:
+    if options.kind in _SOFT_KINDS and not options.colour_map:
         return False
     return raster.is_picture or not _are_shares(planes)
 

@@ -33,7 +33,7 @@ def prediction_bulk(seen: ByLook, options: SideOptions, has_two_classes: bool) -
         odd = {Look.PACKED, Look.COLOURS}
         if options.kind in ("mask", "labels", "objects"):
             odd |= {Look.LOGITS, Look.LEVELS} if options.kind == "mask" else set(_FRACTIONS)
-        elif options.kind != "logits":
+        elif options.kind not in ("logits", "log-probability"):
             odd.add(Look.LOGITS)
         return bulk_within(seen, "given", frozenset(Look) - (odd - {commonest_look(seen)}))
     soft = [Look.SHARES, Look.WIDE]
@@ -74,6 +74,8 @@ def prediction_encoding(
     if kind == "logits":
         way = "softmax" if planes > 1 else "a sigmoid"
         return Encoding("logits", f"logits, through {way}", planes=planes)
+    if kind == "log-probability":
+        return Encoding("logits", kind, planes=planes, is_logarithm=True)
     if kind == "confidences":
         return Encoding("probability", "confidences", planes=max(1, len(truth_ids - {0})))
     if kind == "unclear":

@@ -83,6 +83,8 @@ def _rows_of_text(path: Path) -> list[Row]:
     text = read_text(path)
     lines = [line.strip(" \t\xa0,;") for line in text.splitlines()]
     lines = [line for line in lines if line and not line.startswith("#")]
+    if len(lines) > 1 and bare_word(lines[0]) in _COLUMNS["id"] and _whole(lines[1]) is not None:
+        raise InputError(f"{path} has a column of ids alone; add one of names.")
     for column in _COLUMNS["name"]:
         table = parse_table(path, text, column)
         if table == [] and len(lines) == 1:
