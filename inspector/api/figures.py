@@ -14,7 +14,7 @@ from inspector.api.keywords import (
 from inspector.api.running import Workers, started, warn_of
 from inspector.core.errors import InputError
 from inspector.core.options import number_parser, parse_value, take_options
-from inspector.evaluation.batch import Progress
+from inspector.evaluation.batch import Progress, survey
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
 from inspector.export.targets import check_target
 from inspector.export.view_options import ViewOptions
@@ -55,9 +55,9 @@ def render(
     by : str, optional
         The score that ranks them. Default: "apls".
     executor : concurrent.futures.Executor, optional
-        Spreads the samples while they are ranked. Default: a thread for each core.
+        Spreads the samples while they are read or ranked. Default: a thread for each core.
     progress : callable, optional
-        Called with the number of samples ranked and the number in all.
+        Called with the number of samples done and the number in all.
 
     Returns
     -------
@@ -91,13 +91,15 @@ def render(
     is_plain = startup.shown == ViewOptions() and not (worst or figure.is_for_a_paper)
     if views and is_plain and Path(output).suffix.lower() == ".pdf":
         check_target(Path(output), [".pdf"], data)
+        with started(executor, len(data.entries)) as workers:
+            survey(data, workers, progress)
         style = Style(opacity=figure.opacity, contrast=figure.high_contrast)
         labels = Labels(data)
         here = [labels.view_here(view, startup.settings) for view in views]
         write_slides(Path(output), data, here, style, Cards(), is_fitted=True)
         warn_of((), data.encoding().notices)
         return [Path(output)]
-    with started(executor, len(data.entries) if worst else 1) as workers:
+    with started(executor, len(data.entries)) as workers:
         paths, problems, notices = render_set(
             data, shown, figure, Path(output), worst, select(by or "apls")[0], workers, progress
         )
@@ -135,8 +137,9 @@ def figure(source: PathName | None = None, **options: Unpack[RenderKeywords]) ->
     from inspector.rendering.samples import chosen_sample
 
     shown = startup.view(data)
-    opened, request = open_view(
-        data, replace(shown, sample=chosen_sample(data, shown, figure_options))
-    )
+    shown = replace(shown, sample=chosen_sample(data, shown, figure_options))
+    with started(None, len(data.entries)) as workers:
+        survey(data, workers)
+    opened, request = open_view(data, shown)
     warn_of((), opened.notices)
     return figure_of(opened, request, figure_options)

@@ -158,6 +158,19 @@ def run(
     return gather(data, done)
 
 
+def survey(data: DataSet, executor: Executor | None, progress: Progress | None = None) -> None:
+    """Reads every sample, so that one sample's numbers are those of the whole set's encoding."""
+    if len(data.entries) == 1:
+        return
+    for count, _ in enumerate(outcomes(data, Settings(), _nothing, executor)):
+        if progress:
+            progress(count % len(data.entries) + 1, len(data.entries))
+
+
+def _nothing(case: Case) -> None:
+    pass
+
+
 def check_something_loaded(data: DataSet, done: dict[str, Outcome[T]]) -> None:
     """Raises the first error of a model, or of the set, that has no sample at all."""
     for model in data.models or ("",):

@@ -66,6 +66,10 @@ class DataSet:
         # By focus class, once `subject_of` has looked.
         self.subjects: dict[int | str | None, str] = {}
         self._surveyed: set[str] = set()
+        # The last sound encoding, and how many samples had given their evidence for it.
+        self._latest: tuple[int, SetEncoding] | None = None
+        # By pixel size: the files of a set's only sample, from `peek` until they are next read.
+        self._peeked: dict[tuple[float, float] | None, Loaded] = {}
         self._lock = threading.Lock()
         _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)
 
@@ -77,7 +81,7 @@ class DataSet:
                     self._seen[role].setdefault(own.look, Evidence()).add(own.evidence)
 
     def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> Loaded:
-        loaded = self.loader.read(entry, pixel_size)
+        loaded = self._peeked.pop(pixel_size, None) or self.loader.read(entry, pixel_size)
         self.note(entry.name, loaded.evidence)
         self._checker.keep(loaded)
         return loaded
@@ -98,9 +102,13 @@ class DataSet:
         waiting = None
         batch = 1
         while True:
-            if self._surveyed or waiting == []:
+            count = len(self._surveyed)
+            if (latest := self._latest) and latest[0] == count:
+                return latest[1]
+            if count or waiting == []:
                 try:
-                    return self._sound_encoding(checkpoint)
+                    latest = self._latest = count, self._sound_encoding(checkpoint)
+                    return latest[1]
                 except AmbiguousInput:
                     if waiting == [] or batch > _ENOUGH:
                         raise
@@ -164,6 +172,15 @@ class DataSet:
         loaded = self.read(entry, pixel_size)
         encoding = self.encoding(checkpoint)
         return assemble(self.loader, loaded, encoding), encoding
+
+    def peek(
+        self, entry: Entry, pixel_size: tuple[float, float] | None, checkpoint: Checkpoint
+    ) -> Sample:
+        """As `load`, ahead of the work on a set. A lone sample is then not read twice."""
+        loaded = self.read(entry, pixel_size)
+        if len(self.entries) == 1:
+            self._peeked = {pixel_size: loaded}
+        return assemble(self.loader, loaded, self.encoding(checkpoint))
 
     def check_classes(
         self, settings: Settings, encoding: SetEncoding, is_final: bool = False

@@ -31,7 +31,7 @@ def subject_of(
                 sample = (
                     known
                     if known and is_known
-                    else data.load(entry, settings.pixel_size, checkpoint)[0]
+                    else data.peek(entry, settings.pixel_size, checkpoint)
                 )
                 votes[is_of_lines(Case(sample, Settings(focus_class=settings.focus_class)))] += 1
             if max(votes[True], votes[False]) >= _VOTES_TO_WIN:

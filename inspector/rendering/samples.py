@@ -33,6 +33,7 @@ def render_set(
     problems: list[Problem] = []
     if worst is None:
         targets = {chosen_sample(data, view, options): output}
+        batch.survey(data, executor, progress)
     else:
         result = score_set(data, view.settings, [by], executor, progress)
         problems = list(result.problems)
@@ -62,8 +63,6 @@ def chosen_sample(data: DataSet, view: View, options: FigureOptions) -> str:
         raise InputError(
             f"There are {len(data.entries)} samples; choose with `sample`, `rows` or `worst`."
         )
-    # The figure's numbers must be those of the whole set's encoding.
-    data.survey(data.entries)
     return name
 
 

@@ -311,6 +311,11 @@ def test_ctrl_c_leaves_no_file_and_no_process(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["prediction", "truth"]
 
 
+def test_only_scoring_finds_the_best_threshold(run, folder):
+    code, _, message = run("render", folder, "--threshold", "best", "--output", folder / "a.png")
+    assert (code, "give the number that it finds" in message) == (2, True)
+
+
 def test_neither_a_review_nor_an_unpaired_file_is_written_over(run, folder, qapp):
     review, unpaired = folder / "review.json", folder / "truth/b.png"
     first_version(review, truth=folder / "truth", prediction=folder / "prediction")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import inspector
 from tests.files.helpers import (
     COLOURS,
     GUESS,
@@ -54,7 +55,7 @@ def test_classes_are_named_and_road_is_in_focus(tmp_path, name, text, truth):
 
 
 def test_a_column_of_ids_is_not_taken_for_names(tmp_path):
-    with pytest.raises(InputError, match="ids alone"):
+    with pytest.raises(inspector.InputError, match="ids alone"):
         evaluate(truth=LABELS, prediction=GUESSED, classes=save(tmp_path / "c.csv", "id\n0\n1\n2"))
 
 

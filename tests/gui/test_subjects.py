@@ -102,3 +102,14 @@ def test_every_optional_card_shows_what_the_api_gives(view):
         expected = inspector.evaluate(**pair, threshold=0.3, scores=key)
         assert headline(window, key) == format_value(next(iter(expected.values())))
         assert window.session.results.layer(0, key).marks
+
+
+def test_the_truths_lines_are_drawn_by_one_layer(view):
+    truth, soft = two_towns()
+    window = view(truth=truth, prediction=soft, layers="completeness,apls", threshold=0.6)
+    repeats = {"centreline found", "truth graph", "truth that is not predicted"}
+    assert repeats <= set(legend(window))
+    window.session.switch_layer("connectivity", True)
+    window.wait()
+    assert not repeats & set(legend(window))
+    assert {"centreline missing", "segments connected", "prediction graph"} <= set(legend(window))

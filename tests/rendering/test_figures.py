@@ -23,7 +23,7 @@ from inspector.rendering.scene import Scene
 from inspector.rendering.viewport import Viewport
 from inspector.scores.registry import SCORES
 from inspector.session.style import Ring, Style
-from tests.scenes import case_of, roads, two_towns
+from tests.scenes import case_of, roads, two_towns, write_set
 
 PAIR = dict(zip(("truth", "prediction"), two_towns(), strict=True))
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -123,3 +123,12 @@ def test_an_edit_is_warned_of_and_a_ring_is_drawn_at_its_place():
         (70, 150), abs=1
     )
     assert (painted[:40] == PREDICTION).all(axis=2).sum() > 300
+
+
+def test_a_figure_of_one_sample_tells_how_far_the_set_is_read(tmp_path):
+    done = []
+    folder = write_set(tmp_path, "abc")
+    inspector.render(
+        folder, sample="b", output=tmp_path / "b.png", progress=lambda *own: done.append(own)
+    )
+    assert done == [(1, 3), (2, 3), (3, 3)]

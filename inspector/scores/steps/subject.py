@@ -17,7 +17,7 @@ _BLOB = 0.03
 _SLENDER = 9
 _WIDEST_CUT_LINE = 16  # px
 # In pixels. The middle of a larger picture tells as much.
-_LOOKED_AT = 2048
+_LOOKED_AT = 1024
 
 
 @step
