@@ -137,10 +137,10 @@ def harmonic_mean(a: float, b: float) -> float:
     return 0.0 if a == 0 or b == 0 else 2 * a * b / (a + b)
 
 
-def format_value(value: float) -> str:
+def format_value(value: float, decimals: int = 3) -> str:
     if isinstance(value, int):
         return f"{value:,}"
-    return "n/a" if math.isnan(value) else f"{value:.3f}"
+    return "n/a" if math.isnan(value) else f"{value:.{decimals}f}"
 
 
 def format_margin(margin: float) -> str:
@@ -148,10 +148,10 @@ def format_margin(margin: float) -> str:
     return f"±{math.ceil(margin * 1e4) / 1e4:.4f}"
 
 
-def format_change(change: float) -> str:
+def format_change(change: float, decimals: int = 3) -> str:
     if math.isnan(change):
         return "n/a"
-    text = format_value(abs(change))
+    text = format_value(abs(change), decimals)
     if not text.strip("0."):
         return "±" + text
     return ("+" if change > 0 else "−") + text

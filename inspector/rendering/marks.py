@@ -23,7 +23,7 @@ _PIXELS_FROM = 5
 # So it is with more of the sample's pixels in view than this: smooth lines would take too long.
 _MOST_IN_VIEW_FOR_LINES = 4_500_000
 _OUTLINE = (16, 18, 22)
-# Areas under lines are drawn this faint, or green lines would vanish on green roads.
+# Filled areas under lines are drawn this faint, or green lines would vanish on green roads.
 _AREA_ALPHA_UNDER_LINES = 100
 _FILL_WITHIN_AN_OUTLINE = 0.36
 _QUIETER = 5
@@ -87,7 +87,7 @@ def is_stroked(mark: Mark, view: Viewport, vector: bool) -> bool:
 def fills(marks: Sequence[Mark], view: Viewport, vector: bool, style: Style) -> list[Fill]:
     """What is painted as pixels, from the bottom up."""
     has_lines = any(isinstance(mark, Centreline | Lines | Dots) for mark in marks)
-    alpha = _AREA_ALPHA_UNDER_LINES if has_lines else 255
+    alpha = _AREA_ALPHA_UNDER_LINES if has_lines and not style.outlines else 255
     # What is right is quieter than what is wrong, until the layers are wholly opaque.
     light = style.opacity**_QUIETER
     filled = [

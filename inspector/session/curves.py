@@ -34,6 +34,10 @@ class Curves(Job):
     def names(self) -> list[str]:
         return [metric.name for metric in self.state.request.headlines.values()]
 
+    @property
+    def share_done(self) -> float:
+        return len(self.points) / len(sweep.thresholds_by())
+
     def inputs(self) -> object:
         if not (self.is_wanted and self.is_possible):
             return None

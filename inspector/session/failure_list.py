@@ -11,6 +11,7 @@ from inspector.core.errors import InputError, Unscorable
 from inspector.core.layers import HIGHLIGHT, Lines, Point
 from inspector.core.progress import Checkpoint
 from inspector.core.sample import Patch
+from inspector.core.view import Region
 from inspector.diagnosis import failures
 from inspector.diagnosis.failure import Failure, mend
 from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, Progress
@@ -58,6 +59,8 @@ class FailureList(Job):
         self.current: Failure | None = None
         # What was asked for before there was a list.
         self._once_listed: Callable[[], None] | None = None
+        # Where the costliest so far was shown. While the view stays there, a costlier is gone to.
+        self._costliest_region: Region | None = None
 
     @property
     def listed_kind(self) -> str:
@@ -95,6 +98,10 @@ class FailureList(Job):
         self._once_listed = None
         if waiting and self.found:
             waiting()
+        is_still_there = self._costliest_region and self._costliest_region == self.state.region
+        if self.current and is_still_there and self._costliest is not self.current:
+            self._pick_costliest()
+            self.state.remarked.emit("This one costs more, now that it is measured.")
 
     def _take(self, found: list[Failure]) -> None:
         self.found = [self._opened.get(_key(own), own) for own in found]
@@ -134,6 +141,7 @@ class FailureList(Job):
 
     def rank_by(self, name: str) -> None:
         self._ranked_by = name
+        self._costliest_region = None
         self.changed.emit()
 
     def step(self, by: int) -> None:
@@ -142,11 +150,23 @@ class FailureList(Job):
         if self.current is not None:
             self.pick(ranked[(ranked.index(self.current) + by) % len(ranked)])
         elif ranked:
-            self.pick(ranked[0])
+            self._pick_costliest()
         elif self.busy:
             self._once_listed = partial(self.step, by)
 
+    @property
+    def _costliest(self) -> Failure:
+        """Of those that are measured, as an estimate can be far too high."""
+        ranked = self.ranked
+        is_by_size = self.ranked_by == "size"
+        return next((own for own in ranked if is_by_size or not own.is_estimate), ranked[0])
+
+    def _pick_costliest(self) -> None:
+        self.pick(self._costliest)
+        self._costliest_region = self.state.region
+
     def pick(self, failure: Failure) -> None:
+        self._costliest_region = None
         self.current = failure
         centre, reach = failure.circle
         line = None

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import inspector
 from inspector.core import layers
+from inspector.diagnosis.failures import Progress
 from inspector.files.demo import TOUR
 from inspector.reviewing.file import ReviewFile
 from tests.gui import hands
@@ -39,6 +41,45 @@ def test_n_flies_to_the_costliest_gap_and_mending_gains_what_was_listed(view):
     assert window.scores.apls - before.apls == listed
     assert window.parts.cards.cards["apls"].body.text.rows[1][-1] == f"+{listed:.3f}"
     assert window.parts.grid.canvases[0].shown.warning == "What if: prediction edited"
+
+
+def test_n_goes_on_to_a_failure_that_turns_out_costlier_unless_the_view_has_moved(view):
+    session = view(**PAIR).session
+    listed = session.failures
+    listed.step(1)
+    until(lambda: listed.current and not listed.busy)
+    first = listed.current
+
+    def measure_another(gain):
+        other = replace(first, place=(gain, gain), gains=first.gains | {"apls": gain})
+        listed.add(Progress([*listed.found, other], 0))
+        return listed.current is other
+
+    assert measure_another(0.9)
+    session.show_region((0, 0, 50, 50))
+    assert not measure_another(0.95)
+
+
+def test_unfinished_curves_name_no_best(view):
+    window = view(**PAIR)
+    press(window, "C")
+    curves = window.session.curves
+    until(lambda: not curves.busy)
+    key = window.parts.sliders.curves.key
+    assert " at 0." in key.text()
+    curves.points = dict(list(curves.points.items())[:10])
+    curves.changed.emit()
+    assert " at 0." not in key.text()
+    assert "20%" in key.text()
+
+
+def test_the_readout_follows_the_view_under_a_resting_mouse(view):
+    window = view(**PAIR)
+    canvas = window.parts.grid.canvases[0]
+    QTest.mouseMove(canvas.viewport(), canvas.rect().center())
+    window.session.show_region((10.5, 20.5, 20, 20))
+    window.wait()
+    assert window.parts.status.under_cursor.text().startswith("x 20, y 30")
 
 
 def test_the_brush_adds_erases_undoes_and_resets(view):

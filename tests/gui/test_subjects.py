@@ -8,6 +8,7 @@ import inspector
 from inspector.core.layers import MISSED, PREDICTION
 from inspector.core.metric import format_value
 from inspector.gui.shell.preferences import Preferences
+from inspector.gui.shell.toolbar import MainToolBar
 from inspector.session.state import Workspace
 from tests.gui import hands
 from tests.gui.hands import colour_at, has_colour_near, headline, plain, press, until
@@ -113,3 +114,15 @@ def test_the_truths_lines_are_drawn_by_one_layer(view):
     window.wait()
     assert not repeats & set(legend(window))
     assert {"centreline missing", "segments connected", "prediction graph"} <= set(legend(window))
+
+
+def test_a_narrow_toolbar_keeps_its_last_button(view):
+    truth, soft = two_towns()
+    window = view(truth=truth, models={"a": soft, "b": truth})
+    toolbar = window.findChild(MainToolBar)
+    export = toolbar.widgetForAction(toolbar.actions()[-1])
+    wide = export.width()
+    toolbar.setFixedWidth(toolbar.sizeHint().width() - 200)
+    QTest.qWait(20)
+    assert export.isVisible()
+    assert export.width() < wide

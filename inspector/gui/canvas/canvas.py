@@ -122,6 +122,9 @@ class Canvas(pg.GraphicsView):
     def _take(self, rendered: tuple[Scene, Viewport, QImage]) -> None:
         self._rendered = rendered
         self.viewport().update()
+        if self._cursor is not None:
+            # A key may have changed what lies under the resting mouse.
+            self.hovered.emit(self, self.to_sample(self._cursor))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

@@ -67,6 +67,7 @@ class CurvesPlot(QWidget):
         self._follow()
         points = self._session.curves.points
         names = self._session.curves.names
+        share_done = self._session.curves.share_done
         while len(self.lines) < len(names):
             colour = QColor(CURVE_COLOURS[len(self.lines) % len(CURVE_COLOURS)])
             self.lines.append(self.plot.plot(pen=pg.mkPen(colour, width=1.6), connect="finite"))
@@ -80,8 +81,8 @@ class CurvesPlot(QWidget):
             low, high = metric.axis(values)
             line.setData(list(points), (np.array(values, float) - low) / (high - low))
             colour = line.opts["pen"].color()
-            link = "…" if metric.is_tunable else ""
-            if metric.is_tunable and (peak := best(points, name)):
+            link = f"… {share_done:.0%}" if metric.is_tunable else ""
+            if metric.is_tunable and share_done == 1 and (peak := best(points, name)):
                 threshold, value = peak
                 spots.append({"pos": (threshold, (value - low) / (high - low)), "brush": colour})
                 link = f'<a href="{threshold}">{format_value(value)} at {threshold:.2f}</a>'

@@ -29,6 +29,8 @@ from inspector.session.session import Session
 _KIND_TITLES = ("Automatic", "Along centrelines", "Error regions")
 # The gain by length is shown for so many metres or pixels.
 _FOR_EACH = 100
+# On a large scene no failure gains this much, and three decimals would not tell them apart.
+_SMALL_GAIN = 0.005
 
 
 class FailuresPanel(QWidget):
@@ -37,8 +39,12 @@ class FailuresPanel(QWidget):
         self._session = session
         failures = self._failures = session.failures
         self._gain_names: tuple[str, ...] = ()
+        self._decimals = 3
         self.kind = combo(_KIND_TITLES, lambda index: failures.set_kind(KINDS[index]))
-        self.table = Table(Rows(self._cell), self._pick, narrow=54)
+        self.table = Table(Rows(self._cell), self._pick, narrow=58)
+        self.table.least_first_width = self.fontMetrics().horizontalAdvance(
+            "missed stretch 0000 px"
+        )
         header = self.table.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.setToolTip("What mending each one alone would add. Click a column to rank by it.")
@@ -92,7 +98,8 @@ class FailuresPanel(QWidget):
         gain = gains.get(self._gain_names[index - 1])
         if gain is None:
             return ""
-        return format_change(gain).replace("+", "≈" if failure.is_estimate else "+")
+        text = format_change(gain, self._decimals)
+        return "≈" + text.lstrip("+±") if failure.is_estimate else text
 
     @property
     def _unit(self) -> str:
@@ -106,6 +113,8 @@ class FailuresPanel(QWidget):
         self.status.setText(self._status())
         self._gain_names = failures.gain_names
         ranked = failures.ranked
+        largest = max((gain for own in ranked for gain in own.gains.values()), default=1)
+        self._decimals = 3 if largest >= _SMALL_GAIN else 4
         short = {"connectivity": "conn.", PER_LENGTH: f"/{_FOR_EACH} {self._unit}"}
         titles = (short.get(name) or METRICS[name].label for name in self._gain_names)
         self.table.rows.show(ranked, ["Failure", *titles])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 # In pixels, and for a table with three columns of numbers, in digits.
 _LISTS_WIDTH = 250
 _SCORES_WIDTH = 300
-_WIDE_TABLE_DIGITS = 41
+_WIDE_TABLE_DIGITS = 46
 
 
 class Docks(QObject):

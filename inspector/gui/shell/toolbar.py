@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget, QWidgetAction
 
 from inspector.gui.widgets.icons import icon
@@ -102,3 +102,17 @@ class MainToolBar(QToolBar):
             is_inspecting and session.subject == "lines" and not has_models
         )
         self._buttons["add_model"].setVisible(not has_models)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where the room runs out, buttons lose their words, from the right."""
+        widgets = [self.widgetForAction(action) for action in self.actions()]
+        buttons = [own for own in widgets if isinstance(own, QToolButton)]
+        for button in buttons:
+            button.setToolButtonStyle(self.toolButtonStyle())
+        while buttons and self.sizeHint().width() > self.width():
+            buttons.pop().setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)

@@ -76,6 +76,7 @@ class Table(QTableView):
         self.rows = rows
         self._chosen = chosen
         self._narrow = narrow
+        self.least_first_width = _FIRST_COLUMN
         self._is_marking = False
         rows.setParent(self)
         self.setModel(rows)
@@ -121,7 +122,7 @@ class Table(QTableView):
             for h in self.rows.headers[1:]
         ]
         for width in widths:
-            if first - width < _FIRST_COLUMN:
+            if first - width < self.least_first_width:
                 break
             first -= width
         for i, width in enumerate([first, *widths]):
