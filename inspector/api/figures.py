@@ -14,7 +14,7 @@ from inspector.api.keywords import (
 from inspector.api.running import Workers, started, warn_of
 from inspector.core.errors import InputError
 from inspector.core.options import number_parser, parse_value, take_options
-from inspector.evaluation.batch import Progress, survey
+from inspector.evaluation.batch import Progress, survey_at_once
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
 from inspector.export.targets import check_target
 from inspector.export.view_options import ViewOptions
@@ -92,7 +92,7 @@ def render(
     if views and is_plain and Path(output).suffix.lower() == ".pdf":
         check_target(Path(output), [".pdf"], data)
         with started(executor, len(data.entries)) as workers:
-            survey(data, workers, progress)
+            survey_at_once(data, workers, progress)
         style = Style(opacity=figure.opacity, contrast=figure.high_contrast)
         labels = Labels(data)
         here = [labels.view_here(view, startup.settings) for view in views]
@@ -139,7 +139,7 @@ def figure(source: PathName | None = None, **options: Unpack[RenderKeywords]) ->
     shown = startup.view(data)
     shown = replace(shown, sample=chosen_sample(data, shown, figure_options))
     with started(None, len(data.entries)) as workers:
-        survey(data, workers)
+        survey_at_once(data, workers)
     opened, request = open_view(data, shown)
     warn_of((), opened.notices)
     return figure_of(opened, request, figure_options)

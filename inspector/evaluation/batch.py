@@ -148,23 +148,31 @@ def run(
     progress: Progress | None = None,
 ) -> tuple[dict[str, T], list[Problem]]:
     """The values in the set's order, and what did not pair or load."""
-    done: dict[str, Outcome[T]] = {}
-    for count, outcome in enumerate(outcomes(data, settings, work, executor)):
-        done[outcome.name] = outcome
-        if progress:
-            progress(count % len(data.entries) + 1, len(data.entries))
+    found = _told(outcomes(data, settings, work, executor), len(data.entries), progress)
+    done = {outcome.name: outcome for outcome in found}
     check_something_loaded(data, done)
     data.check_classes(settings, data.encoding(), is_final=True)
     return gather(data, done)
 
 
-def survey(data: DataSet, executor: Executor | None, progress: Progress | None = None) -> None:
-    """Reads every sample, so that one sample's numbers are those of the whole set's encoding."""
-    if len(data.entries) == 1:
-        return
-    for count, _ in enumerate(outcomes(data, Settings(), _nothing, executor)):
+def _told(found: Iterator[T], total: int, progress: Progress | None) -> Iterator[T]:
+    for count, outcome in enumerate(found):
+        yield outcome
         if progress:
-            progress(count % len(data.entries) + 1, len(data.entries))
+            progress(count % total + 1, total)
+
+
+def survey_at_once(
+    data: DataSet, executor: Executor | None, progress: Progress | None = None
+) -> None:
+    """Takes every sample's evidence, as `DataSet.survey` does, but with workers and progress.
+
+    One sample's numbers are then those of the whole set's encoding.
+    """
+    if len(data.entries) > len(data.first_look):
+        list(_told(outcomes(data, Settings(), _nothing, executor), len(data.entries), progress))
+    elif len(data.entries) > 1:
+        data.survey(data.entries)
 
 
 def _nothing(case: Case) -> None:

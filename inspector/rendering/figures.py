@@ -111,7 +111,8 @@ def _for_a_paper(
             # The place and the edits of one sample say nothing of another.
             plain = View(name, settings=view.settings, layers=view.layers, layout="panels")
             own = open_view(opened.data, plain, checkpoint)
-        results = ViewResults.of(own[1], checkpoint)
+        # A row works out the scores that it prints.
+        results = ViewResults.of(replace(own[1], cards=()), checkpoint)
         rows.append(paper_figure.row_of(*own, results, _style(*own, options), options))
     names = request.model_names
     thresholds = [

@@ -13,7 +13,7 @@ from inspector.core.layers import MISSED, Area, Centreline, Dots, Lines, Mark, S
 from inspector.core.sample import Colour
 from inspector.geometry import Array
 from inspector.geometry.network.tracing import Skeleton
-from inspector.geometry.raster.bitmap import Bitmap, strips
+from inspector.geometry.raster.bitmap import Bitmap
 from inspector.geometry.raster.lines import stroke, stroke_pixels
 from inspector.rendering.viewport import Viewport
 from inspector.session.style import Style
@@ -60,10 +60,8 @@ def _draw_codes(painter: QPainter, left: int, top: int, codes: Array, rgba: Arra
     bgra[:, :3] *= bgra[:, 3:] / 255
     table = np.zeros((256, 4), np.uint8)
     table[: len(bgra)] = bgra.round()
-    for rows in strips((len(codes), table[0].nbytes * codes.shape[1])):
-        pixels = cv2.LUT(codes[rows], table.view(np.int32))
-        form = QImage.Format.Format_ARGB32_Premultiplied
-        draw_pixels(painter, left, top + rows.start, pixels, form)
+    pixels = cv2.LUT(codes, table.view(np.int32))
+    draw_pixels(painter, left, top, pixels, QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def paint_shading(painter: QPainter, shading: Shading, view: Viewport) -> None:

@@ -33,7 +33,7 @@ def render_set(
     problems: list[Problem] = []
     if worst is None:
         targets = {chosen_sample(data, view, options): output}
-        batch.survey(data, executor, progress)
+        batch.survey_at_once(data, executor, progress)
     else:
         result = score_set(data, view.settings, [by], executor, progress)
         problems = list(result.problems)

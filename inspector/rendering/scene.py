@@ -288,7 +288,8 @@ def scenes(
         if key != view.explained:
             scene = replace(scene, formulas=())
         if found:
-            scene = replace(scene, caption="", warning="")
+            own = replace(scene.style, scale_bar=False)
+            scene = replace(scene, caption="", warning="", style=own)
         found.append(_with_headline(scene, request, results, key))
     return found
 

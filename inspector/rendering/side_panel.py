@@ -59,7 +59,8 @@ def _paint(painter: QPainter, scene: Scene, width: float, view: Viewport) -> flo
     # With a formula, the other scores would only distract.
     scores = [own for own in scene.scores if own.is_layer_on or not scene.formulas]
     for own in scores:
-        ink = INK if own.is_layer_on and not scene.style.pending else FAINT_INK
+        is_bright = own.is_layer_on or scene.style.contrast
+        ink = INK if is_bright and not scene.style.pending else FAINT_INK
         ink = _STANDS_OUT if own.has_moved else ink
         is_bold = own.is_layer_on or own.has_moved
         write(painter, 0, top + _SCORE_ROW / 2, own.label, 13, ink, is_bold)

@@ -59,8 +59,8 @@ class FailureList(Job):
         self.current: Failure | None = None
         # What was asked for before there was a list.
         self._once_listed: Callable[[], None] | None = None
-        # Where the costliest so far was shown. While the view stays there, a costlier is gone to.
-        self._costliest_region: Region | None = None
+        # How the costliest so far was shown. Until the user changes that, a costlier is gone to.
+        self._untouched: tuple[Request, Region | None] | None = None
 
     @property
     def listed_kind(self) -> str:
@@ -80,6 +80,7 @@ class FailureList(Job):
 
     def clear(self) -> None:
         self._measurer.cancel()
+        self._untouched = None
         self.found = []
         self._opened = {}
         self.left = None
@@ -98,8 +99,8 @@ class FailureList(Job):
         self._once_listed = None
         if waiting and self.found:
             waiting()
-        is_still_there = self._costliest_region and self._costliest_region == self.state.region
-        if self.current and is_still_there and self._costliest is not self.current:
+        is_untouched = self._untouched == (self.state.request, self.state.region)
+        if self.current and is_untouched and self._costliest is not self.current:
             self._pick_costliest()
             self.state.remarked.emit("This one costs more, now that it is measured.")
 
@@ -141,7 +142,7 @@ class FailureList(Job):
 
     def rank_by(self, name: str) -> None:
         self._ranked_by = name
-        self._costliest_region = None
+        self._untouched = None
         self.changed.emit()
 
     def step(self, by: int) -> None:
@@ -163,10 +164,10 @@ class FailureList(Job):
 
     def _pick_costliest(self) -> None:
         self.pick(self._costliest)
-        self._costliest_region = self.state.region
+        self._untouched = self.state.request, self.state.region
 
     def pick(self, failure: Failure) -> None:
-        self._costliest_region = None
+        self._untouched = None
         self.current = failure
         centre, reach = failure.circle
         line = None

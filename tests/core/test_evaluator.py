@@ -67,10 +67,12 @@ def test_a_threshold_redoes_nothing_of_the_truth():
 
 
 def test_scores_compute_only_what_they_need():
-    case = Case(sample_of(0), Settings())
-    measure(case, ["miou"])
-    assert case.has_read("threshold")
-    assert not case.has_read("radius")
+    sample, cache = sample_of(0), Cache()
+    # The second finds it all in the cache.
+    for case in (Case(sample, Settings(), cache), Case(sample, Settings(), cache)):
+        measure(case, ["miou"])
+        assert case.has_read("threshold")
+        assert not case.has_read("radius")
 
 
 @pytest.mark.parametrize(

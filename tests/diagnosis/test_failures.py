@@ -119,6 +119,15 @@ def test_a_ragged_blob_with_holes_is_no_network():
     assert is_of_lines(case_of(*two_towns()))
 
 
+def test_wide_roads_are_lines_and_small_cells_are_not():
+    road = np.zeros((4096, 4096), bool)
+    road[2000:2160] = True
+    assert is_of_lines(case_of(road))
+    y, x = np.ogrid[:32, :32]
+    cells = np.any([np.hypot(x - a, y - b) <= 7 for a, b in ((5, 5), (26, 9), (14, 27))], axis=0)
+    assert is_of_lines(case_of(cells)) is False
+
+
 def test_a_small_tile_of_a_road_is_not_taken_for_regions():
     road, corner, cells = np.zeros((3, 64, 64), bool)
     road[30:38] = corner[:8, :20] = cells[10:20, 10:20] = cells[40:50, 54:] = True

@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from skimage import morphology
 
 import inspector
-from inspector.geometry.network.graph import Graph
+from inspector.geometry.network.graph import Graph, rejoined
 from inspector.geometry.network.matching import match
 from inspector.geometry.network.paths import route_segments
 from inspector.geometry.network.routes import Routes
@@ -14,6 +14,14 @@ from inspector.geometry.raster.bitmap import Bitmap
 from inspector.scores.steps import networks
 from tests import reference
 from tests.scenes import roads
+
+
+def test_kept_chains_are_rejoined_whichever_way_they_run():
+    # Three arms from vertex 0, and a ring by way of 7 with a tail.
+    arms = [[2, 1, 0], [4, 3, 0], [0, 5, 6], [7, 8, 9, 7], [7, 10]]
+    starts = np.cumsum([0, *map(len, arms)])
+    path, starts = rejoined(np.concatenate(arms), starts, np.array([1, 1, 0, 1, 0], bool))
+    assert [own.tolist() for own in np.split(path, starts[1:-1])] == [[2, 1, 0, 3, 4], [7, 8, 9, 7]]
 
 
 def traced(*rows):

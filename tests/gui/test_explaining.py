@@ -43,20 +43,30 @@ def test_n_flies_to_the_costliest_gap_and_mending_gains_what_was_listed(view):
     assert window.parts.grid.canvases[0].shown.warning == "What if: prediction edited"
 
 
-def test_n_goes_on_to_a_failure_that_turns_out_costlier_unless_the_view_has_moved(view):
+@pytest.mark.parametrize(
+    "act",
+    [
+        lambda session: session.show_region((0, 0, 50, 50)),
+        lambda session: session.choose("apls", clicks=((100, 120),)),
+    ],
+    ids=["pan", "click"],
+)
+def test_n_goes_on_to_a_failure_that_turns_out_costlier_until_the_user_acts(view, act):
     session = view(**PAIR).session
     listed = session.failures
     listed.step(1)
     until(lambda: listed.current and not listed.busy)
     first = listed.current
 
-    def measure_another(gain):
-        other = replace(first, place=(gain, gain), gains=first.gains | {"apls": gain})
+    def measure_another(gain, is_estimate=False):
+        gains = first.gains | {"apls": gain}
+        other = replace(first, place=(gain, gain), gains=gains, is_estimate=is_estimate)
         listed.add(Progress([*listed.found, other], 0))
         return listed.current is other
 
+    assert not measure_another(0.99, is_estimate=True)
     assert measure_another(0.9)
-    session.show_region((0, 0, 50, 50))
+    act(session)
     assert not measure_another(0.95)
 
 

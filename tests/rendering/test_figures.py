@@ -125,10 +125,16 @@ def test_an_edit_is_warned_of_and_a_ring_is_drawn_at_its_place():
     assert (painted[:40] == PREDICTION).all(axis=2).sum() > 300
 
 
+def test_the_areas_of_a_vector_figure_are_one_image_with_no_seams(tmp_path):
+    square = np.pad(np.ones((700, 700), bool), 100)
+    inspector.render(truth=square, prediction=np.roll(square, 9), output=tmp_path / "a.svg")
+    assert (tmp_path / "a.svg").read_text().count("<image") == 2  # With the ground.
+
+
 def test_a_figure_of_one_sample_tells_how_far_the_set_is_read(tmp_path):
     done = []
-    folder = write_set(tmp_path, "abc")
+    folder = write_set(tmp_path, "abcdefgh")
     inspector.render(
         folder, sample="b", output=tmp_path / "b.png", progress=lambda *own: done.append(own)
     )
-    assert done == [(1, 3), (2, 3), (3, 3)]
+    assert done == [(count, 8) for count in range(1, 9)]

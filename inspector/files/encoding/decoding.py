@@ -284,7 +284,8 @@ def _as_shares(planes: Array, content: Normalised, own: FileEvidence, encoding: 
 
 def _from_logits(logits: Array, is_logarithm: bool) -> Array:
     if len(logits) == 1 and is_logarithm:
-        return np.exp(np.minimum(logits, 0))
+        # Only the logarithm of 0 fails threshold 0.
+        return np.exp(logits.clip(-80, 0)) * (logits > -np.inf)
     if len(logits) == 1:
         # The exponent stays in range, and however low the logit, it passes threshold 0.
         return 1 / (1 + np.exp(-logits.clip(-80, 80)))

@@ -175,7 +175,7 @@ def _spread(words: Array, reaches: Array, wide: Array, result: Array) -> None:
         for rise in range(len(reaches) - 1, -1, -1):
             while reach < reaches[rise]:
                 before = np.uint64(now)
-                now = reach % 2 ^ 1
+                now = 1 - now
                 for i in range(count):
                     word = wide[before, i + 1]
                     wide[np.uint64(now), i + 1] = (

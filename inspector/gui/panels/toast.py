@@ -10,6 +10,8 @@ _SHOWN_MS = 6000
 # In pixels.
 _MARGIN = 44
 _PADDING = 10
+# Below the pictures' titles.
+_TOP = 84
 
 
 class Toast(QLabel):
@@ -28,9 +30,7 @@ class Toast(QLabel):
         room = QRect(0, 0, self._over.width() - 2 * _MARGIN, 0)
         text = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, message)
         width = min(room.width(), text.width() + 2 * _PADDING + 8)
-        self.setGeometry(
-            (self._over.width() - width) // 2, _MARGIN, width, self.heightForWidth(width)
-        )
+        self.setGeometry((self._over.width() - width) // 2, _TOP, width, self.heightForWidth(width))
         self.raise_()
         self.show()
         self._hide_soon.start()

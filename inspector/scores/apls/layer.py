@@ -75,7 +75,7 @@ def _role(choice: Choice) -> Role:
 
 
 def layer(case: Case, choice: Choice, with_truth: bool = True) -> Layer:
-    """Not `with_truth`, the truth's lines are left to another layer."""
+    """`with_truth` is False where another layer draws the truth's lines."""
     if choice.mode >= _FIRST_STEP:
         return _snapping(case, choice.mode - _FIRST_STEP)
     role = _role(choice)
@@ -85,9 +85,8 @@ def layer(case: Case, choice: Choice, with_truth: bool = True) -> Layer:
     xy = at.nodes.xy / size
     # With a pair chosen, the graphs step back so that its routes stand out.
     chosen = [nearest(xy, click) for click in choice.clicks] if len(xy) else []
-    marks = _graphs(case, are_faded=len(chosen) == 2 or choice.mode >= _FIRST_CAUSE)
-    if not with_truth:
-        marks = marks[1:]
+    truth, prediction = _graphs(case, are_faded=len(chosen) == 2 or choice.mode >= _FIRST_CAUSE)
+    marks = [truth, prediction] if with_truth else [prediction]
     if choice.mode < 2:
         if len(chosen) < 2:
             marks += [*_cut_off(case), *(_lacking(case) if with_truth else [])]

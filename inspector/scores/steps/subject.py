@@ -17,7 +17,7 @@ _BLOB = 0.03
 _SLENDER = 9
 _WIDEST_CUT_LINE = 16  # px
 # In pixels. The middle of a larger picture tells as much.
-_LOOKED_AT = 1024
+_LOOKED_AT = 2048
 
 
 @step
@@ -46,7 +46,9 @@ def is_of_lines(case: Case) -> bool | None:
         - 2
     )
     is_narrow = width < _WIDEST_CUT_LINE
-    if cover > _MOST_COVER or (width / min(whole.shape) * cover > _BLOB and not is_narrow):
+    # Two narrow lines may cross in a small tile.
+    blob = 2 * _BLOB if is_narrow else _BLOB
+    if cover > _MOST_COVER or width / min(whole.shape) * cover > blob:
         return False
     # A piece is as long as its area over that width, which a ragged edge does not change.
     left, top, across, down, areas = cv2.connectedComponentsWithStats(pixels)[2][1:].T
