@@ -11,7 +11,7 @@ from inspector.core.errors import InputError, Unscorable
 from inspector.core.layers import HIGHLIGHT, Lines, Point
 from inspector.core.progress import Checkpoint
 from inspector.core.sample import Patch
-from inspector.core.view import Region
+from inspector.core.view import Region, View
 from inspector.diagnosis import failures
 from inspector.diagnosis.failure import Failure, mend
 from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, Progress
@@ -60,7 +60,7 @@ class FailureList(Job):
         # What was asked for before there was a list.
         self._once_listed: Callable[[], None] | None = None
         # How the costliest so far was shown. Until the user changes that, a costlier is gone to.
-        self._untouched: tuple[Request, Region | None] | None = None
+        self._untouched: tuple[View, Region | None] | None = None
 
     @property
     def listed_kind(self) -> str:
@@ -99,7 +99,7 @@ class FailureList(Job):
         self._once_listed = None
         if waiting and self.found:
             waiting()
-        is_untouched = self._untouched == (self.state.request, self.state.region)
+        is_untouched = self._untouched == (self.state.view, self.state.region)
         if self.current and is_untouched and self._costliest is not self.current:
             self._pick_costliest()
             self.state.remarked.emit("This one costs more, now that it is measured.")
@@ -164,7 +164,7 @@ class FailureList(Job):
 
     def _pick_costliest(self) -> None:
         self.pick(self._costliest)
-        self._untouched = self.state.request, self.state.region
+        self._untouched = self.state.view, self.state.region
 
     def pick(self, failure: Failure) -> None:
         self._untouched = None

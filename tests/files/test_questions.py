@@ -67,8 +67,8 @@ def test_one_plane_of_log_probabilities(tmp_path):
     roles = write(tmp_path, u8(MASKS * 255), np.log(SOFTS), (".png", ".npy"))
     assert first_answer(**roles) == {"prediction_kind": "log-probability"}
     logs = {"truth": [[1, 1, 1, 1]], "prediction": np.float32([[-np.inf, -200, -1.3, -1.1]])}
-    found = [evaluate(**logs, **first_answer(**roles), threshold=t)["tp"] for t in (0, 0.3)]
-    assert found == [3, 1]
+    found = [evaluate(**logs, **first_answer(**roles), threshold=t)["iou"] for t in (0, 0.3)]
+    assert found == [3 / 4, 1 / 4]
     assert evaluate(**roles, **first_answer(**roles))["iou"] == approx(IOU)
 
 
