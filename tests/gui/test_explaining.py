@@ -247,3 +247,18 @@ def test_exports_are_exact_and_say_when_they_are_edited(view, tmp_path, monkeypa
     until(lambda: not window.exports.worker.busy)
     assert QApplication.clipboard().image().width() == 1600
     QApplication.clipboard().clear()
+
+
+@pytest.mark.parametrize("key", ["completeness", "connectivity"])
+def test_a_score_above_its_ceiling_is_explained(view, key):
+    truth = np.zeros((80, 200), bool)
+    truth[20:27] = truth[33:40] = True
+    soft = truth.astype(np.float32)
+    soft[27:33] = 0.3
+    window = view(truth=truth, prediction=soft, radius=4)
+    body = window.parts.cards.cards[key].body
+    assert window.scores[key] == window.scores[f"{key}_ceiling"] < 1
+    assert not any("ceiling" in note for note in body.text.notes)
+    window.set(threshold=0.2)
+    assert window.scores[key] > window.scores[f"{key}_ceiling"]
+    assert "the ceiling is only the truth’s own score" in body.text.notes

@@ -72,6 +72,11 @@ class Card(QWidget):
         is_of_classes = self.score.key == "pixels" and self._session.leading_metric == "miou"
         return METRICS["miou"] if is_of_classes else self.score.headline
 
+    @property
+    def _is_comparing(self) -> bool:
+        request = self._session.request
+        return request.shows_edits or request.has_several_models
+
     def _light(self, mode: int) -> None:
         is_lit = self._is_on and self.mode.currentIndex() == mode
         self._session.choose(self.score.key, mode=0 if is_lit else mode)
@@ -103,7 +108,7 @@ class Card(QWidget):
         self.mode.setVisible(self._is_on and bool(self.score.modes))
         self.mode.setCurrentIndex(request.view.choices.get(key, Choice()).mode)
         self._hint.setVisible(self._is_on and bool(self.score.hint))
-        self._about.setVisible(not (request.shows_edits or request.has_several_models))
+        self._about.setVisible(not self._is_comparing)
         self.setEnabled(request.prediction is not None)
 
     def show_results(self) -> None:
@@ -141,7 +146,7 @@ class Card(QWidget):
         others = [
             m for m in self.score.metrics if m is not headline and _is_worth_a_line(m, scores)
         ]
-        if not (request.shows_edits or request.has_several_models):
+        if not self._is_comparing:
             return tuple((metric.label, shown_value(scores, metric.name)) for metric in others)
         # Three columns take room, so a card whose layer is off keeps to its headline.
         others = [metric for metric in others if self._is_on and not metric.is_ceiling]
@@ -179,6 +184,8 @@ class Card(QWidget):
             notes.append(f"estimate, {format_margin(scores.margins[headline.name])}")
         if scores.get(headline.name, 0) > 1:
             notes.append(headline.above_one)
+        if not self._is_comparing and _passes_its_ceiling(self.score, scores):
+            notes.append("the ceiling is only the truth’s own score")
         reasons = {
             m.label: scores.reasons[m.name] for m in self.score.metrics if m.name in scores.reasons
         }
@@ -216,6 +223,12 @@ def _is_worth_a_line(metric: Metric, scores: Scores) -> bool:
     if metric.is_ceiling:
         return scores.get(metric.name, 1) < 1
     return not (metric.is_count or metric.cause)
+
+
+def _passes_its_ceiling(score: Score, scores: Scores) -> bool:
+    """As a prediction that is wider than the truth can."""
+    ceilings = (scores.get(metric.name, 1) for metric in score.metrics if metric.is_ceiling)
+    return any(ceiling < 1 and scores.get(score.headline.name, 0) > ceiling for ceiling in ceilings)
 
 
 def _change(metric: Metric, before: Scores, after: Scores) -> str:
