@@ -1,10 +1,13 @@
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
+from shiboken6 import isValid
 
 import inspector
 from inspector.core import layers
@@ -224,3 +227,25 @@ def test_more_scores_layout_and_recent_files_are_remembered(view, tmp_path):
     window.menus.recent.aboutToShow.emit()
     window.menus.recent.actions()[0].trigger()
     assert window.scores.iou == 1
+
+
+def test_a_closed_window_leaves_no_qt_object_to_the_garbage_collector(view):
+    # The collector can run while Qt holds a lock that such an object's destructor needs.
+    view().close()  # For its preferences: the fixture holds on to this one.
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        window = inspector.view(block=False, layers="all")
+        window.wait()
+        window.close()
+        gone = weakref.ref(window)
+        del window
+        for _ in range(3):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            gc.collect()
+        left = [own for own in gc.garbage if issubclass(type(own), QObject) and isValid(own)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert gone() is None
+    assert [type(own).__name__ for own in left] == []

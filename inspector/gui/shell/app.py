@@ -51,7 +51,7 @@ def ask(inputs: Inputs, settings: Settings) -> tuple[Inputs, Settings] | None:
     if QApplication.platformName() == "offscreen":
         return None  # Nobody could answer.
     dialog = OpenDialog(None, inputs.given(), settings)
-    return (dialog.inputs, dialog.settings) if dialog.exec() and dialog.inputs else None
+    return (dialog.inputs, dialog.settings) if _is_accepted(dialog) and dialog.inputs else None
 
 
 def ask_for_labels(question: LabelsMoved) -> dict[str, Any] | None:
@@ -67,7 +67,14 @@ def ask_for_labels(question: LabelsMoved) -> dict[str, Any] | None:
         if question.choices
         else "The review's labels have moved. Where are they?"
     )
-    return dialog.inputs.given() if dialog.exec() and dialog.inputs else None
+    return dialog.inputs.given() if _is_accepted(dialog) and dialog.inputs else None
+
+
+def _is_accepted(dialog: OpenDialog) -> bool:
+    """With no window for a parent, it has to be deleted by hand."""
+    answer = dialog.exec()
+    dialog.deleteLater()
+    return bool(answer)
 
 
 def show(opened: OpenedSample, view: View, review: Path | None) -> Window:

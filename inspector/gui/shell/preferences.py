@@ -1,15 +1,16 @@
 """What the window remembers between launches."""
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QObject, QSettings
 
 
 class Preferences(QSettings):
-    def __init__(self) -> None:
+    def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(
             QSettings.Format.IniFormat,
             QSettings.Scope.UserScope,
             "segmentation-inspector",
             "window",
+            parent,
         )
 
     def get(self, key: str, default: str = "") -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
+from shiboken6 import isValid
 
 from inspector.core.errors import InputError
 from inspector.core.view import View
@@ -57,7 +58,7 @@ class Window(QMainWindow):
         self._closes_after_export = False
 
         self._pool = WorkerPool(self)
-        session = self.session = Session(opened, view, self._pool, Preferences())
+        session = self.session = Session(opened, view, self._pool, Preferences(self))
         self._live = LiveResults(session, self._pool)
         self.parts = Parts(self, session, self._pool)
         self.opening = Opening(self, session)
@@ -77,6 +78,11 @@ class Window(QMainWindow):
         self.exports.worker.finished.connect(self._follow_export)
         session.begin(review)
         self.parts.grid.setFocus()
+
+    def __del__(self) -> None:
+        """The garbage collector may run while Qt holds a lock that the destructor needs."""
+        if isValid(self):
+            self.deleteLater()
 
     def _follow_the_disk(self) -> None:
         if not self.session.is_closed:

@@ -53,6 +53,10 @@ def apply_theme(theme: str) -> None:
 def quiet_plot(height: int) -> pg.PlotWidget:
     """A small plot that neither pans nor zooms."""
     plot = pg.PlotWidget(background=None, enableMenu=False)
+    # pyqtgraph makes these with no parent, which would leave them to the garbage collector.
+    item = plot.getPlotItem()
+    item.ctrlMenu.setParent(plot, item.ctrlMenu.windowFlags())
+    item.stateGroup.setParent(plot)
     plot.setFixedHeight(height)
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.setAcceptDrops(False)
