@@ -21,6 +21,7 @@ from inspector.files.opened_sample import OpenedSample
 from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.gui.shell.preferences import Preferences
 from inspector.gui.shell.window import Window
+from inspector.gui.widgets.basic import run_dialog
 from inspector.gui.widgets.theme import THEMES, apply_theme
 from inspector.rendering.application import IS_OURS, start_application
 from inspector.reviewing.finding import LabelsMoved
@@ -51,7 +52,7 @@ def ask(inputs: Inputs, settings: Settings) -> tuple[Inputs, Settings] | None:
     if QApplication.platformName() == "offscreen":
         return None  # Nobody could answer.
     dialog = OpenDialog(None, inputs.given(), settings)
-    return (dialog.inputs, dialog.settings) if _is_accepted(dialog) and dialog.inputs else None
+    return (dialog.inputs, dialog.settings) if run_dialog(dialog) and dialog.inputs else None
 
 
 def ask_for_labels(question: LabelsMoved) -> dict[str, Any] | None:
@@ -67,14 +68,7 @@ def ask_for_labels(question: LabelsMoved) -> dict[str, Any] | None:
         if question.choices
         else "The review's labels have moved. Where are they?"
     )
-    return dialog.inputs.given() if _is_accepted(dialog) and dialog.inputs else None
-
-
-def _is_accepted(dialog: OpenDialog) -> bool:
-    """With no window for a parent, it has to be deleted by hand."""
-    answer = dialog.exec()
-    dialog.deleteLater()
-    return bool(answer)
+    return dialog.inputs.given() if run_dialog(dialog) and dialog.inputs else None
 
 
 def show(opened: OpenedSample, view: View, review: Path | None) -> Window:

@@ -21,6 +21,7 @@ from inspector.export.targets import check_target
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.dialogs.figure import FigureDialog
 from inspector.gui.dialogs.save_labels import SaveLabelsDialog
+from inspector.gui.widgets.basic import run_dialog
 from inspector.rendering.figures import figure_of, write_figure
 from inspector.rendering.slides import write_slides
 from inspector.reviewing.changes import Saved
@@ -100,10 +101,8 @@ class Exports:
 
     def figure(self) -> None:
         dialog = FigureDialog(self._grid, self._as_styled())
-        is_accepted = dialog.exec()
-        values = {name: editor.value() for name, editor in dialog.editors.items()}
-        dialog.deleteLater()
-        if is_accepted:
+        if run_dialog(dialog):
+            values = {name: editor.value() for name, editor in dialog.editors.items()}
             options = self._options = FigureOptions(**values)
             opened = self._session.opened
             request = self._request()
@@ -189,9 +188,7 @@ class Exports:
         dialog = SaveLabelsDialog(
             self._grid, store.labels, len(corrections), become_masks(encoding)
         )
-        is_accepted = dialog.exec()
-        dialog.deleteLater()
-        if is_accepted:
+        if run_dialog(dialog):
             self.save_labels(dialog.folder, dialog.whole_set.isChecked())
 
     def save_labels(self, folder: Path, whole_set: bool, replace: bool = False) -> None:

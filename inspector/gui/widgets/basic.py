@@ -11,6 +11,7 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -153,3 +154,10 @@ def resized(font: QFont, factor: float, bold: bool = False) -> QFont:
     font.setPointSizeF(font.pointSizeF() * factor)
     font.setBold(bold)
     return font
+
+
+def run_dialog(dialog: QDialog) -> bool:
+    """Whether it is accepted. Its fields can be read until the event loop next turns."""
+    answer = dialog.exec()
+    dialog.deleteLater()
+    return bool(answer)
