@@ -227,8 +227,8 @@ def _is_worth_a_line(metric: Metric, scores: Scores) -> bool:
 
 def _passes_its_ceiling(score: Score, scores: Scores) -> bool:
     """As a prediction that is wider than the truth can."""
-    ceilings = (scores.get(metric.name, 1) for metric in score.metrics if metric.is_ceiling)
-    return any(ceiling < 1 and scores.get(score.headline.name, 0) > ceiling for ceiling in ceilings)
+    shown = (m for m in score.metrics if m.is_ceiling and _is_worth_a_line(m, scores))
+    return any(scores.get(score.headline.name, 0) > scores[ceiling.name] for ceiling in shown)
 
 
 def _change(metric: Metric, before: Scores, after: Scores) -> str:
