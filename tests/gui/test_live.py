@@ -229,9 +229,9 @@ def test_more_scores_layout_and_recent_files_are_remembered(view, tmp_path):
     assert window.scores.iou == 1
 
 
-def test_a_closed_window_leaves_no_qt_object_to_the_garbage_collector(view):
+@pytest.mark.usefixtures("view")  # Only for its preferences, as it holds on to its windows.
+def test_a_closed_window_leaves_no_qt_object_to_the_garbage_collector():
     # The collector can run while Qt holds a lock that such an object's destructor needs.
-    view().close()  # For its preferences: the fixture holds on to this one.
     gc.collect()
     gc.set_debug(gc.DEBUG_SAVEALL)
     try:
