@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from inspector.core.frozen import freeze_dicts
 from inspector.core.options import (
     choice,
     number,
@@ -236,6 +237,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         parse_fields(self)
+        freeze_dicts(self)
         protocol = PROTOCOLS[self.protocol]
         for name, usual in (("snap", protocol.snap_m), ("spacing", protocol.spacing_m)):
             if getattr(self, name) is None:

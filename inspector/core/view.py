@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from inspector.core.frozen import freeze_dicts
 from inspector.core.layers import Choice
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
@@ -33,3 +34,6 @@ class View:
     has_curves: bool = False
     # In a saved view or a figure: the x of a swipe's line.
     swipe: float | None = None
+
+    def __post_init__(self) -> None:
+        freeze_dicts(self)

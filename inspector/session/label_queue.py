@@ -221,6 +221,8 @@ class LabelQueue(Job):
             self.go(self.places[(start + by) % len(self.places)])
 
     def go(self, place: SuspectPlace) -> None:
+        if place not in self.verdicts:
+            return  # A list can still show a place that the queue has dropped.
         self.current = place
         region = (
             None

@@ -1,7 +1,11 @@
 """Random things done to the real window. STRESS_STEPS=5000 makes it the long run."""
 
 import gc
+import importlib
+import inspect
 import os
+import pkgutil
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,16 +14,20 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
+from shiboken6 import Shiboken
 
+import inspector.gui
 from inspector.gui.shell.app import show_crash
 from inspector.scores.layers import LAYERS
 from inspector.scores.registry import SCORES
 from inspector.session.request import Caches
+from inspector.session.state import Workspace
 from inspector.session.view_results import ViewResults
 from tests.gui import hands
 from tests.scenes import write_set
 
 STEPS = int(os.environ.get("STRESS_STEPS", 300))
+ALONE = [Workspace.INSPECT, Workspace.REVIEW]
 KEYS = (
     "1 2 3 4 5 6 7 0 Q F + - G D A , . [ ] E N N Shift+N Shift+M R C B X Ctrl+Z T S W Ctrl+R L M U "
     "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0 O I Y K H J Return Ctrl+Shift+Z Ctrl+1 Ctrl+1 "
@@ -27,12 +35,13 @@ KEYS = (
 )
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_use(view, tmp_path, seed):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize("model_count", [1, 2, 3])
+def test_random_use(view, tmp_path, model_count):
+    rng = np.random.default_rng(model_count)
     sets = [write_set(tmp_path / name, "abcd", seed=i * 9) for i, name in enumerate("xy")]
     (sets[1] / "prediction/c.png").write_bytes(b"\x89PNG broken")
-    window = view(sets[0], compare=[sets[1] / "prediction", sets[0] / "truth"])
+    sources = {"a": sets[0] / "prediction", "b": sets[1] / "prediction", "c": sets[0] / "truth"}
+    window = view(sets[0], models=dict(list(sources.items())[-model_count:]))
 
     def pick(options):
         return options[rng.integers(len(options))]
@@ -44,7 +53,7 @@ def test_random_use(view, tmp_path, seed):
         QTest.keySequence(window.parts.grid.canvases[0], QKeySequence(pick(KEYS.split())))
 
     def slide():
-        slider = pick([window.parts.sliders.radius, *window.parts.sliders.thresholds[:2]]).slider
+        slider = pick([window.parts.sliders.radius, *window.parts.sliders.thresholds]).slider
         hands.drag(
             slider, hands.on_slider(slider, slider.value() / slider.maximum()), somewhere(slider)
         )
@@ -81,11 +90,20 @@ def test_random_use(view, tmp_path, seed):
             int(rng.integers(count or 1))
         )
 
+    def model_threshold():
+        if names := window.session.models:
+            window.set(model_thresholds={pick(names): pick([0.2, 0.5, 0.7])})
+
+    def workspace():
+        window.session.set_workspace(pick(list(Workspace) if window.session.models else ALONE))
+        hands.pause(int(pick([0, 150])))
+        window.grab()
+
     def load():
         good = {
             "truth": pick(sets) / "truth",
             "prediction": pick([None, *(s / "prediction" for s in sets)]),
-            "compare": pick([None, sets[0] / "truth"]),
+            "compare": [sets[0] / "truth", sets[1] / "prediction"][: model_count - 1],
         }
         bad = {"truth": sets[1] / "prediction/c.png"}, {"truth": tmp_path / "nothing"}
         window.opening.open(pick([good, good, *bad]))
@@ -112,7 +130,7 @@ def test_random_use(view, tmp_path, seed):
     for step in range(STEPS):
         pick(
             [key] * 12
-            + [card]
+            + [card, model_threshold, workspace]
             + [slide, slide, mouse, mouse, mouse, setting, setting, load, row, models, check]
         )()
         hands.pause(int(pick([0, 0, 0, 2, 10, 10, 40] * 6 + [400])))
@@ -134,3 +152,40 @@ def test_an_unexpected_error_gets_a_message_to_copy_and_the_window_lives_on(view
     assert "boom" in capsys.readouterr().err
     window.set(threshold=0.3)
     assert window.scores.apls > 0.9
+
+
+def test_the_overview_shows_a_model_with_its_own_threshold(view, tmp_path):
+    folder = write_set(tmp_path, "ab")
+    models = {"a": folder / "prediction", "b": folder / "prediction"}
+    window = view(folder, models=models, model_thresholds={"b": 0.4})
+    hands.press(window, "Ctrl+2")
+    grid = window.parts.overview.grid
+    hands.until(lambda: grid.rows.items and grid.card_of(grid.rows.items[0]).picture is not None)
+
+
+def test_an_error_while_painting_is_reported_and_the_process_lives(view, tmp_path, monkeypatch):
+    window = view(write_set(tmp_path, "ab"))
+    hands.press(window, "Ctrl+2")
+    grid = window.parts.overview.grid
+    hands.until(lambda: grid.rows.items)
+    errors = []
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "excepthook", lambda kind, *_: errors.append(kind))
+        patch.setattr(grid, "card_of", lambda item: hash({}))
+        window.grab()
+    assert set(errors) == {TypeError}
+
+
+def test_every_method_that_qt_calls_is_guarded():
+    """Qt's methods are in camel case, but for a few of one word."""
+    unguarded = []
+    for found in pkgutil.walk_packages(inspector.gui.__path__, "inspector.gui."):
+        for _, kind in inspect.getmembers(importlib.import_module(found.name), inspect.isclass):
+            if kind.__module__ != found.name or not issubclass(kind, Shiboken.Object):
+                continue
+            for name, method in inspect.getmembers(kind, inspect.isfunction):
+                is_qts = name != name.lower() or name in ("paint", "data", "done", "event", "flags")
+                is_override = name in vars(kind) and hasattr(kind.__base__, name)
+                if is_qts and is_override and not hasattr(method, "__wrapped__"):
+                    unguarded.append(f"{kind.__name__}.{name}")
+    assert unguarded == []

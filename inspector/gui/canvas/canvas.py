@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from inspector.core.layers import Point
 from inspector.core.progress import Checkpoint
 from inspector.core.view import Region
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.workers.latest_only import LatestOnlyWorker
 from inspector.rendering.picture import Picture, backdrop, paint_over
 from inspector.rendering.scene import Scene, viewport_for
@@ -126,11 +127,13 @@ class Canvas(pg.GraphicsView):
             # A key may have changed what lies under the resting mouse.
             self.hovered.emit(self, self.to_sample(self._cursor))
 
+    @called_by_qt
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         if hasattr(self, "_session"):
             self.follow()
 
+    @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio = self.devicePixelRatioF()
         with QPainter(self.viewport()) as painter:
@@ -156,6 +159,7 @@ class Canvas(pg.GraphicsView):
                     painter.setPen(QPen(QColor(shade, shade, shade), width * ratio))
                     painter.drawEllipse(self._cursor * ratio, radius, radius)
 
+    @called_by_qt
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_left = event.button() == Qt.MouseButton.LeftButton
         if not is_left and (self._is_painting or self._is_swiping):
@@ -174,12 +178,14 @@ class Canvas(pg.GraphicsView):
             return False
         return abs(event.position().x() - scene.swipe_at(self.view())) < _SWIPE_REACH
 
+    @called_by_qt
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._session.style.sketch:
             self._session.tools.finish_sketch()
         else:
             self.mousePressEvent(event)
 
+    @called_by_qt
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         previous = self._cursor
         self._cursor = event.position()
@@ -199,6 +205,7 @@ class Canvas(pg.GraphicsView):
             self.viewport().update()
         self.hovered.emit(self, point)
 
+    @called_by_qt
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._is_painting or self._is_swiping:
             if event.button() == Qt.MouseButton.LeftButton:
@@ -213,16 +220,19 @@ class Canvas(pg.GraphicsView):
         ).manhattanLength() < QApplication.startDragDistance() / 2:
             self._session.picking.click(self.to_sample(event.position()), self.shown.keys)
 
+    @called_by_qt
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = None
         self.hovered.emit(self, None)
         if self.brush_radius:
             self.viewport().update()
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._session.tools.finish_sketch()
         event.ignore()
 
+    @called_by_qt
     def keyReleaseEvent(self, event: QEvent) -> None:
         event.ignore()

@@ -29,6 +29,7 @@ from inspector.files.opened_sample import OpenedSample, open_set
 from inspector.files.sources import as_given, model_of
 from inspector.gui.widgets.basic import button, column, label, row, single_shot
 from inspector.gui.widgets.editors import Editor, add_editors
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.path_edit import PathEdit
 from inspector.gui.widgets.question import Question
 from inspector.gui.widgets.tables import Rows, Table
@@ -228,6 +229,7 @@ class OpenDialog(QDialog):
         self.open_button.setEnabled(True)
         self.open_button.setDefault(True)
 
+    @called_by_qt
     def done(self, result: int) -> None:
         self._look_soon.stop()
         self._worker.close()

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.core import layers
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.gui.widgets.basic import row, tool_button
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.question import Question
 from inspector.session.questions import Attempt
 from inspector.session.services import Worker
@@ -69,6 +70,7 @@ class Banner(QWidget):
         self.setVisible(bool(message))
         self.update()
 
+    @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:
         colour = layers.MISSED if self.is_error else layers.PREDICTION
         with QPainter(self) as painter:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.core.layers import Quantity
 from inspector.core.metric import format_value
 from inspector.gui.widgets.basic import FAINT, LEFT, RIGHT, resized
+from inspector.gui.widgets.overrides import called_by_qt
 
 # In pixels.
 _BAR_HEIGHT = 8
@@ -74,9 +75,11 @@ class CardBody(QWidget):
             height = max(height, self.minimumHeight())
         self.setFixedHeight(height)
 
+    @called_by_qt
     def resizeEvent(self, event: object) -> None:
         self._fit()
 
+    @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:
         faint = self.palette().color(FAINT)
         top = 0
@@ -152,6 +155,7 @@ class CardBody(QWidget):
             painter.fillRect(dot, QColor(*part.colour or (0, 0, 0)))
             painter.drawText(box.adjusted(_DOT + 3, 0, 0, 0), LEFT, _part_text(part))
 
+    @called_by_qt
     def mousePressEvent(self, event: QMouseEvent) -> None:
         boxes = (*self._labels, *self._bar_boxes())
         part = next((part for part, box in boxes if box.contains(event.position())), None)

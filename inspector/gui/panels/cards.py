@@ -24,6 +24,7 @@ from inspector.gui.widgets.basic import (
     tool_button,
     tooltip,
 )
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.theme import ACCENT
 from inspector.rendering.scene import shown_value
 from inspector.scores.measuring import Scores
@@ -87,9 +88,11 @@ class Card(QWidget):
         layers = (key,) if on and key not in view.layers else view.layers
         self._session.change(explained=key if on else None, layers=layers)
 
+    @called_by_qt
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.switch.click()
 
+    @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -14,6 +14,7 @@ from inspector.core.layers import Choice, Curve
 from inspector.core.metric import format_value
 from inspector.core.sample import Classes
 from inspector.gui.widgets.basic import column, combo, label, resized, row, tooltip
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.tables import DataRole, Index
 from inspector.rendering.roc_plot import paint_roc_curve, paint_roc_point
 from inspector.scores.pixels import Confusion
@@ -41,6 +42,7 @@ class RocPlot(QWidget):
             self.curve = curve
             self.update()
 
+    @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio = self.devicePixelRatioF()
         if self._backdrop.size() != self.size() * ratio:
@@ -84,12 +86,15 @@ class _Cells(QAbstractTableModel):
         self.ids = confusion.ids
         self.endResetModel()
 
+    @called_by_qt
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.confusion.by_class)
 
+    @called_by_qt
     def columnCount(self, parent: Index | None = None) -> int:
         return 1 + len(self.ids)
 
+    @called_by_qt
     def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
         if role == DataRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
@@ -109,6 +114,7 @@ class _Cells(QAbstractTableModel):
         text = f"{pixels:,} pixels ({share:.1%}) of {names[0]} are predicted as {names[1]}."
         return tooltip(text) if role == DataRole.ToolTipRole else None
 
+    @called_by_qt
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
     ) -> Any:

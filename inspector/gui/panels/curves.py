@@ -15,6 +15,7 @@ from inspector.core.layers import CURVE_COLOURS
 from inspector.core.metric import format_value
 from inspector.evaluation.sweep import best
 from inspector.gui.widgets.basic import column
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.theme import AXIS, quiet_plot
 from inspector.scores.registry import METRICS
 from inspector.session.session import Session
@@ -95,6 +96,7 @@ class CurvesPlot(QWidget):
     def _go(self, threshold: float) -> None:
         self._session.set_threshold(self._session.view.model, threshold)
 
+    @called_by_qt
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Goes to the threshold under the mouse, or to a peak if one is close."""
         box: Any = self.plot.getViewBox()

@@ -21,6 +21,7 @@ from inspector.gui.widgets.basic import (
     single_shot,
     thin_progress_bar,
 )
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.tables import Rows, Table
 from inspector.scores.registry import METRICS
 from inspector.scores.steps.masks import focus, unit
@@ -74,9 +75,11 @@ class FailuresPanel(QWidget):
         self._show_soon = single_shot(self, 50, self._show)
         failures.changed.connect(self._follow)
 
+    @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:
         self._failures.want(True)
 
+    @called_by_qt
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous() and not self._session.is_closed:
             self._failures.want(False)

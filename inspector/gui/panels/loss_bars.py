@@ -11,6 +11,7 @@ from inspector.core.metric import format_value
 from inspector.diagnosis.losses import Part, split
 from inspector.evaluation.result import Result
 from inspector.gui.widgets.basic import FAINT, LEFT, RIGHT, resized
+from inspector.gui.widgets.overrides import called_by_qt
 
 _BAR = 14  # px
 _SWATCH = 10  # px
@@ -37,6 +38,7 @@ class LossBars(QWidget):
         )
         self.update()
 
+    @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.by_model:
             return

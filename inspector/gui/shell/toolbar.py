@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget, QWidgetAction
 
 from inspector.gui.widgets.icons import icon
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.theme import ACCENT
 from inspector.session.session import Session
 from inspector.session.state import Workspace
@@ -104,6 +105,7 @@ class MainToolBar(QToolBar):
         self._buttons["add_model"].setVisible(not has_models)
         self._fit()
 
+    @called_by_qt
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()

@@ -23,6 +23,7 @@ from inspector.gui.shell.opening import Opening
 from inspector.gui.shell.parts import Parts
 from inspector.gui.shell.preferences import Preferences
 from inspector.gui.widgets.basic import single_shot
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.workers.latest_only import WorkerPool
 from inspector.gui.workers.live import LiveResults
 from inspector.session.session import Session
@@ -148,14 +149,17 @@ class Window(QMainWindow):
             name += f" in {root.parent.name}/{root.name}"
         self.setWindowTitle(f"{name} – Segmentation inspector")
 
+    @called_by_qt
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_V and not event.isAutoRepeat() and not self.session.is_closed:
             self.session.set_style(bare=False)
             self.menus.actions.refresh()
 
+    @called_by_qt
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
+    @called_by_qt
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         self.menus.actions.run(lambda: self.opening.drop(paths))
@@ -166,6 +170,7 @@ class Window(QMainWindow):
         if closes and not self.parts.banner.is_error:
             self.close()
 
+    @called_by_qt
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.session.is_closed:
             return

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 
 from inspector.core.options import Option, title
 from inspector.gui.widgets.basic import row, tooltip
+from inspector.gui.widgets.overrides import called_by_qt
 
 
 class _NumberBox(QDoubleSpinBox):
@@ -17,6 +18,7 @@ class _NumberBox(QDoubleSpinBox):
 
     least_decimals = 0
 
+    @called_by_qt
     def textFromValue(self, value: float) -> str:
         whole, _, fraction = f"{value:.6f}".rstrip("0").partition(".")
         return f"{whole}.{fraction.ljust(self.least_decimals, '0')}".rstrip(".")

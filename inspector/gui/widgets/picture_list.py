@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from inspector.geometry import Array
 from inspector.gui.widgets.basic import FAINT, resized
+from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.tables import Index, Rows
 
 _PADDING = 6  # px
@@ -35,16 +36,25 @@ class _Delegate(QStyledItemDelegate):
         super().__init__(owner)
         self._owner = owner
 
+    @called_by_qt
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         side = self._owner.side + 2 * _PADDING
         lines = 2 * self._owner.fontMetrics().height() if self._owner.is_grid else 0
         return QSize(side, side + lines)
 
+    @called_by_qt
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         owner = self._owner
         card = owner.card_of(owner.rows.items[index.row()])
-        palette = owner.palette()
         painter.save()
+        try:
+            self._paint(painter, option, card)
+        finally:
+            painter.restore()
+
+    def _paint(self, painter: QPainter, option: Any, card: Card) -> None:
+        owner = self._owner
+        palette = owner.palette()
         if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
             tint = palette.color(QPalette.ColorRole.Highlight)
             tint.setAlpha(80 if option.state & QStyle.StateFlag.State_Selected else 30)
@@ -60,7 +70,6 @@ class _Delegate(QStyledItemDelegate):
         else:
             room.setLeft(frame.right() + _PADDING + 2)
         self._write(painter, room, card)
-        painter.restore()
 
     def _write(self, painter: QPainter, room: QRect, card: Card) -> None:
         owner = self._owner
@@ -127,6 +136,7 @@ class PictureList(QListView):
             self._is_marking = False
         self.viewport().update()
 
+    @called_by_qt
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click on the row that is selected chooses it again."""
         before = self.selectedIndexes()
@@ -147,5 +157,6 @@ class PictureList(QListView):
             self.setCurrentIndex(self.rows.index(position, 0))
         self._is_marking = False
 
+    @called_by_qt
     def keyboardSearch(self, search: str) -> None:
         """Letters are the window's keys."""

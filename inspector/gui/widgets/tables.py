@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from inspector.gui.widgets.basic import RIGHT, tooltip
+from inspector.gui.widgets.overrides import called_by_qt
 
 Index = QModelIndex | QPersistentModelIndex
 DataRole = Qt.ItemDataRole
@@ -44,12 +45,15 @@ class Rows(QAbstractTableModel):
         self.headers = headers
         self.endResetModel()
 
+    @called_by_qt
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.items)
 
+    @called_by_qt
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.headers)
 
+    @called_by_qt
     def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
         if role == DataRole.DisplayRole:
             return self._cell(self.items[index.row()], index.column())
@@ -60,6 +64,7 @@ class Rows(QAbstractTableModel):
         is_number = self.has_numbers and index.column() > 0
         return RIGHT if role == DataRole.TextAlignmentRole and is_number else None
 
+    @called_by_qt
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole
     ) -> Any:
@@ -110,6 +115,7 @@ class Table(QTableView):
                 self.scrollTo(self.rows.index(position, max(0, self.columnAt(1))))
         self._is_marking = False
 
+    @called_by_qt
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_width()
@@ -128,5 +134,6 @@ class Table(QTableView):
         for i, width in enumerate([first, *widths]):
             self.setColumnWidth(i, width)
 
+    @called_by_qt
     def keyboardSearch(self, search: str) -> None:
         """Letters are the window's keys."""
