@@ -32,7 +32,7 @@ def copy_of_the_project(folder):
         ("core", "import inspector.files.formats.text", "Imports go only down"),
         ("session", "import PySide6", "Only the window and the painting import Qt"),
         ("gui/widgets", "import inspector.gui.panels.cards", "Within the window"),
-        ("files/formats", "import inspector.files.loader", "Within the files"),
+        ("files/formats", "import inspector.files.reader", "Within the files"),
         ("scores/steps", "import inspector.scores.pixels", "Steps use no score"),
         ("geometry/raster", "import inspector.geometry.network.tracing", "No import cycles"),
     ],

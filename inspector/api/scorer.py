@@ -144,7 +144,7 @@ class Scorer:
         encoding = data.encoding()
         focus = encoding.default_focus if self._focus is None else self._focus
         settings = self._settings.changed(focus_class=focus)
-        task = batch.Task(data.loader, encoding, settings, sample_scorer(self._names))
+        task = batch.Task(data.reader, encoding, settings, sample_scorer(self._names))
         done = {own.name: task.do(own, loaded=loaded.get(own.name)) for own in data.entries}
         batch.check_something_loaded(data, done)
         rows, problems = batch.gather(data, done)

@@ -13,13 +13,13 @@ from inspector.core.errors import Cancelled, InputError
 from inspector.core.evaluator import Case
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.settings import Settings
-from inspector.files.assembly import assemble
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry, Problem
 from inspector.files.encoding.evidence import FileEvidence
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.rasters import reading_pictures
-from inspector.files.loader import Loaded, Loader
+from inspector.files.loading import assemble
+from inspector.files.reader import Reader, SampleFiles
 
 _log = logging.getLogger(__name__)
 
@@ -46,19 +46,19 @@ class Outcome(Generic[T]):
 class Task(Generic[T]):
     """All that a worker needs besides the entries."""
 
-    loader: Loader
+    reader: Reader
     encoding: SetEncoding
     settings: Settings
     work: Callable[[Case], T]
 
     def do(
-        self, entry: Entry, checkpoint: Checkpoint = keep_going, loaded: Loaded | None = None
+        self, entry: Entry, checkpoint: Checkpoint = keep_going, loaded: SampleFiles | None = None
     ) -> Outcome[T]:
         outcome: Outcome[T] = Outcome(entry.name)
         try:
-            loaded = loaded or self.loader.read(entry, self.settings.pixel_size)
+            loaded = loaded or self.reader.read(entry, self.settings.pixel_size)
             outcome.evidence = loaded.evidence
-            sample = assemble(self.loader, loaded, self.encoding)
+            sample = assemble(self.reader, loaded, self.encoding)
             del loaded
             outcome.errors = sample.errors
             case = Case(sample, self.settings, checkpoint=checkpoint)
@@ -107,7 +107,7 @@ def outcomes(
     encoding = data.encoding(checkpoint)
     while waiting:
         _log.info("Working on %d samples as: %s", len(waiting), encoding)
-        task = Task(data.loader, encoding, settings, work)
+        task = Task(data.reader, encoding, settings, work)
         uses_focus = {}
         serial = (task.do(entry, checkpoint, loaded) for entry in waiting)
         for outcome in _spread(task, waiting, executor) if executor and not loaded else serial:

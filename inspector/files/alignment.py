@@ -164,17 +164,19 @@ def _ask_about_size(content: Normalised, base: Normalised, options: SideOptions)
     elif _has_same_aspect(own, shape):
         choices["Scale the prediction to fit"] = {"resize": True}
     else:
-        choices["Cut off the bars on both sides"] = options.saying(letterbox="centre")
-        choices["Cut off a bar at the right or the bottom"] = options.saying(letterbox="corner")
+        choices["Cut off the bars on both sides"] = options.as_keywords(letterbox="centre")
+        choices["Cut off a bar at the right or the bottom"] = options.as_keywords(
+            letterbox="corner"
+        )
     if (
         padding.min() >= 0
         and 0 < padding.min() < _WIDEST_PADDING
         and padding.max() < _WIDEST_PADDING
     ):
-        choices["Cut off padding at the right and the bottom"] = options.saying(
+        choices["Cut off padding at the right and the bottom"] = options.as_keywords(
             letterbox="padded-corner"
         )
-        choices["Cut off padding all round"] = options.saying(letterbox="padded-centre")
+        choices["Cut off padding all round"] = options.as_keywords(letterbox="padded-centre")
     return question(
         f"{content.name} is {size_text(own)} but {base.name} is {size_text(shape)}; `resize=True` "
         "stretches the prediction to fit, and `letterbox` cuts off its bars.",

@@ -15,18 +15,18 @@ from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
-from inspector.files.assembly import assemble
 from inspector.files.checking import doubts
 from inspector.files.checking.checker import SAMPLES, Checker
 from inspector.files.checking.rasters import RasterTrial
 from inspector.files.class_names import classes_of
 from inspector.files.discovery.pairing import Entry, pair
-from inspector.files.encoding.bulk import ByLook
 from inspector.files.encoding.evidence import Evidence, FileEvidence
 from inspector.files.encoding.inference import SetEncoding, infer_encoding
+from inspector.files.encoding.majority import ByPattern
 from inspector.files.formats.rasters import side_files
 from inspector.files.inputs import Inputs
-from inspector.files.loader import Loaded, Loader
+from inspector.files.loading import assemble
+from inspector.files.reader import Reader, SampleFiles
 from inspector.files.side_options import SideOptions, check_model_names
 from inspector.files.sources import model_role
 
@@ -57,19 +57,19 @@ class DataSet:
         self.models = pairing.models
         self._listed_paths = pairing.paths
         check_model_names(inputs, self.models)
-        self.loader = Loader(inputs, self.models, classes_of(inputs.classes, self.entries))
+        self.reader = Reader(inputs, self.models, classes_of(inputs.classes, self.entries))
         self.first_look = evenly_spaced(self.entries, at_most=SAMPLES)
-        self._checker = Checker([] if inputs.as_is else self.first_look, self.loader, focus_class)
+        self._checker = Checker([] if inputs.as_is else self.first_look, self.reader, focus_class)
         # The encoding that has passed the check, and the trials that it passed.
         self._checked: tuple[SetEncoding, dict[str, RasterTrial]] | None = None
-        self._seen: dict[str, ByLook] = {role: {} for role in self.loader.sides}
+        self._seen: dict[str, ByPattern] = {role: {} for role in self.reader.sides}
         # By focus class, once `subject_of` has looked.
         self.subjects: dict[int | str | None, str] = {}
         self._surveyed: set[str] = set()
         # The last sound encoding, and how many samples had given their evidence for it.
         self._latest: tuple[int, SetEncoding] | None = None
         # By pixel size: the files of a set's only sample, from `peek` until they are next read.
-        self._peeked: dict[tuple[float, float] | None, Loaded] = {}
+        self._peeked: dict[tuple[float, float] | None, SampleFiles] = {}
         self._lock = threading.Lock()
         _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)
 
@@ -78,10 +78,10 @@ class DataSet:
             if name not in self._surveyed:
                 self._surveyed.add(name)
                 for role, own in evidence.items():
-                    self._seen[role].setdefault(own.look, Evidence()).add(own.evidence)
+                    self._seen[role].setdefault(own.pattern, Evidence()).add(own.evidence)
 
-    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> Loaded:
-        loaded = self._peeked.pop(pixel_size, None) or self.loader.read(entry, pixel_size)
+    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> SampleFiles:
+        loaded = self._peeked.pop(pixel_size, None) or self.reader.read(entry, pixel_size)
         self.note(entry.name, loaded.evidence)
         self._checker.keep(loaded)
         return loaded
@@ -120,14 +120,14 @@ class DataSet:
 
     def _inferred(self, sides: dict[str, SideOptions]) -> SetEncoding:
         with self._lock:
-            return infer_encoding(self._seen, sides, self.loader.classes)
+            return infer_encoding(self._seen, sides, self.reader.classes)
 
     def _reinterpret(self, options: dict[str, Any]) -> tuple[SetEncoding, dict[str, SideOptions]]:
-        sides = Loader(replace(self.loader.inputs, **options), self.models, None).sides
+        sides = Reader(replace(self.reader.inputs, **options), self.models, None).sides
         return self._inferred(sides), sides
 
     def _sound_encoding(self, checkpoint: Checkpoint) -> SetEncoding:
-        encoding = self._inferred(self.loader.sides)
+        encoding = self._inferred(self.reader.sides)
         if self.inputs.as_is:
             return encoding
         while self._checked is None or not encoding.scores_as(self._checked[0], uses_focus=False):
@@ -145,7 +145,7 @@ class DataSet:
                 _log.info("Read as %s", encoding)
                 self._checked = encoding, trials
             # The files that the check has read may have changed the encoding.
-            encoding = self._inferred(self.loader.sides)
+            encoding = self._inferred(self.reader.sides)
         self._check_void(encoding, self._checked[1])
         return encoding
 
@@ -160,7 +160,7 @@ class DataSet:
                 absent.add(doubts.probable_void(encoding, predicted, trial.kappa))
         if len(absent) == 1 and (class_id := absent.pop()) is not None:
             raise doubts.ask_about_void(
-                trial.example, class_id, encoding, self.loader.sides["truth"]
+                trial.example, class_id, encoding, self.reader.sides["truth"]
             )
 
     def load(
@@ -171,7 +171,7 @@ class DataSet:
     ) -> tuple[Sample, SetEncoding]:
         loaded = self.read(entry, pixel_size)
         encoding = self.encoding(checkpoint)
-        return assemble(self.loader, loaded, encoding), encoding
+        return assemble(self.reader, loaded, encoding), encoding
 
     def peek(
         self, entry: Entry, pixel_size: tuple[float, float] | None, checkpoint: Checkpoint
@@ -180,7 +180,7 @@ class DataSet:
         loaded = self.read(entry, pixel_size)
         if len(self.entries) == 1:
             self._peeked = {pixel_size: loaded}
-        return assemble(self.loader, loaded, self.encoding(checkpoint))
+        return assemble(self.reader, loaded, self.encoding(checkpoint))
 
     def check_classes(
         self, settings: Settings, encoding: SetEncoding, is_final: bool = False

@@ -11,11 +11,11 @@ from rasterio.transform import Affine
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.sample import Classes, Georeference
 from inspector.files.alignment import Grid
-from inspector.files.formats.annotations import Instance, class_id, painted
 from inspector.files.formats.georeference import LONLAT, apply, reproject, unwrapped, utm_zone
 from inspector.files.formats.graphs import GraphFile
 from inspector.files.formats.raster import Raster, check_size
 from inspector.files.formats.rasters import without_georeference_warning
+from inspector.files.formats.shapes import Instance, class_id, painted
 from inspector.files.side_options import SideOptions
 from inspector.geometry import Array
 

@@ -78,7 +78,7 @@ class SideOptions:
     def keyword(self, name: str) -> str:
         return _VALUES[name][0 if self.is_truth else 1]
 
-    def saying(self, **changes: Any) -> Answer:
+    def as_keywords(self, **changes: Any) -> Answer:
         """The keywords that make these changes, for this side alone, on top of what is given."""
         model = model_of(self.role) if self.is_one_of_several else ""
         answer: dict[str, Any] = {}

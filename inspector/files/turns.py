@@ -22,7 +22,7 @@ class Turn:
         """None for a side that is turned already, as the options do not add up."""
         if options.is_turned:
             return None
-        return options.saying(**dict.fromkeys(self.options, True))
+        return options.as_keywords(**dict.fromkeys(self.options, True))
 
 
 TRANSPOSED = Turn("transposed", ("transpose",))

@@ -18,13 +18,13 @@ from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Patch, Sample
 from inspector.core.settings import Settings
 from inspector.core.words import first_few
-from inspector.files.assembly import assemble
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.encode import encode
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.formats.rasters import read_raster
-from inspector.files.loader import Loaded
+from inspector.files.loading import assemble
+from inspector.files.reader import SampleFiles
 from inspector.files.scratch import scratch_folder
 from inspector.files.sources import model_of
 from inspector.files.writing import write_bytes
@@ -237,12 +237,12 @@ def _write(data: DataSet, entry: Entry, patches: tuple[Patch, ...], folder: Path
         own = {role: file for role, file in entry.sources.items() if not model_of(role)}
         entry = replace(entry, sources=own)
     try:
-        loaded = data.loader.read(entry)
-        sample = assemble(data.loader, loaded, encoding)
+        loaded = data.reader.read(entry)
+        sample = assemble(data.reader, loaded, encoding)
     except InputError:
         if patches or not isinstance(source, Path):
             raise
-        loaded = Loaded(entry)  # It is handed on as it is.
+        loaded = SampleFiles(entry)  # It is handed on as it is.
     content = loaded.contents.get("truth")
     is_kept = isinstance(source, Path) and not (
         content and (content.raster.lossy or become_masks(encoding))
@@ -279,19 +279,21 @@ def _plain_values(case: Case) -> Array:
 
 
 def _rewrite(
-    data: DataSet, loaded: Loaded, sample: Sample, patches: tuple[Patch, ...], target: Path
+    data: DataSet, loaded: SampleFiles, sample: Sample, patches: tuple[Patch, ...], target: Path
 ) -> None:
     case = Case(sample, Settings())
     old, scored = _ids(case)
     new, _ = _ids(corrected(case, patches))
     content = loaded.contents["truth"]
     encoding = data.encoding()
-    raster = encode(old, new, scored, content, encoding, data.loader.options("truth", loaded))
+    raster = encode(old, new, scored, content, encoding, data.reader.options("truth", loaded))
     write_like(loaded.entry.sources["truth"], target, raster)
-    copy = data.loader.read(replace(loaded.entry, sources=loaded.entry.sources | {"truth": target}))
+    copy = data.reader.read(replace(loaded.entry, sources=loaded.entry.sources | {"truth": target}))
     # The corrections may change what the file looks like, but not how its values are read.
-    copy.evidence["truth"] = replace(copy.evidence["truth"], look=loaded.evidence["truth"].look)
-    read, read_scored = _ids(Case(assemble(data.loader, copy, encoding), Settings()))
+    copy.evidence["truth"] = replace(
+        copy.evidence["truth"], pattern=loaded.evidence["truth"].pattern
+    )
+    read, read_scored = _ids(Case(assemble(data.reader, copy, encoding), Settings()))
     _check_same(target, np.where(read_scored, read, _VOID), np.where(scored, new, _VOID))
 
 

@@ -6,7 +6,7 @@ from distributed import Client
 
 import inspector
 from inspector.evaluation.sweep import best
-from inspector.files.loader import Loader
+from inspector.files.reader import Reader
 from inspector.scores.connectivity import tally
 from tests.scenes import roads, write_set
 
@@ -96,7 +96,7 @@ def test_of_equally_good_thresholds_the_best_is_the_nearest_to_a_half():
 
 def test_a_lone_sample_is_read_once(monkeypatch):
     names = []
-    read = Loader.read
-    monkeypatch.setattr(Loader, "read", lambda *given: names.append(given[1].name) or read(*given))
+    read = Reader.read
+    monkeypatch.setattr(Reader, "read", lambda *given: names.append(given[1].name) or read(*given))
     assert inspector.evaluate(truth=TRUTHS["0"], prediction=SOFTS["0"]).subject == "lines"
     assert len(names) == 1

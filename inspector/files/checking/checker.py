@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from inspector.core.errors import InputError
-from inspector.files.assembly import assemble
 from inspector.files.checking import doubts
-from inspector.files.checking.glimpse import Glimpse
 from inspector.files.checking.graphs import GraphTrial, coarse_pair
 from inspector.files.checking.rasters import RasterTrial, Reinterpret
+from inspector.files.checking.subsample import Subsample
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.inference import SetEncoding
-from inspector.files.loader import Loaded, Loader
+from inspector.files.loading import assemble
 from inspector.files.placing import is_in_pixels
+from inspector.files.reader import Reader, SampleFiles
 from inspector.files.sources import model_of
 from inspector.geometry import Array
 
@@ -28,19 +28,19 @@ _FAIR_KAPPA = 0.3
 
 
 class Checker:
-    def __init__(self, entries: Sequence[Entry], loader: Loader, focus: int | str | None) -> None:
+    def __init__(self, entries: Sequence[Entry], reader: Reader, focus: int | str | None) -> None:
         """`entries` are those to look at, in their order."""
         self._entries = entries
-        self._loader = loader
+        self._loader = reader
         self._focus = focus
         # By sample; None for one with no rasters to compare.
-        self._glimpses: dict[str, Glimpse | None] = {}
+        self._glimpses: dict[str, Subsample | None] = {}
         self._pixels: dict[str, int] = {}
         # Samples with graphs, until they are drawn; and then by model their coarse pictures.
-        self._undrawn: dict[str, Loaded] = {}
+        self._undrawn: dict[str, SampleFiles] = {}
         self._drawn: dict[tuple[str, str], tuple[tuple[Array, Array], str, str]] = {}
 
-    def keep(self, loaded: Loaded) -> None:
+    def keep(self, loaded: SampleFiles) -> None:
         """Takes a glimpse of a sample that was read anyway, if it is one to look at."""
         name = loaded.entry.name
         if name in self._glimpses or all(entry.name != name for entry in self._entries):
@@ -51,7 +51,7 @@ class Checker:
             self._undrawn[name] = loaded
         self._pixels[name] = math.prod(loaded.grid.shape) if loaded.contents else 0
         has_pair = "truth" in loaded.contents and len(loaded.contents) > 1
-        self._glimpses[name] = Glimpse.of(loaded) if has_pair else None
+        self._glimpses[name] = Subsample.of(loaded) if has_pair else None
 
     def check(
         self, encoding: SetEncoding, read: Callable[[Entry], object], reinterpret: Reinterpret

@@ -37,7 +37,7 @@ def numberings(
             kappa(renumbered(cells, {}, swapped)),
             "with red and blue swapped, as OpenCV writes them",
             "Swap the prediction's red and blue",
-            options.saying(swap_red_blue=True),
+            options.as_keywords(swap_red_blue=True),
         )
     if model[0].renumbering is not None or options.renumber:
         return
@@ -47,7 +47,7 @@ def numberings(
             kappa(renumbered(cells, {}, moved)),
             f"with its ids shifted by {shift:+}",
             f"Shift the prediction's ids by {shift:+}",
-            options.saying(renumber=f"{shift:+}"),
+            options.as_keywords(renumber=f"{shift:+}"),
             _GAIN_OF_A_SHIFT,
         )
     pairs = best_pairs(cells)
@@ -60,7 +60,7 @@ def numberings(
             kappa(renumbered(cells, {}, pairs)),
             "with its classes renumbered",
             f"Renumber the prediction ({text:.30}{'…' if len(text) > 30 else ''})",
-            options.saying(renumber=text) if pairs else None,
+            options.as_keywords(renumber=text) if pairs else None,
         )
 
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.files.checking.agreement import Alternative, Cells, kappa, renumbered, summed
-from inspector.files.checking.glimpse import Glimpse
 from inspector.files.checking.numbering import numberings
-from inspector.files.encoding.evidence import OVERSHOOT, Look
+from inspector.files.checking.subsample import Subsample
+from inspector.files.encoding.evidence import OVERSHOOT, ValuePattern
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.prediction import scale_choices
 from inspector.files.side_options import Answer, SideOptions, together
@@ -47,7 +47,7 @@ def _outline_in_frames(labels: Array) -> float:
 
 
 class _Pair(NamedTuple):
-    glimpse: Glimpse
+    glimpse: Subsample
     truth: Array
     prediction: Array
     scored: Array
@@ -55,7 +55,7 @@ class _Pair(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RasterTrial:
-    glimpses: list[Glimpse]
+    glimpses: list[Subsample]
     role: str
     encoding: SetEncoding
     sides: dict[str, SideOptions]
@@ -187,23 +187,23 @@ class RasterTrial:
         peak = max(pair.glimpse.evidence[self.role].evidence.high for pair in self.pairs)
         if own.kind == "logits":
             yield from self._under(
-                "as probabilities", "Probabilities", options.saying(kind="probability")
+                "as probabilities", "Probabilities", options.as_keywords(kind="probability")
             )
             if peak <= OVERSHOOT:
-                answer = options.saying(kind="log-probability")
+                answer = options.as_keywords(kind="log-probability")
                 yield from self._under("as log-probabilities", "Log-probabilities", answer)
         elif np.mean([(content.values < 0).mean() for content in contents]) > _SOME_NEGATIVE:
-            yield from self._under("as logits", "Logits", options.saying(kind="logits"))
+            yield from self._under("as logits", "Logits", options.as_keywords(kind="logits"))
         if all(self._holds_objects(pair.glimpse, self.role) for pair in self.pairs):
-            answer = options.saying(kind="objects")
+            answer = options.as_keywords(kind="objects")
             yield from self._under("as numbered objects", "Numbered objects", answer)
         for label, answer in scale_choices(options, peak).items():
             yield from self._under(f"as {label.lower()}", label, answer)
 
-    def _holds_objects(self, glimpse: Glimpse, role: str) -> bool:
+    def _holds_objects(self, glimpse: Subsample, role: str) -> bool:
         own = glimpse.evidence[role]
         numbers = (own.evidence.values + own.evidence.strays).keys() - {0}
-        is_flat = own.look is not Look.LEVELS or bool(own.evidence.countless)
+        is_flat = own.pattern is not ValuePattern.LEVELS or bool(own.evidence.too_many_values)
         is_whole = glimpse.contents[role].values.dtype.kind != "f"
         is_dense = len(numbers) >= _DENSE * max(numbers, default=0) or own.evidence.high > 255
         return is_whole and is_flat and is_dense
@@ -227,7 +227,7 @@ class RasterTrial:
             and pieces <= 1.5 * numbers
             and 2 * same < sum(both.values())
         ):
-            answer = together(*(self.sides[role].saying(kind="objects") for role in roles))
+            answer = together(*(self.sides[role].as_keywords(kind="objects") for role in roles))
             yield from self._under("as numbered objects", "Both sides number their objects", answer)
 
     def _other_foregrounds(self) -> Iterator[Alternative]:
@@ -238,7 +238,7 @@ class RasterTrial:
         yield from self._under(
             "against all the truth's classes but 0",
             "All but 0 in the truth is foreground",
-            self.sides["truth"].saying(kind="objects"),
+            self.sides["truth"].as_keywords(kind="objects"),
         )
         for class_id in real:
             name = classes.name(class_id)
@@ -261,5 +261,5 @@ class RasterTrial:
             options = self.sides[role]
             cause = f"when the {options.side} is inverted"
             yield Alternative(
-                found, cause, f"Invert the {options.side}", options.saying(invert=True)
+                found, cause, f"Invert the {options.side}", options.as_keywords(invert=True)
             )

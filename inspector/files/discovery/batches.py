@@ -7,7 +7,7 @@ import numpy as np
 
 from inspector.core.errors import AmbiguousInput
 from inspector.files.formats.arrays import load_array
-from inspector.files.formats.objects import sample_dimension
+from inspector.files.formats.in_memory import sample_dimension
 from inspector.files.formats.rasters import ARRAYS
 from inspector.files.sources import is_xarray, model_of
 

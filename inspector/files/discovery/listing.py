@@ -166,5 +166,8 @@ def _ask_which(cause: str, paths: list[Path], options: SideOptions) -> InputErro
         return InputError(f"{cause}; keep one, or use a pattern.")
     return question(
         f"{cause}; choose the kind with `{options.keyword('suffix')}`, or use a pattern.",
-        {f"Take the {own} files": options.saying(suffix=own) for own, _ in suffixes.most_common()},
+        {
+            f"Take the {own} files": options.as_keywords(suffix=own)
+            for own, _ in suffixes.most_common()
+        },
     )

@@ -4,9 +4,9 @@ from collections import Counter
 
 from inspector.core.sample import NO_CLASS, Classes
 from inspector.files.conventions import CONVENTIONS
-from inspector.files.encoding.bulk import Bulk
-from inspector.files.encoding.evidence import Evidence, Look
+from inspector.files.encoding.evidence import Evidence, ValuePattern
 from inspector.files.encoding.kinds import Encoding
+from inspector.files.encoding.majority import Majority
 from inspector.files.encoding.packing import GREY, brightness, pack
 from inspector.files.encoding.questions import check_colours_against_a_mask, check_listed_colours
 from inspector.files.side_options import SideOptions
@@ -15,7 +15,14 @@ from inspector.files.side_options import SideOptions
 Table = dict[int, int]
 
 _REORDERED = "The palettes number their colours differently, so classes are matched by colour."
-_SOFT = (Look.SHARES, Look.WIDE, Look.LOGITS, Look.UNCLEAR, Look.BLURRED, Look.MUDDY)
+_SOFT = (
+    ValuePattern.SHARES,
+    ValuePattern.WIDE,
+    ValuePattern.LOGITS,
+    ValuePattern.UNCLEAR,
+    ValuePattern.BLURRED,
+    ValuePattern.MID_GREY,
+)
 _MID_GREY = brightness(127 * GREY)
 # A side with more values than this holds levels, not ids.
 _MOST_IDS = 32
@@ -32,19 +39,19 @@ _VOC = table_of(CONVENTIONS["voc"].classes)
 
 
 def colour_encodings(
-    bulks: dict[str, Bulk], sides: dict[str, SideOptions], listed: Classes | None
+    majorities: dict[str, Majority], sides: dict[str, SideOptions], listed: Classes | None
 ) -> tuple[dict[str, Encoding], list[str]]:
     """The encodings of the sides whose colours, not numbers, tell the classes; and any notice."""
-    kinds = {role: sides[role].kind for role in bulks}
+    kinds = {role: sides[role].kind for role in majorities}
     encodings = {
-        role: _all_but_darkest(_colours(bulk.evidence))
-        for role, bulk in bulks.items()
-        if bulk.evidence.colours and kinds[role] in ("mask", "objects")
+        role: _all_but_darkest(_colours(majority.evidence))
+        for role, majority in majorities.items()
+        if majority.evidence.colours and kinds[role] in ("mask", "objects")
     }
     hard = {
-        role: bulk.evidence
-        for role, bulk in bulks.items()
-        if kinds[role] in (None, "labels") and not bulk.has(*_SOFT)
+        role: majority.evidence
+        for role, majority in majorities.items()
+        if kinds[role] in (None, "labels") and not majority.has(*_SOFT)
     }
     given = table_of(listed, sides["truth"].inputs.classes)
     is_reordered = _are_reordered(list(hard.values()))
@@ -59,10 +66,10 @@ def colour_encodings(
     if table is None and "labels" not in kinds.values() and _are_masks(used):
         return encodings | {role: _two_colours(own, used) for role, own in used.items()}, []
     if table is given:
-        check_listed_colours(used, given, bulks, sides)
+        check_listed_colours(used, given, majorities, sides)
     is_guessed = table is None
     if table is None:
-        check_colours_against_a_mask(used, bulks, sides)
+        check_colours_against_a_mask(used, majorities, sides)
         used |= _joining(used, hard)
         order = sorted(_union(used), key=lambda colour: (brightness(colour), colour))
         table = {colour: i for i, colour in enumerate(order)}

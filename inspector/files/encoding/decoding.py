@@ -11,7 +11,7 @@ from inspector.core.errors import InputError
 from inspector.core.sample import NO_CLASS, Classes, Side
 from inspector.core.softmax import Softmax
 from inspector.core.words import plural
-from inspector.files.encoding.evidence import FileEvidence, Look
+from inspector.files.encoding.evidence import FileEvidence, ValuePattern
 from inspector.files.encoding.kinds import Encoding
 from inspector.files.encoding.normalise import Form, Normalised, as_stack
 from inspector.files.encoding.packing import GREY, brightness, nearest_colours, pack, unpack_all
@@ -22,7 +22,13 @@ from inspector.geometry.raster.bitmap import Bitmap
 # In levels of red, green and blue: a colour this near to a class's is that class's.
 _NEARLY = 8
 # Under a mask's encoding, all but 0 is foreground in these.
-_NUMBERED = (Look.IDS, Look.HIGH_IDS, Look.GREYS, Look.PALETTE, Look.UNIT)
+_NUMBERED = (
+    ValuePattern.IDS,
+    ValuePattern.HIGH_IDS,
+    ValuePattern.GREYS,
+    ValuePattern.PALETTE,
+    ValuePattern.UNIT,
+)
 
 
 class Fit(Protocol):
@@ -47,10 +53,14 @@ def decode(
     is_plain_tile = content.form not in (Form.STACK, Form.CONFIDENCES)
     if is_plain_tile and len(content.raster.planes) == encoding.planes > 1:
         content = as_stack(content, options)
-    elif own.look not in encoding.looks or own.look is Look.PACKED:
+    elif own.pattern not in encoding.patterns or own.pattern is ValuePattern.PACKED:
         raise _unlike_the_set(content, own, encoding)
     blank = None if content.blank is None else fit(content.blank.view(np.uint8), False) > 0
-    if Look.CONFIDENCES in encoding.looks and own.evidence.painted_from and encoding.is_soft:
+    if (
+        ValuePattern.CONFIDENCES in encoding.patterns
+        and own.evidence.painted_from
+        and encoding.is_soft
+    ):
         return _confidences(content, encoding, fit)
     if encoding.is_soft:
         return _soft(content, own, encoding, options, fit, blank)
@@ -72,7 +82,7 @@ def decode(
 
 
 def _unlike_the_set(content: Normalised, own: FileEvidence, encoding: Encoding) -> InputError:
-    what = f"{len(content.values)} planes" if content.form is Form.STACK else own.look.value
+    what = f"{len(content.values)} planes" if content.form is Form.STACK else own.pattern.value
     return InputError(
         f"{content.name} holds {what}, unlike the rest of its set ({encoding.description}); save "
         "it as they are."
@@ -96,12 +106,14 @@ def mask_split(content: Normalised, own: FileEvidence, encoding: Encoding) -> fl
     """The value that a mask's foreground is above, in one file."""
     if encoding.by_colour is not None or encoding.split == 0:
         return encoding.split
-    if own.look in _NUMBERED:
+    if own.pattern in _NUMBERED:
         return 0.5
     peak = own.evidence.high
     # A tile with only a faint corner of an object has no peak of its own.
     is_of_another_scale = peak > 4 * encoding.split
-    is_clear = encoding.splits_each_file and (own.look is Look.FULL or peak > encoding.split)
+    is_clear = encoding.splits_each_file and (
+        own.pattern is ValuePattern.FULL or peak > encoding.split
+    )
     return peak / 2 if is_of_another_scale or is_clear else encoding.split
 
 
@@ -128,7 +140,7 @@ def _mask(
         pixels -= Bitmap.where(blank)
     strays = sum(n for value, n in own.evidence.strays.items() if value not in (0, encoding.peak))
     notices = _stray_notices(
-        strays if encoding.split and own.look is not Look.BLURRED else 0, options
+        strays if encoding.split and own.pattern is not ValuePattern.BLURRED else 0, options
     )
     return Side(mask=pixels, ids=encoding.foreground_ids, notices=notices)
 
@@ -265,7 +277,7 @@ def _as_shares(planes: Array, content: Normalised, own: FileEvidence, encoding: 
     """Floats on which 1 is certain, or unsigned integers on which their type's maximum is."""
     if planes.dtype.kind == "f":
         scale = encoding.fraction_scale
-        if scale == 1 and own.look is Look.WIDE:
+        if scale == 1 and own.pattern is ValuePattern.WIDE:
             scale = 255
         return planes if scale == 1 else planes / scale
     scale = encoding.integer_scale

@@ -34,14 +34,14 @@ _MOST_STRAY_PREDICTIONS = 64
 _HALF_WHITE = 128
 
 
-class Look(Enum):
+class ValuePattern(Enum):
     """What the bulk of one file's pixels are. Each value completes "the file holds …"."""
 
     BLANK = "only 0"
     UNIT = "a 0/1 mask"
     FULL = "a 0/255 mask"
     BLURRED = "a mask with soft edges"
-    MUDDY = "broad areas of middle grey"
+    MID_GREY = "broad areas of middle grey"
     FAINT = "lossy or blurred values with a low peak"
     IDS = "small whole numbers"
     HIGH_IDS = "flat areas of high numbers"
@@ -76,7 +76,7 @@ class Evidence:
     low: float = math.inf
     # The first file by name: of all, of those with too many values, and by doubtful nodata.
     example: str = ""
-    countless: str = ""
+    too_many_values: str = ""
     nodata: dict[int, str] = field(default_factory=dict)
     is_lossy: bool = False
     painted_from: str = ""
@@ -89,7 +89,7 @@ class Evidence:
         self.with_void += other.with_void
         self.low = min(self.low, other.low)
         self.example = _first(self.example, other.example)
-        self.countless = _first(self.countless, other.countless)
+        self.too_many_values = _first(self.too_many_values, other.too_many_values)
         self.painted_from = _first(self.painted_from, other.painted_from)
         self.is_lossy |= other.is_lossy
         for value, name in other.nodata.items():
@@ -121,7 +121,7 @@ def total(parts: Iterable[Evidence]) -> Evidence:
 
 @dataclass(frozen=True, eq=False)
 class FileEvidence:
-    look: Look
+    pattern: ValuePattern
     evidence: Evidence
 
 
@@ -140,32 +140,32 @@ def evidence_of(content: Normalised, options: SideOptions, has_colours: bool) ->
         found.nodata[content.doubtful_nodata] = raster.name
     if content.form is Form.CONFIDENCES:
         found.values.update(raster.plane_ids or ())
-        return FileEvidence(Look.CONFIDENCES, found)
+        return FileEvidence(ValuePattern.CONFIDENCES, found)
     found.planes[len(content.values) if content.form is Form.STACK else 1] = 1
     if content.form in (Form.COLOURS, Form.PACKED):
-        look = _of_colours(found, content, has_colours or options.kind == "labels")
+        pattern = _of_colours(found, content, has_colours or options.kind == "labels")
     elif content.values.dtype.kind == "f":
-        look = _of_fractions(found, content, options)
+        pattern = _of_fractions(found, content, options)
     else:
-        look = _of_integers(found, content, options)
-    return FileEvidence(look, found)
+        pattern = _of_integers(found, content, options)
+    return FileEvidence(pattern, found)
 
 
-def _of_colours(found: Evidence, content: Normalised, are_classes: bool) -> Look:
+def _of_colours(found: Evidence, content: Normalised, are_classes: bool) -> ValuePattern:
     if content.form is Form.COLOURS:
         strays = stray_colours(content.values, content.counts)
         colours = {c: count for c, count in content.counts.items() if c not in strays}
         if len(colours) <= (_MOST_COLOURS if are_classes else FEW_COLOURS):
             found.colours.update(colours)
             found.holders.update(colours.keys())
-            return Look.COLOURS
+            return ValuePattern.COLOURS
     # Enough of them to tell a heat map by.
     some = np.unique(content.values[:: 1 + len(content.values) // 16])
     found.colours.update(some[:: 1 + len(some) // FEW_COLOURS].tolist())
-    return Look.PACKED
+    return ValuePattern.PACKED
 
 
-def _of_fractions(found: Evidence, content: Normalised, options: SideOptions) -> Look:
+def _of_fractions(found: Evidence, content: Normalised, options: SideOptions) -> ValuePattern:
     values = content.values
     low, high = float(values.min()), float(values.max())
     few = min(_MOST_STRAY_PREDICTIONS, values.size // 500)
@@ -180,24 +180,28 @@ def _of_fractions(found: Evidence, content: Normalised, options: SideOptions) ->
     found.low = low
     found.peaks[high] = 1
     if low < -OVERSHOOT:
-        return Look.LOGITS
+        return ValuePattern.LOGITS
     if options.is_truth:
         if 1 + OVERSHOOT < high < LOWEST_LEVEL_PEAK or not math.isfinite(high):
-            return Look.FAINT
-        return Look.MUDDY if Greys.of(values, high).has_broad_middle else Look.BLURRED
+            return ValuePattern.FAINT
+        return (
+            ValuePattern.MID_GREY
+            if Greys.of(values, high).has_broad_middle
+            else ValuePattern.BLURRED
+        )
     if high <= 1 + OVERSHOOT:
-        return Look.SHARES
-    return Look.WIDE if _HALF_WHITE <= high <= 255 else Look.UNCLEAR
+        return ValuePattern.SHARES
+    return ValuePattern.WIDE if _HALF_WHITE <= high <= 255 else ValuePattern.UNCLEAR
 
 
-def _of_integers(found: Evidence, content: Normalised, options: SideOptions) -> Look:
+def _of_integers(found: Evidence, content: Normalised, options: SideOptions) -> ValuePattern:
     counts = content.counts
     if len(counts) > limits.CLASSES:
-        found.countless = content.name
+        found.too_many_values = content.name
         # Some of them and both ends tell as much, and cost less to send and add up.
         found.values.update([*sorted(counts)[:: len(counts) // 256], max(counts)])
         found.peaks[max(counts)] = 1
-        return Look.LEVELS
+        return ValuePattern.LEVELS
     strays = _strays(content, options)
     found.strays.update({value: counts[value] for value in strays})
     found.values.update({value: count for value, count in counts.items() if value not in strays})
@@ -209,19 +213,19 @@ def _of_integers(found: Evidence, content: Normalised, options: SideOptions) -> 
         colours = {i: pack(palette.get(i, (0, 0, 0))) for i in counts}
         found.palette.update({(i, colours[i]): count for i, count in counts.items()})
     if values <= {0} and not found.palette:
-        return Look.BLANK
+        return ValuePattern.BLANK
     if content.form is Form.STACK:
-        return Look.LOGITS if min(values) < 0 else Look.LEVELS
+        return ValuePattern.LOGITS if min(values) < 0 else ValuePattern.LEVELS
     ids = values - VOID_MARKERS
     found.with_void = int(ids < values and 0 < max(ids, default=0) < _HALF_WHITE)
     if found.palette:
-        return Look.FULL if values == {0, 255} else Look.PALETTE
+        return ValuePattern.FULL if values == {0, 255} else ValuePattern.PALETTE
     if content.raster.lossy:
-        return _of_lossy(content, peak) if options.is_truth else Look.LEVELS
+        return _of_lossy(content, peak) if options.is_truth else ValuePattern.LEVELS
     if values <= {0, 1}:
-        return Look.UNIT
+        return ValuePattern.UNIT
     if values <= {0, 255} or values <= {0, 65535} or _is_two_tone(values):
-        return Look.FULL
+        return ValuePattern.FULL
     return _of_several_values(found, content, values, options.is_truth)
 
 
@@ -247,34 +251,38 @@ def _is_two_tone(values: set[int]) -> bool:
     return len(values) == 2 and 0 <= min(values) <= 4 and 250 <= max(values) < 255
 
 
-def _of_lossy(content: Normalised, peak: int) -> Look:
+def _of_lossy(content: Normalised, peak: int) -> ValuePattern:
     if peak < LOWEST_LEVEL_PEAK:
-        return Look.FAINT
-    return Look.MUDDY if Greys.of(content.values, peak).has_broad_middle else Look.BLURRED
+        return ValuePattern.FAINT
+    return (
+        ValuePattern.MID_GREY
+        if Greys.of(content.values, peak).has_broad_middle
+        else ValuePattern.BLURRED
+    )
 
 
 def _of_several_values(
     found: Evidence, content: Normalised, values: set[int], is_truth: bool
-) -> Look:
+) -> ValuePattern:
     peak = max(values)
     if is_truth and peak >= _HALF_WHITE and min(values) >= 0 and not _has_only_void_above(values):
         greys = Greys.of(content.values, peak)
         # A JPEG of three greys, saved again, has noise and a broad middle.
         if has_noise_at_both_ends(values) and greys.has_broad_middle:
             if share_at_the_ends(found.values) > 0.25:
-                return Look.MUDDY
+                return ValuePattern.MID_GREY
         elif greys.are_edges(values):
-            return Look.BLURRED
+            return ValuePattern.BLURRED
         if len(values) > 3 and are_spaced_greys(solid := solid_values(content.values)):
             for value in values - solid:
                 found.strays[value] = found.values.pop(value)
             values = solid
     if peak >= _HALF_WHITE and are_spaced_greys(values):
-        return Look.GREYS
+        return ValuePattern.GREYS
     if is_continuous(content.values, len(values)):
-        return Look.LEVELS
+        return ValuePattern.LEVELS
     is_high = not is_truth and max(values - VOID_MARKERS, default=0) >= LOWEST_LEVEL_PEAK
-    return Look.HIGH_IDS if is_high else Look.IDS
+    return ValuePattern.HIGH_IDS if is_high else ValuePattern.IDS
 
 
 def _has_only_void_above(values: set[int]) -> bool:

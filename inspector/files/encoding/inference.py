@@ -10,14 +10,14 @@ from inspector.core.errors import InputError
 from inspector.core.sample import NO_CLASS, Classes
 from inspector.files.conventions import CONVENTIONS
 from inspector.files.encoding import colours
-from inspector.files.encoding.bulk import Bulk, ByLook
-from inspector.files.encoding.declared import check_nodata
-from inspector.files.encoding.evidence import Evidence, Look, are_spaced_greys
+from inspector.files.encoding.evidence import Evidence, ValuePattern, are_spaced_greys
 from inspector.files.encoding.kinds import GRAPH, Encoding
+from inspector.files.encoding.majority import ByPattern, Majority
+from inspector.files.encoding.nodata import check_nodata
 from inspector.files.encoding.packing import GREY, unpack
-from inspector.files.encoding.prediction import prediction_bulk, prediction_encoding
+from inspector.files.encoding.prediction import prediction_encoding, prediction_majority
 from inspector.files.encoding.questions import ask_about_continuous_colour, ask_for_plane
-from inspector.files.encoding.truth import truth_bulk, truth_encoding
+from inspector.files.encoding.truth import truth_encoding, truth_majority
 from inspector.files.renumbering import VOID_MARKERS, Renumbering
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import model_of
@@ -56,26 +56,26 @@ class SetEncoding:
 
 
 def infer_encoding(
-    seen: dict[str, ByLook], sides: dict[str, SideOptions], listed: Classes | None
+    seen: dict[str, ByPattern], sides: dict[str, SideOptions], listed: Classes | None
 ) -> SetEncoding:
     """`seen` has the evidence of each side, the truth first; that of graphs is empty."""
     truth_options = sides["truth"]
-    bulks = {"truth": truth_bulk(seen["truth"], truth_options, listed)}
-    is_many = _count_classes(bulks["truth"], truth_options, listed) > 2
+    majorities = {"truth": truth_majority(seen["truth"], truth_options, listed)}
+    is_many = _count_classes(majorities["truth"], truth_options, listed) > 2
     for role in list(seen)[1:]:
-        bulks[role] = prediction_bulk(seen[role], sides[role], has_two_classes=not is_many)
-    rasters = {role: bulk for role, bulk in bulks.items() if seen[role]}
-    for role, bulk in rasters.items():
-        if bulk.has(Look.PACKED):
+        majorities[role] = prediction_majority(seen[role], sides[role], has_two_classes=not is_many)
+    rasters = {role: majority for role, majority in majorities.items() if seen[role]}
+    for role, majority in rasters.items():
+        if majority.has(ValuePattern.PACKED):
             raise ask_about_continuous_colour(role, rasters, sides)
     painted, notices = colours.colour_encodings(rasters, sides, listed)
 
     truth = painted.get("truth", GRAPH)
     if truth is GRAPH and "truth" in rasters:
-        truth = truth_encoding(bulks["truth"], truth_options, listed)
-    truth = _with_strays(truth, bulks, listed)
-    by_role = {"truth": _finished(truth, bulks["truth"], truth_options)}
-    pixels = {"truth": _pixels(by_role["truth"], bulks["truth"].evidence)}
+        truth = truth_encoding(majorities["truth"], truth_options, listed)
+    truth = _with_strays(truth, majorities, listed)
+    by_role = {"truth": _finished(truth, majorities["truth"], truth_options)}
+    pixels = {"truth": _pixels(by_role["truth"], majorities["truth"].evidence)}
     truth_ids, void = _truth_classes(by_role["truth"], set(pixels["truth"]), truth_options, listed)
     ids = set(truth_ids)
     for role in list(seen)[1:]:
@@ -83,31 +83,35 @@ def infer_encoding(
         if encoding is GRAPH and role in rasters:
             is_mask = truth.kind != "labels"
             encoding = prediction_encoding(
-                bulks[role], sides[role], truth_options, is_mask, truth_ids
+                majorities[role], sides[role], truth_options, is_mask, truth_ids
             )
-        encoding = _finished(encoding, bulks[role], sides[role])
+        encoding = _finished(encoding, majorities[role], sides[role])
         if encoding.kind == "labels" and encoding.planes == 1:
-            pixels[role] = _pixels(encoding, bulks[role].evidence)
+            pixels[role] = _pixels(encoding, majorities[role].evidence)
             predicted = set(pixels[role])
             void |= _void(predicted | truth_ids, listed) - truth_ids - {NO_CLASS}
         else:
-            encoding = _with_classes(encoding, bulks[role], sides[role], truth_ids, bulks["truth"])
-            predicted = _ids_of(encoding, bulks[role], truth_ids)
+            encoding = _with_classes(
+                encoding, majorities[role], sides[role], truth_ids, majorities["truth"]
+            )
+            predicted = _ids_of(encoding, majorities[role], truth_ids)
         by_role[role] = encoding
         ids |= predicted - void - {NO_CLASS}
-    _check_count(ids, [bulks[role].evidence for role in rasters if by_role[role].kind == "labels"])
+    _check_count(
+        ids, [majorities[role].evidence for role in rasters if by_role[role].kind == "labels"]
+    )
     if truth is GRAPH and ids != {0, 1}:
         # A graph cannot say which of the prediction's many classes it is.
         by_role["truth"] = replace(truth, foreground_id=None)
-    for role, bulk in rasters.items():
-        check_nodata(bulk.evidence, by_role[role], sides[role], truth_ids, void)
-    classes = _classes(ids, void, listed, bulks["truth"].evidence, by_role)
+    for role, majority in rasters.items():
+        check_nodata(majority.evidence, by_role[role], sides[role], truth_ids, void)
+    classes = _classes(ids, void, listed, majorities["truth"].evidence, by_role)
     if listed and _lacks_the_background(listed, truth_ids):
         notices.append(
             f"The `classes` name {len(listed.ids)} of the truth's {len(truth_ids)} classes, and 0 "
             f"is taken for {listed.name(0)}. If 0 is the background, put that first."
         )
-    lone = _lone_classes(by_role["truth"], bulks["truth"].evidence)
+    lone = _lone_classes(by_role["truth"], majorities["truth"].evidence)
     focus = _default_focus(classes, truth_ids - {0}, pixels["truth"], lone)
     return SetEncoding(by_role, classes, focus, tuple(notices), pixels, lone)
 
@@ -119,9 +123,9 @@ def _lacks_the_background(listed: Classes, truth_ids: set[int]) -> bool:
     return is_one_short and not listed.is_zero_background
 
 
-def _count_classes(truth: Bulk, options: SideOptions, listed: Classes | None) -> int:
+def _count_classes(truth: Majority, options: SideOptions, listed: Classes | None) -> int:
     """Roughly, before the truth's encoding is known; background is always counted."""
-    if options.kind not in (None, "labels") or truth.family in ("mask", "muddy"):
+    if options.kind not in (None, "labels") or truth.family in ("mask", "mid grey"):
         return 2
     seen = truth.evidence
     if seen.colours:
@@ -130,35 +134,39 @@ def _count_classes(truth: Bulk, options: SideOptions, listed: Classes | None) ->
     return len({0, *seen.values, *(listed.ids if listed else ())} - (void - {0}))
 
 
-def _with_strays(truth: Encoding, bulks: dict[str, Bulk], listed: Classes | None) -> Encoding:
+def _with_strays(
+    truth: Encoding, majorities: dict[str, Majority], listed: Classes | None
+) -> Encoding:
     """A value that is only ever a stray in the truth becomes the nearest class."""
-    seen = bulks["truth"].evidence
+    seen = majorities["truth"].evidence
     if truth.kind != "labels" or truth.by_colour is not None or not seen.values:
         return truth
     are_greys = are_spaced_greys(seen.values)
     ids = sorted(seen.values if are_greys else seen.values.keys() - VOID_MARKERS or seen.values)
     meant = {*seen.values, *(listed.names if listed else ())}
     if not are_greys:
-        meant |= VOID_MARKERS.union(*(bulk.evidence.values for bulk in bulks.values()))
+        meant |= VOID_MARKERS.union(*(majority.evidence.values for majority in majorities.values()))
         # Among many classes, a rare id in line with the others is one of them.
         meant |= set(range(ids[0], min(ids[-1], limits.CLASSES) + 2)) if len(ids) > 2 else set()
     strays = sorted(seen.strays.keys() - meant)
     return replace(truth, strays=tuple((v, min(ids, key=lambda i: abs(i - v))) for v in strays))
 
 
-def _finished(encoding: Encoding, bulk: Bulk, options: SideOptions) -> Encoding:
+def _finished(encoding: Encoding, majority: Majority, options: SideOptions) -> Encoding:
     """With what the options and a data set's convention add, and all of it said."""
     if encoding is GRAPH:
         return encoding
-    renumber = options.renumber or _usual_renumbering(encoding, bulk, options)
-    encoding = replace(encoding, is_of_shapes=bool(bulk.evidence.painted_from))
+    renumber = options.renumber or _usual_renumbering(encoding, majority, options)
+    encoding = replace(encoding, is_of_shapes=bool(majority.evidence.painted_from))
     if options.invert and encoding.has_ids:
-        if not bulk.evidence.values.keys() - VOID_MARKERS <= {0, 1} or renumber:
-            raise InputError(f"{bulk.evidence.example} has several classes, so cannot be inverted.")
+        if not majority.evidence.values.keys() - VOID_MARKERS <= {0, 1} or renumber:
+            raise InputError(
+                f"{majority.evidence.example} has several classes, so cannot be inverted."
+            )
         renumber = "0:1,1:0"
     if options.renumber and not encoding.has_ids:
         raise InputError(
-            f"{bulk.evidence.example} has no ids to renumber ({encoding.description})."
+            f"{majority.evidence.example} has no ids to renumber ({encoding.description})."
         )
     renumbering = Renumbering.of(renumber) if renumber else None
     if renumbering and options.is_truth:
@@ -173,24 +181,24 @@ def _finished(encoding: Encoding, bulk: Bulk, options: SideOptions) -> Encoding:
         "columns flipped": options.flip_columns,
         "bars cut off": bool(options.letterbox),
     }
-    first = bulk.evidence.painted_from or encoding.description
+    first = majority.evidence.painted_from or encoding.description
     return replace(
         encoding,
         description=", ".join([first, *(step for step, is_taken in steps.items() if is_taken)]),
-        looks=encoding.looks & bulk.looks,
+        patterns=encoding.patterns & majority.patterns,
         renumbering=renumbering,
         is_inverted=options.invert and not encoding.has_ids,
     )
 
 
-def _usual_renumbering(encoding: Encoding, bulk: Bulk, options: SideOptions) -> str | None:
+def _usual_renumbering(encoding: Encoding, majority: Majority, options: SideOptions) -> str | None:
     """Where `classes` names a data set whose files come in two numberings, which one these have."""
     name = options.inputs.classes
     if not isinstance(name, str) or encoding.by_colour is not None:
         return None
     convention = CONVENTIONS[name]
     top = max(convention.classes.ids)
-    values = bulk.evidence.values
+    values = majority.evidence.values
     if encoding.planes > 2:
         used = set(range(encoding.planes))
     elif encoding.kind == "labels":
@@ -198,7 +206,7 @@ def _usual_renumbering(encoding: Encoding, bulk: Bulk, options: SideOptions) -> 
     else:
         return None
     if convention.other_ids:
-        is_named_so = bulk.evidence.example.endswith("labelIds.png")
+        is_named_so = majority.evidence.example.endswith("labelIds.png")
         is_beyond = any(top + 1 < value <= max(convention.other_ids) for value in used)
         return name if is_named_so or is_beyond else None
     # Models are trained without the unlabelled 0, and so count their classes from 0.
@@ -224,8 +232,8 @@ def _pixels(encoding: Encoding, seen: Evidence) -> Counter[int]:
 
 def _check_count(ids: set[int], labelled: list[Evidence]) -> None:
     for seen in labelled:
-        if len(ids) > limits.CLASSES or seen.countless:
-            name = seen.countless or seen.example
+        if len(ids) > limits.CLASSES or seen.too_many_values:
+            name = seen.too_many_values or seen.example
             raise InputError(
                 f"With {name}, the set passes the limit of {limits.CLASSES:,} classes."
             )
@@ -255,17 +263,23 @@ def _void(values: set[int], listed: Classes | None) -> set[int]:
 
 
 def _with_classes(
-    encoding: Encoding, bulk: Bulk, options: SideOptions, truth_ids: set[int], truth: Bulk
+    encoding: Encoding,
+    majority: Majority,
+    options: SideOptions,
+    truth_ids: set[int],
+    truth: Majority,
 ) -> Encoding:
     """Says which classes a mask, a graph or planes of scores stand for."""
     fronts = truth_ids - {0}
     foreground_id = None if len(fronts) > 1 else max(fronts, default=1)
-    if bulk.has(Look.CONFIDENCES):
+    if majority.has(ValuePattern.CONFIDENCES):
         return replace(encoding, foreground_id=foreground_id)
     # The 1 of a 0/1 truth names a plane. A 255 or a graph does not.
-    names_a_plane = bool(truth.by_look) and not truth.has(Look.FULL, Look.BLURRED)
+    names_a_plane = bool(truth.by_pattern) and not truth.has(
+        ValuePattern.FULL, ValuePattern.BLURRED
+    )
     if encoding.planes > 2 and truth_ids == {0, 1} and not names_a_plane:
-        raise ask_for_plane(bulk.evidence.example, options, encoding.planes)
+        raise ask_for_plane(majority.evidence.example, options, encoding.planes)
     if 2 < encoding.planes == len(truth_ids) and are_spaced_greys(truth_ids):
         encoding = replace(encoding, plane_ids=tuple(sorted(truth_ids)))
     if len(fronts) == 1 and encoding.planes == 2 and encoding.kind == "labels":
@@ -279,10 +293,10 @@ def _with_classes(
     return replace(encoding, foreground_id=foreground_id)
 
 
-def _ids_of(encoding: Encoding, bulk: Bulk, truth_ids: set[int]) -> set[int]:
+def _ids_of(encoding: Encoding, majority: Majority, truth_ids: set[int]) -> set[int]:
     """The classes that a mask, a graph or planes of scores can predict."""
-    if bulk.has(Look.CONFIDENCES) and encoding.planes > 1:
-        return {0, *bulk.evidence.values}
+    if majority.has(ValuePattern.CONFIDENCES) and encoding.planes > 1:
+        return {0, *majority.evidence.values}
     ids = set(encoding.plane_ids or range(encoding.planes if encoding.planes > 2 else 0))
     return ids if len(truth_ids - {0}) > 1 else ids | {0, encoding.foreground_id or 0}
 

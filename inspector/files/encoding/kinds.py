@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from inspector.core.errors import InputError
-from inspector.files.encoding.evidence import Look
+from inspector.files.encoding.evidence import ValuePattern
 from inspector.files.renumbering import Renumbering
 from inspector.files.side_options import Answer, SideOptions, question
 
@@ -18,7 +18,7 @@ class Encoding:
     kind: str
     description: str = field(compare=False)
     # A file that looks otherwise loses its row.
-    looks: frozenset[Look] = frozenset(Look)
+    patterns: frozenset[ValuePattern] = frozenset(ValuePattern)
     # A mask's foreground is above this; for colours, by brightness.
     split: float = 0
     # Files with a clear scale of their own are split at half of that instead.
@@ -84,7 +84,7 @@ NAMES = {
 
 
 def kind_choices(options: SideOptions, *kinds: str) -> dict[str, Answer]:
-    return {NAMES[kind]: options.saying(kind=kind) for kind in kinds}
+    return {NAMES[kind]: options.as_keywords(kind=kind) for kind in kinds}
 
 
 def ask_for_kind(

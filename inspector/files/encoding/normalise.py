@@ -233,7 +233,7 @@ def _without_alpha(raster: Raster, planes: Array, options: SideOptions) -> Array
         raise question(
             f"{raster.name} has its picture in the alpha channel alone; say so with "
             f"`{options.keyword('channel')}={len(colour)}`.",
-            {"Read the alpha channel": options.saying(channel=len(colour))},
+            {"Read the alpha channel": options.as_keywords(channel=len(colour))},
         )
     return colour if raster.has_alpha or (raster.is_picture and len(colour) == 3) else planes
 

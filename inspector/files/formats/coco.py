@@ -13,7 +13,7 @@ import numpy as np
 from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, class_id, of_runs
+from inspector.files.formats.shapes import Instance, Shapes, class_id, of_runs
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Box
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from inspector.core import limits
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, box_of, class_id
+from inspector.files.formats.shapes import Instance, Shapes, box_of, class_id
 from inspector.geometry import Array
 
 # In pixels, as labelme paints them.

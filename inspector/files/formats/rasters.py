@@ -24,7 +24,7 @@ from inspector.core.errors import InputError
 from inspector.core.sample import Georeference
 from inspector.files.formats.arrays import load_array, planes_of, volume_error
 from inspector.files.formats.georeference import georeference_from
-from inspector.files.formats.objects import EXIF_ORIENTATION, of_object, of_pillow
+from inspector.files.formats.in_memory import EXIF_ORIENTATION, of_object, of_pillow
 from inspector.files.formats.raster import Raster, check_size, upright
 from inspector.files.formats.text import file_errors, read_text
 from inspector.files.sources import is_xarray

@@ -5,12 +5,12 @@ from typing import Any
 
 from inspector.core import limits
 from inspector.core.errors import InputError
-from inspector.files.formats.annotations import Shapes
 from inspector.files.formats.coco import coco_samples, is_coco
 from inspector.files.formats.graphs import GRAPHS, GraphFile, is_graph, read_graph, spacenet_samples
 from inspector.files.formats.labelme import Labelme
 from inspector.files.formats.rasters import ARRAYS, CONVERSIONS, PICTURES
 from inspector.files.formats.run_lengths import run_length_samples
+from inspector.files.formats.shapes import Shapes
 from inspector.files.formats.text import read_json, read_text
 from inspector.files.formats.vectors import VECTORS, read_vectors
 from inspector.files.formats.yolo import Yolo

@@ -11,7 +11,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, class_id, of_runs
+from inspector.files.formats.shapes import Instance, Shapes, class_id, of_runs
 from inspector.files.formats.text import parse_table
 
 _RUN_COLUMNS = ("encodedpixels", "rlemask", "rle")

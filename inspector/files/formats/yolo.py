@@ -10,7 +10,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Classes
-from inspector.files.formats.annotations import Instance, Shapes, box_of
+from inspector.files.formats.shapes import Instance, Shapes, box_of
 from inspector.files.formats.text import read_text
 
 # A class, and the three points of the simplest polygon.

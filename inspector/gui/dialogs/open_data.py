@@ -214,7 +214,7 @@ class OpenDialog(QDialog):
     def _show(self, opened: OpenedSample) -> None:
         data = opened.data
         self.inputs = data.inputs
-        roles = (*data.loader.sides, "image", "truth_graph", "valid")
+        roles = (*data.reader.sides, "image", "truth_graph", "valid")
         self._roles = [
             role for role in roles if any(role in entry.sources for entry in data.entries)
         ]

@@ -17,8 +17,8 @@ def check_nodata(
         is_background = value == 0 and not (options.is_truth and len(truth_ids) > 2)
         is_void = value in void or (options.is_truth and value in options.inputs.ignore)
         if not (is_background or is_void):
-            as_void = options.saying(nodata="void")
-            as_value = options.saying(nodata="value")
+            as_void = options.as_keywords(nodata="void")
+            as_value = options.as_keywords(nodata="value")
             choices = {"It marks missing data": as_void, "It is a value like any other": as_value}
             # As missing data, it would leave a mask with no foreground.
             is_foreground = encoding.kind == "mask" and value == encoding.peak
@@ -38,10 +38,12 @@ def _check_for_background(seen: Evidence, options: SideOptions, void: set[int]) 
     if len(values) != 1 or values == {0} or not (markers or seen.with_blanks):
         return
     if markers:
-        background = options.saying(renumber=",".join(f"{value}:0" for value in sorted(markers)))
+        background = options.as_keywords(
+            renumber=",".join(f"{value}:0" for value in sorted(markers))
+        )
         cause = f"holds only {min(values)} and {min(markers)}, which stands for void"
     else:
-        background = options.saying(nodata="background")
+        background = options.as_keywords(nodata="background")
         cause = f"holds only {min(values)} and nodata"
     raise question(
         f"{seen.example} {cause}, so has no background.",

@@ -13,10 +13,10 @@ from inspector.core.sample import NO_CLASS, Classes, Sample, Side
 from inspector.files import placing
 from inspector.files.alignment import Warp
 from inspector.files.encoding.decoding import as_it_is, decode
-from inspector.files.encoding.evidence import Look
+from inspector.files.encoding.evidence import ValuePattern
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.kinds import Encoding
-from inspector.files.loader import Loaded, Loader
+from inspector.files.reader import Reader, SampleFiles
 from inspector.files.sources import model_role
 from inspector.geometry.raster.bitmap import Bitmap
 
@@ -27,18 +27,18 @@ _FEW_PIXELS = 2000
 _FAIR_IOU_OF_FEW = 0.5
 
 
-def assemble(loader: Loader, loaded: Loaded, encoding: SetEncoding) -> Sample:
-    truth = _side(loader, loaded, "truth", encoding)
+def assemble(reader: Reader, loaded: SampleFiles, encoding: SetEncoding) -> Sample:
+    truth = _side(reader, loaded, "truth", encoding)
     if "truth_graph" in loaded.graphs:
-        truth = _with_lines(truth, loader, loaded, "truth_graph")
-    valid = _valid(loader, loaded, encoding.by_role["truth"])
+        truth = _with_lines(truth, reader, loaded, "truth_graph")
+    valid = _valid(reader, loaded, encoding.by_role["truth"])
     errors = dict(loaded.errors)
-    models: dict[str, Side | None] = dict.fromkeys(loader.models)
-    for name in (name for name in loader.models if name not in errors):
+    models: dict[str, Side | None] = dict.fromkeys(reader.models)
+    for name in (name for name in reader.models if name not in errors):
         role = model_role(name)
-        if role in loaded.entry.sources or loader.inputs.missing == "empty":
-            with loader.failing_alone(role, errors):
-                side = _side(loader, loaded, role, encoding)
+        if role in loaded.entry.sources or reader.inputs.missing == "empty":
+            with reader.failing_alone(role, errors):
+                side = _side(reader, loaded, role, encoding)
                 _check_faint(loaded, role, encoding.by_role[role], truth)
                 models[name] = replace(side, valid=_with_ground(valid, loaded, role))
     first = next(iter(models.values()), None)
@@ -66,15 +66,15 @@ def assemble(loader: Loader, loaded: Loaded, encoding: SetEncoding) -> Sample:
     )
 
 
-def _side(loader: Loader, loaded: Loaded, role: str, set_encoding: SetEncoding) -> Side:
+def _side(reader: Reader, loaded: SampleFiles, role: str, set_encoding: SetEncoding) -> Side:
     encoding = set_encoding.by_role[role]
-    options = loader.options(role, loaded)
+    options = reader.options(role, loaded)
     graph = loaded.graphs.get(role)
     # A map with nothing on it is of lines and of polygons alike.
     if graph is not None and (len(graph.segments) or encoding.kind == "graph"):
         notice = f"The {options.side} is a graph, drawn as wide as the line width for pixel scores."
         return _with_lines(
-            Side(ids=encoding.foreground_ids, notices=(notice,)), loader, loaded, role
+            Side(ids=encoding.foreground_ids, notices=(notice,)), reader, loaded, role
         )
     if (content := loaded.contents.get(role)) is None:
         side = _empty(loaded, encoding, set_encoding.classes)
@@ -99,7 +99,7 @@ def _side(loader: Loader, loaded: Loaded, role: str, set_encoding: SetEncoding) 
     return replace(side, notices=tuple(notices))
 
 
-def _check_faint(loaded: Loaded, role: str, encoding: Encoding, truth: Side) -> None:
+def _check_faint(loaded: SampleFiles, role: str, encoding: Encoding, truth: Side) -> None:
     """Among probabilities on a larger scale, a file up to 1 is faint, unless it fits the truth."""
     own = loaded.evidence.get(role)
     if not own or encoding.kind != "probability" or truth.mask is None or role in loaded.fits:
@@ -107,7 +107,11 @@ def _check_faint(loaded: Loaded, role: str, encoding: Encoding, truth: Side) -> 
     content = loaded.contents[role]
     are_fractions = content.raster.planes.dtype.kind in "fb"
     scale = encoding.fraction_scale if are_fractions else encoding.integer_scale
-    if own.look not in (Look.UNIT, Look.SHARES) or scale == 1 or content.values.ndim > 2:
+    if (
+        own.pattern not in (ValuePattern.UNIT, ValuePattern.SHARES)
+        or scale == 1
+        or content.values.ndim > 2
+    ):
         return
     if own.evidence.strays:
         return  # A few higher values are the peak of a faint trace.
@@ -115,15 +119,15 @@ def _check_faint(loaded: Loaded, role: str, encoding: Encoding, truth: Side) -> 
     union = (high | truth.mask).count
     if (high & truth.mask).count > union * (_FAIR_IOU_OF_FEW if union < _FEW_PIXELS else _FAIR_IOU):
         raise InputError(
-            f"{content.name} holds {own.look.value}, unlike the rest of its set "
+            f"{content.name} holds {own.pattern.value}, unlike the rest of its set "
             f"({encoding.description}); save it as they are."
         )
 
 
-def _with_lines(side: Side, loader: Loader, loaded: Loaded, role: str) -> Side:
+def _with_lines(side: Side, reader: Reader, loaded: SampleFiles, role: str) -> Side:
     shape = loaded.grid.shape
-    lines = loader.segments_in_pixels(loaded.graphs[role], role, loaded)
-    loader.check_overlap(lines, loaded.graphs[role], role, loaded)
+    lines = reader.segments_in_pixels(loaded.graphs[role], role, loaded)
+    reader.check_overlap(lines, loaded.graphs[role], role, loaded)
     stored = placing.touching(lines, shape)
     is_clipped = loaded.has_raster and (bool(loaded.contents) or role in loaded.entry.shared)
     return replace(
@@ -131,9 +135,9 @@ def _with_lines(side: Side, loader: Loader, loaded: Loaded, role: str) -> Side:
     )
 
 
-def _valid(loader: Loader, loaded: Loaded, encoding: Encoding) -> Bitmap | None:
+def _valid(reader: Reader, loaded: SampleFiles, encoding: Encoding) -> Bitmap | None:
     parts = [] if loaded.valid is None else [loaded.valid]
-    ignore = loader.inputs.ignore
+    ignore = reader.inputs.ignore
     if (truth := loaded.contents.get("truth")) is not None:
         if truth.blank is not None:
             parts.append(Bitmap.where(~truth.blank))
@@ -142,14 +146,14 @@ def _valid(loader: Loader, loaded: Loaded, encoding: Encoding) -> Bitmap | None:
     return reduce(and_, parts) if parts else None
 
 
-def _with_ground(valid: Bitmap | None, loaded: Loaded, role: str) -> Bitmap | None:
+def _with_ground(valid: Bitmap | None, loaded: SampleFiles, role: str) -> Bitmap | None:
     fit = loaded.fits.get(role)
     if not isinstance(fit, Warp) or fit.ground.all():
         return valid
     return Bitmap.where(fit.ground) if valid is None else valid & Bitmap.where(fit.ground)
 
 
-def _empty(loaded: Loaded, encoding: Encoding, classes: Classes) -> Side:
+def _empty(loaded: SampleFiles, encoding: Encoding, classes: Classes) -> Side:
     shape = loaded.grid.shape
     ids = encoding.foreground_ids
     if not loaded.contents and encoding.kind == "graph":

@@ -14,7 +14,7 @@ from inspector.files.encoding.evidence import FileEvidence
 from inspector.files.encoding.inference import SetEncoding
 from inspector.files.encoding.normalise import Normalised
 from inspector.files.formats.run_lengths import RunLengths
-from inspector.files.loader import Loaded
+from inspector.files.reader import SampleFiles
 from inspector.files.side_options import SideOptions
 from inspector.geometry import Array
 from inspector.scores.steps.masks import above
@@ -32,7 +32,7 @@ def _evenly(count: int, length: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Glimpse:
+class Subsample:
     """By role, the rasters of one sample at the same points of the truth's grid."""
 
     contents: dict[str, Normalised]
@@ -44,7 +44,7 @@ class Glimpse:
     along_rows: dict[str, Normalised]
 
     @classmethod
-    def of(cls, loaded: Loaded) -> Glimpse:
+    def of(cls, loaded: SampleFiles) -> Subsample:
         shape = loaded.grid.shape
         planes = max(own.values.size // np.prod(own.shape) for own in loaded.contents.values())
         side = min(_SIDE, int((_MOST_VALUES / planes) ** 0.5))

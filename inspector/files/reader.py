@@ -15,12 +15,12 @@ from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.decoding import valid_area
 from inspector.files.encoding.evidence import FileEvidence, evidence_of
 from inspector.files.encoding.normalise import Normalised, normalise
-from inspector.files.formats.annotations import Shapes
 from inspector.files.formats.graphs import GraphFile
 from inspector.files.formats.raster import Raster
 from inspector.files.formats.rasters import may_have_georeference, read_grid, read_raster
 from inspector.files.formats.registry import geometry_of, shapes_of
 from inspector.files.formats.run_lengths import RunLengths
+from inspector.files.formats.shapes import Shapes
 from inspector.files.inputs import SOURCE_OPTIONS, Inputs
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import model_of, model_role
@@ -29,7 +29,7 @@ from inspector.geometry.raster.bitmap import Bitmap
 
 
 @dataclass(eq=False)
-class Loaded:
+class SampleFiles:
     """A sample's files by role."""
 
     entry: Entry
@@ -46,7 +46,7 @@ class Loaded:
     has_raster: bool = False
 
 
-class Loader:
+class Reader:
     """Small enough to send to a worker with each piece of work."""
 
     def __init__(self, inputs: Inputs, models: tuple[str, ...], classes: Classes | None) -> None:
@@ -67,7 +67,7 @@ class Loader:
                 raise
             errors[model_of(role)] = error.with_traceback(None)
 
-    def options(self, role: str, loaded: Loaded) -> SideOptions:
+    def options(self, role: str, loaded: SampleFiles) -> SideOptions:
         """Rows are flipped in the named sides' graphs; if none has one, in their rasters."""
         options = self.sides.get(role, self.sides["truth"])
         graphs = (self.sides.get(own, self.sides["truth"]) for own in loaded.graphs)
@@ -75,9 +75,9 @@ class Loader:
             return replace(options, flip_rows=False)
         return options
 
-    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> Loaded:
+    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> SampleFiles:
         """`pixel_size` is that of the grid for shapes in map coordinates that have no raster."""
-        loaded = Loaded(entry)
+        loaded = SampleFiles(entry)
         rasters: dict[str, Raster] = {}
         # What is painted once the grid is known.
         shapes: dict[str, Shapes | GraphFile] = {}
@@ -104,7 +104,7 @@ class Loader:
     def _read_file(
         self,
         role: str,
-        loaded: Loaded,
+        loaded: SampleFiles,
         rasters: dict[str, Raster],
         shapes: dict[str, Shapes | GraphFile],
     ) -> None:
@@ -128,7 +128,7 @@ class Loader:
 
     def _grid(
         self,
-        loaded: Loaded,
+        loaded: SampleFiles,
         contents: dict[str, Normalised],
         shapes: dict[str, Shapes | GraphFile],
         pixel_size: tuple[float, float] | None,
@@ -153,7 +153,7 @@ class Loader:
         placed = (rescaled(found, own, shape) for own, found in grids if found)
         return Grid(shape, next(placed, None))
 
-    def _painted(self, role: str, shapes: Shapes | GraphFile, loaded: Loaded) -> Normalised:
+    def _painted(self, role: str, shapes: Shapes | GraphFile, loaded: SampleFiles) -> Normalised:
         options = self.options(role, loaded)
         shape = loaded.grid.shape
         if isinstance(shapes, Shapes):
@@ -170,7 +170,7 @@ class Loader:
         raster = placing.burnt(shapes, polygons, loaded.grid, self.classes)
         return normalise(raster, SideOptions(role, self.inputs))
 
-    def _add(self, role: str, content: Normalised, loaded: Loaded) -> None:
+    def _add(self, role: str, content: Normalised, loaded: SampleFiles) -> None:
         options = self.sides[role]
         if base := next(iter(loaded.contents.values()), None):
             content, fit = fitted(content, base, options)
@@ -180,7 +180,7 @@ class Loader:
         loaded.evidence[role] = evidence_of(content, options, has_colours)
         loaded.contents[role] = content
 
-    def in_pixels(self, points: Array, drawing: GraphFile, role: str, loaded: Loaded) -> Array:
+    def in_pixels(self, points: Array, drawing: GraphFile, role: str, loaded: SampleFiles) -> Array:
         """(n, 2) points of a graph or of polygons, on the sample's grid."""
         grid = loaded.grid
         origin = self.inputs.origin
@@ -197,10 +197,12 @@ class Loader:
         points = placing.to_pixels(points, drawing, grid, corner, origin is not None)
         return placing.turned(points, grid.shape, options)
 
-    def segments_in_pixels(self, drawing: GraphFile, role: str, loaded: Loaded) -> Array:
+    def segments_in_pixels(self, drawing: GraphFile, role: str, loaded: SampleFiles) -> Array:
         return self.in_pixels(drawing.segments.reshape(-1, 2), drawing, role, loaded).reshape(-1, 4)
 
-    def check_overlap(self, segments: Array, drawing: GraphFile, role: str, loaded: Loaded) -> None:
+    def check_overlap(
+        self, segments: Array, drawing: GraphFile, role: str, loaded: SampleFiles
+    ) -> None:
         """A tile of a larger map may well be empty, but other shapes must meet their raster."""
         shape = loaded.grid.shape
         shared = loaded.entry.shared
