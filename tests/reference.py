@@ -110,8 +110,8 @@ def segments(skeleton, segment_length):
         count = max(1, round(length(path) / segment_length))
         for i, pixel in enumerate(path):
             part = min(count - 1, int(length(path[: i + 1]) / length(path) * count + TIE))
-            for own in node_of.get(pixel, [pixel]):
-                owner[own] = min(owner.get(own, (number, part)), (number, part))
+            for member in node_of.get(pixel, [pixel]):
+                owner[member] = min(owner.get(member, (number, part)), (number, part))
     for pixel in graph:
         found.setdefault(owner.get(pixel, ("alone", min(node_of.get(pixel, [pixel])))), []).append(
             pixel
@@ -205,18 +205,19 @@ def land(point, edges, reach, centre):
     return min(options)[1] if options and min(options)[0][0] <= reach else None
 
 
-def apls_direction(own, other, snap, spacing, centre):
+def apls_direction(source, other, snap, spacing, centre):
     nodes = {}
-    for number, (first, last, points) in enumerate(own):
+    for number, (first, last, points) in enumerate(source):
         size = length(points)
         nodes |= {first: (number, 0), last: (number, size)}
         count = max(2, math.ceil((size - TIE) / spacing)) if size >= 0.75 * spacing - TIE else 1
         nodes |= {(number, k, "between"): (number, size * k / count) for k in range(1, count)}
     places = list(nodes.values())
     landings = [
-        land(LineString(own[e][2]).interpolate(offset), other, snap, centre) for e, offset in places
+        land(LineString(source[e][2]).interpolate(offset), other, snap, centre)
+        for e, offset in places
     ]
-    here, there, penalties = routes(own, places), routes(other, landings), []
+    here, there, penalties = routes(source, places), routes(other, landings), []
     for i, j in combinations(range(len(places)), 2):
         if j in here[i]:
             penalties.append(

@@ -25,7 +25,11 @@ COMMANDS = [
     if line.startswith("inspector ")
 ]
 # The cluster's example has a test of its own, which starts a scheduler.
-EXAMPLES = [own for own in re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL) if "dask" not in own]
+EXAMPLES = [
+    example
+    for example in re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL)
+    if "dask" not in example
+]
 
 
 @pytest.fixture(autouse=True)

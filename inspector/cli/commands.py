@@ -75,12 +75,17 @@ def _score(
         check_output(path, FEATURE_FORMATS)
     check_distinct([*(output or ()), *(failures or ()), *(plot or ())])
     process.prepare_for_figures()
-    own = {
+    evaluation_options = {
         name: options.pop(name)
         for name in ("tune_for", "tune_ids", "baseline", "each_class", "sd", "estimate")
     }
     result = inspector.evaluate(
-        scores=scores, output=output, plot=plot, corrected=corrected, **own, **options
+        scores=scores,
+        output=output,
+        plot=plot,
+        corrected=corrected,
+        **evaluation_options,
+        **options,
     )
     text = result.to_json().rstrip() if as_json else score_text(result)
     if failures:

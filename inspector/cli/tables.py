@@ -63,7 +63,7 @@ def _reading(result: Result | Sweep) -> str:
 def score_text(result: Result) -> str:
     parts = [_heading(result), _scores(result)]
     if len(result.models) > 2:
-        parts += [_comparison(own) for own in result.comparisons.values()]
+        parts += [_comparison(comparison) for comparison in result.comparisons.values()]
     parts += [_classes(result), _each_class(result), _losses(result)]
     return _with_notices(parts, result.notices)
 
@@ -81,7 +81,9 @@ def _heading(result: Result) -> str:
     thresholds = f"{result.threshold:g}"
     if len({summary.threshold for summary in result.models.values()}) > 1:
         thresholds = ", ".join(
-            f"{own.threshold:g} for {name}" for name, own in result.models.items() if own.is_soft
+            f"{summary.threshold:g} for {name}"
+            for name, summary in result.models.items()
+            if summary.is_soft
         )
     settings = [
         f"threshold {thresholds}",
@@ -95,7 +97,8 @@ def _heading(result: Result) -> str:
     if result.settings.mean_over:
         settings.append(f"mean over {', '.join(map(str, result.settings.mean_over))}")
     counts = {
-        name: f"{len(own.samples)} of {result.total} samples" for name, own in result.models.items()
+        name: f"{len(summary.samples)} of {result.total} samples"
+        for name, summary in result.models.items()
     }
     count = counts[result.model]
     if len(set(counts.values())) > 1:
@@ -150,7 +153,7 @@ def _in_order(result: Result) -> list[str]:
 def _losses(result: Result) -> str:
     tables = []
     for key, title in _LOSS_TITLES.items():
-        by_model = {name: split(own, key) for name, own in result.models.items()}
+        by_model = {name: split(summary, key) for name, summary in result.models.items()}
         first = by_model[result.model]
         if not first or (key == "apls" and result.subject == "regions" and split(result, "errors")):
             continue
@@ -159,8 +162,8 @@ def _losses(result: Result) -> str:
         rows = [[title + of, *(by_model if result.comparisons else [""]), ""]]
         for i, part in enumerate(first):
             cells = (
-                f"{format_value(own[i].value)} ({own[i].share:3.0%})" if own else ""
-                for own in by_model.values()
+                f"{format_value(losses[i].value)} ({losses[i].share:3.0%})" if losses else ""
+                for losses in by_model.values()
             )
             rows.append([f"  {part.name}", *cells, part.cause])
         tables.append(_table(rows, text_columns=(0, -1)))
@@ -211,7 +214,9 @@ def _comparison(comparison: Comparison) -> str:
 def _classes(result: Result) -> str:
     """One model's classes in full; of several, each one's IoU."""
     by_model = {
-        name: own.confusion.by_class for name, own in result.models.items() if own.confusion
+        name: summary.confusion.by_class
+        for name, summary in result.models.items()
+        if summary.confusion
     }
     ids = sorted({i for by_class in by_model.values() for i in by_class})
     if len(ids) <= 2:
@@ -219,7 +224,10 @@ def _classes(result: Result) -> str:
     if result.comparisons:
         rows = [["IoU of class", *by_model]]
         for i in ids:
-            ious = (format_value(own[i].iou) if i in own else "n/a" for own in by_model.values())
+            ious = (
+                format_value(by_class[i].iou) if i in by_class else "n/a"
+                for by_class in by_model.values()
+            )
             rows.append([result.classes.name(i), *ious])
         return _table(rows)
     rows = [["class", "IoU", "Dice", "precision", "recall", "truth pixels"]]
@@ -232,8 +240,8 @@ def _classes(result: Result) -> str:
 def _each_class(result: Result) -> str:
     names = main_names(next(iter(result.by_class.values()), ()))
     rows = [["class", "model", *names]]
-    for class_id, own in result.by_class.items():
-        for model, summary in own.models.items():
+    for class_id, class_result in result.by_class.items():
+        for model, summary in class_result.models.items():
             values = (format_value(summary[name]) for name in names)
             rows.append([result.classes.name(class_id), model, *values])
     return _table(rows, text_columns=(0, 1)) if names else ""
@@ -246,7 +254,12 @@ def review_text(review: ReviewResult) -> str:
     lines += review.merged
     if review.counts:
         lines.append(
-            _table([["verdict", "places"], *([own, f"{n:,}"] for own, n in review.counts.items())])
+            _table(
+                [
+                    ["verdict", "places"],
+                    *([verdict, f"{n:,}"] for verdict, n in review.counts.items()),
+                ]
+            )
         )
     if review.corrected:
         lines.append(f"Corrected: {first_few(review.corrected)}")
@@ -258,16 +271,16 @@ def review_text(review: ReviewResult) -> str:
 def sweep_text(sweep: Sweep) -> str:
     names = main_names(sweep.names)
     parts = [_reading(sweep), sweep.settings.post_processing]
-    for model, own in sweep.models.items():
+    for model, model_sweep in sweep.models.items():
         rows = [["threshold", *names]]
-        for threshold, point in own.points.items():
+        for threshold, point in model_sweep.points.items():
             rows.append([f"{threshold:g}", *(format_value(point[name]) for name in names)])
         title = f"{model}: " if len(sweep.models) > 1 else ""
-        parts.append(f"{title}{own.scored} of {sweep.total} samples\n{_table(rows)}")
+        parts.append(f"{title}{model_sweep.scored} of {sweep.total} samples\n{_table(rows)}")
     best = [["score", "model", "best", "at threshold", ""]]
     for name in names:
-        for model, own in sweep.models.items():
-            if peak := own.best.get(name):
+        for model, model_sweep in sweep.models.items():
+            if peak := model_sweep.best.get(name):
                 protocol = METRICS[name].protocol(sweep.settings)
                 best.append([name, model, format_value(peak[1]), f"{peak[0]:g}", protocol])
     parts.append(_table(best, text_columns=(0, 1, -1)))

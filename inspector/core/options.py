@@ -127,14 +127,14 @@ def by_model(declared: Any) -> Any:
                 raise ValueError("given once for each model")
         return values if any(values) else values.get("")
 
-    own = replace(
+    declaration = replace(
         plain,
         help=f"{plain.help} For one model: NAME=VALUE.",
         parse=parse,
         takes=f"{plain.takes}, or a dict of these by model",
         repeats=True,
     )
-    return field(default=None, metadata={"option": own})
+    return field(default=None, metadata={"option": declaration})
 
 
 def to_float(given: Any) -> float:

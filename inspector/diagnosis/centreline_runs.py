@@ -52,8 +52,8 @@ def runs_of(skeleton: Skeleton, chosen: Array) -> list[CentrelineRun]:
         return np.split(items[order], np.searchsorted(root[owners][order], names[1:]))[: len(names)]
 
     return [
-        CentrelineRun(skeleton.rows[own], skeleton.columns[own], segments, contacts)
-        for own, segments, contacts in zip(
+        CentrelineRun(skeleton.rows[indices], skeleton.columns[indices], segments, contacts)
+        for indices, segments, contacts in zip(
             by_run(pixels, pixels),
             by_run(skeleton.xy[inner].reshape(-1, 4), inner[:, 0]),
             by_run(skeleton.xy[border[:, 1]], border[:, 0]),

@@ -59,9 +59,9 @@ def _from_shortcuts(case: Case, failures: list[Failure]) -> Array:
     pairs = _pairs(case)
     saved = np.zeros(len(failures))
     links = [
-        (i, own.run)
-        for i, own in enumerate(failures)
-        if own.role is TRUTH and own.run and len(own.run.contacts) > 1
+        (i, failure.run)
+        for i, failure in enumerate(failures)
+        if failure.role is TRUTH and failure.run and len(failure.run.contacts) > 1
     ]
     if not links or not len(pairs.places):
         return saved
@@ -90,7 +90,11 @@ def _from_missing_nodes(case: Case, failures: list[Failure]) -> Array:
 
     lost = np.zeros(len(failures))
     for role in (TRUTH, PREDICTION):
-        runs = {i: own.run.xy for i, own in enumerate(failures) if own.role is role and own.run}
+        runs = {
+            i: failure.run.xy
+            for i, failure in enumerate(failures)
+            if failure.role is role and failure.run
+        }
         at = landings(case, role)
         if runs and not at.landed.all():
             owners = np.repeat(list(runs), [len(xy) for xy in runs.values()])
@@ -109,9 +113,9 @@ def apls_gains(case: Case, failures: list[Failure]) -> list[float]:
     return [
         float(
             mean(min(1, there + gain), back)
-            if own.role is TRUTH
+            if failure.role is TRUTH
             else mean(there, min(1, back + gain))
         )
         - float(mean(there, back))
-        for own, gain in zip(failures, gains.tolist(), strict=True)
+        for failure, gain in zip(failures, gains.tolist(), strict=True)
     ]

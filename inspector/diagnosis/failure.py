@@ -88,14 +88,14 @@ def mend(case: Case, failure: Failure) -> tuple[Patch, ...]:
         rivals = centreline(case, failure.role).array(box) | lost_centreline(
             case, failure.role.other
         ).array(box)
-        own = np.zeros_like(rivals)
-        own[run.rows - box[0].start, run.columns - box[1].start] = True
-        distance = distance_to(own)
-        nearest = distance <= distance_to(rivals & ~own)
+        run_mask = np.zeros_like(rivals)
+        run_mask[run.rows - box[0].start, run.columns - box[1].start] = True
+        distance = distance_to(run_mask)
+        nearest = distance <= distance_to(rivals & ~run_mask)
         truth, prediction = (mask(case, role).array(box) for role in Role)
         # Only within the margin is it certain that no nearer rival lies outside the box.
         if (
-            own.shape == case.sample.shape
+            run_mask.shape == case.sample.shape
             or not (nearest & (truth != prediction))[distance > margin].any()
         ):
             break

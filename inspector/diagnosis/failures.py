@@ -80,14 +80,18 @@ def listing(case: Case, kind: str = "auto", most_measured: int | None = None) ->
     if found[0].run:
         gains = apls_gains(case, found)
         found = [
-            replace(own, gains={"apls": gain}, is_estimate=True)
-            for own, gain in zip(found, gains, strict=True)
+            replace(failure, gains={"apls": gain}, is_estimate=True)
+            for failure, gain in zip(found, gains, strict=True)
         ]
         found = _with_groups(case, ranked(found))
         pairs = max(int(landings(case, role).landed.sum()) for role in Role) ** 2
         if most_measured is None and pairs * len(found) > _PAIRS_FOR_ALL:
             most_measured = _MEASURED_FIRST
-    waiting = [i for i, own in enumerate(found[:most_measured]) if own.is_estimate or not own.gains]
+    waiting = [
+        i
+        for i, failure in enumerate(found[:most_measured])
+        if failure.is_estimate or not failure.gains
+    ]
     for done, i in enumerate(waiting, 1):
         found[i] = measured(case, found[i])
         if _LIKELIEST <= done < len(waiting):
@@ -97,7 +101,9 @@ def listing(case: Case, kind: str = "auto", most_measured: int | None = None) ->
 
 def _with_groups(case: Case, found: list[Failure]) -> list[Failure]:
     """A group takes the place of its members."""
-    groups = ranked(measured(case, own) for own in joint_failures.candidates(case, found))
+    groups = ranked(
+        measured(case, candidate) for candidate in joint_failures.candidates(case, found)
+    )
     taken: set[Point] = set()
     for group in groups:
         places = {member.place for member in group.members}
@@ -109,9 +115,9 @@ def _with_groups(case: Case, found: list[Failure]) -> list[Failure]:
             found = [
                 group,
                 *(
-                    own
-                    for own in found
-                    if own.members or own.size > group.size or own.place not in places
+                    failure
+                    for failure in found
+                    if failure.members or failure.size > group.size or failure.place not in places
                 ),
             ]
     return ranked(found)
@@ -136,4 +142,6 @@ def gain_per_length(failure: Failure) -> float:
 def list_failures(
     case: Case, kind: str = "auto", most_measured: int | None = None
 ) -> list[Failure]:
-    return ranked(next(own for own in listing(case, kind, most_measured) if not own.left).failures)
+    return ranked(
+        next(step for step in listing(case, kind, most_measured) if not step.left).failures
+    )

@@ -46,11 +46,11 @@ def lost_runs(case: Case, role: Role) -> Iterable[Failure]:
     other = covered_by(case, role.other)
     shape = case.sample.shape
     near = other.dilated(_GRAZE)
-    own = covered_by(case, role)
+    covered = covered_by(case, role)
     for run in runs_of(line, lost_centreline(case, role).at(line.rows, line.columns)):
         case.checkpoint()
         # Where dilation merged close roads, a centreline lies off its own mask: no one's fault.
-        real = own.at(run.rows, run.columns)
+        real = covered.at(run.rows, run.columns)
         rows, columns = run.rows[real], run.columns[real]
         if len(rows) and not (near.at(rows, columns).all() and _grazes(run, other)):
             kind = _kind(run, role)
@@ -110,10 +110,10 @@ def closing_threshold(case: Case, run: CentrelineRun) -> float | None:
 def closing_radius(case: Case, run: CentrelineRun) -> int | None:
     """The smallest radius at which the gap's sides are joined along it."""
     box = box_around(run.rows, run.columns, _WIDEST_RADIUS + 1, case.sample.shape)
-    own = np.zeros_like(predicted := mask(case, PREDICTION).array(box))
-    own[run.rows - box[0].start, run.columns - box[1].start] = True
+    run_mask = np.zeros_like(predicted := mask(case, PREDICTION).array(box))
+    run_mask[run.rows - box[0].start, run.columns - box[1].start] = True
     distance = distance_to(predicted)
-    beside = distance_to(own) <= 2 * _GRAZE + 2
+    beside = distance_to(run_mask) <= 2 * _GRAZE + 2
     columns, rows = run.contacts.astype(np.int64).T
     low = math.ceil(distance[rows - box[0].start, columns - box[1].start].max())
     high = _WIDEST_RADIUS + 1

@@ -43,10 +43,10 @@ def candidates(case: Case, failures: Sequence[Failure]) -> Iterator[Failure]:
     for members in _gaps_in_a_row(case):
         yield _joint(case, "gaps in a row", members)
     side_by_side: dict[frozenset[int], list[Failure]] = defaultdict(list)
-    for link in (own for own in failures if own.kind == "false link"):
+    for link in (failure for failure in failures if failure.kind == "false link"):
         if len(joined := _touched(case, link)) > 1:
             side_by_side[joined].append(link)
-    for members in [own for own in side_by_side.values() if len(own) > 1][:_MOST_CANDIDATES]:
+    for members in [links for links in side_by_side.values() if len(links) > 1][:_MOST_CANDIDATES]:
         yield _joint(case, "false links together", members)
 
 
@@ -66,12 +66,12 @@ def _gaps_in_a_row(case: Case) -> Iterator[list[Failure]]:
     sizes = np.bincount(vertex, minlength=len(line) + 1) * (
         np.arange(max(vertex.max(initial=0), len(line)) + 1) > len(line)
     )
-    largest = [int(own) for own in np.argsort(-sizes)[:_LARGEST_PIECES] if sizes[own]]
+    largest = [int(piece) for piece in np.argsort(-sizes)[:_LARGEST_PIECES] if sizes[piece]]
     network = coo_array((np.ones(len(links)), links.T.astype(np.int32)), (len(sizes),) * 2).tocsr()
     routes = []
     for i, start in enumerate(largest):
         before = csgraph.dijkstra(network, False, start, True, limit=_MOST_MISSING)[1]
-        for end in (own for own in largest[i + 1 :] if before[own] >= 0):
+        for end in (piece for piece in largest[i + 1 :] if before[piece] >= 0):
             path = [before[end]]
             while before[path[-1]] != start:
                 path.append(before[path[-1]])

@@ -56,8 +56,8 @@ def check_labels(case: Case) -> list[SuspectPlace]:
             found += sorted(check(case), key=lambda suspect: -suspect.strength)[:MOST_OF_A_KIND]
     shape = case.sample.shape
     return [
-        replace(own, text=_in_its_words(own.text, case), shape=shape)
-        for own in _each_place_once(found)
+        replace(place, text=_in_its_words(place.text, case), shape=shape)
+        for place in _each_place_once(found)
     ]
 
 
@@ -80,11 +80,11 @@ def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
 
 def _with_all_models(case: Case) -> Case:
     """Several models speak as one: by their mean, or among many classes by their majority."""
-    cases = list(for_each_model(lambda own: own, case).values())
+    cases = list(for_each_model(lambda of_model: of_model, case).values())
     if len(cases) < 2:
         return cases[0] if cases else case
-    if all(masks.side(own, PREDICTION).labels is not None for own in cases):
-        votes = [masks.labels(own, PREDICTION) for own in cases]
+    if all(masks.side(of_model, PREDICTION).labels is not None for of_model in cases):
+        votes = [masks.labels(of_model, PREDICTION) for of_model in cases]
         agreed = masks.labels(case, TRUTH)
         for vote in votes:
             agreed = np.where(2 * sum(vote == other for other in votes) > len(votes), vote, agreed)

@@ -126,20 +126,20 @@ def overview_of(model: str, subject: str, case: Case) -> SampleOverview | None:
     with suppress(Unscorable):
         failures = list_failures(case, kind_for(subject), _MEASURED)
         kinds.update(failure.kind for failure in failures)
-        for own in failures[:_KEPT]:
-            name = "apls" if own.run else "iou"
-            gain = own.gains.get(name)
-            amount = "" if gain is None else f"{'≈' if own.is_estimate else ''}{gain:+.3f}"
-            cost = -1 / max(1, own.size) if gain is None else gain
-            title = own.title(masks.unit(case))
+        for failure in failures[:_KEPT]:
+            name = "apls" if failure.run else "iou"
+            gain = failure.gains.get(name)
+            amount = "" if gain is None else f"{'≈' if failure.is_estimate else ''}{gain:+.3f}"
+            cost = -1 / max(1, failure.size) if gain is None else gain
+            title = failure.title(masks.unit(case))
             findings.append(
                 Finding(
                     case.sample.name,
                     case.sample.shape,
-                    own.kind,
+                    failure.kind,
                     title,
                     masks.focus(case),
-                    *own.circle,
+                    *failure.circle,
                     cost,
                     amount,
                 )

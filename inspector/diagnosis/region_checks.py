@@ -111,7 +111,7 @@ def _objects(case: Case) -> Iterator[tuple[int, tuple[int, int], Array]]:
     for real, counts in confusion(case).by_class.items():
         if counts.fn >= _SMALLEST_REGION:
             pixels = masks.without_void(case, Bitmap.where(truth == real)).array()
-            yield from ((real, corner, own) for corner, own in _large_pieces(pixels))
+            yield from ((real, corner, piece) for corner, piece in _large_pieces(pixels))
 
 
 def _large_pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], Array]]:
@@ -123,8 +123,8 @@ def _large_pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], Array]]:
 
 def _pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], int, int, float]]:
     """Of each large one: its deepest pixel's x and y, its reach from there, area and depth."""
-    for (left, top), own in _large_pieces(pixels):
-        depth = cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-        y, x = map(int, np.unravel_index(depth.argmax(), own.shape))
-        reach = max(x, own.shape[1] - x, y, len(own) - y)
-        yield (left + x, top + y), reach, int(own.sum()), float(depth.max())
+    for (left, top), piece in _large_pieces(pixels):
+        depth = cv2.distanceTransform(np.pad(piece, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        y, x = map(int, np.unravel_index(depth.argmax(), piece.shape))
+        reach = max(x, piece.shape[1] - x, y, len(piece) - y)
+        yield (left + x, top + y), reach, int(piece.sum()), float(depth.max())

@@ -47,7 +47,9 @@ def _picture(view: View, models: Sequence[str]) -> dict[str, Any]:
     if view.region:
         options["region"] = tuple(round(number, 1) for number in view.region)
     if view.choices:
-        options["choices"] = json.dumps({key: asdict(own) for key, own in view.choices.items()})
+        options["choices"] = json.dumps(
+            {key: asdict(choice) for key, choice in view.choices.items()}
+        )
     if (view.model, view.against) != (usual.model, usual.against):
         options |= {"show": models[view.model], "against": models[view.against]}
     return options

@@ -35,7 +35,9 @@ def question_document(question: AmbiguousInput) -> Document:
 def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
     """A row for each sample and model; or for each sample, with the second model beside."""
     shared = result.used_settings | {"version": __version__, "reading": result.reading}
-    of_samples = {n for own in result.models.values() for row in own.samples for n in row.notices}
+    of_samples = {
+        n for summary in result.models.values() for row in summary.samples for n in row.notices
+    }
     of_the_set = [n for n in result.notices if not any(map(n.endswith, of_samples))]
     del shared["model_thresholds"]
     if result.edited:
@@ -47,12 +49,12 @@ def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
             row = {"name": sample.name, **sample, **by_class.get((summary.model, sample.name), {})}
             if models_in_columns:
                 row |= _second_model_cells(result, sample.name)
-            own = {"threshold": summary.threshold, "pixel_size": sample.pixel_size}
+            conditions = {"threshold": summary.threshold, "pixel_size": sample.pixel_size}
             notices = [*of_the_set, *sample.notices]
             if models_in_columns:
                 notices += _second_model_notices(result, sample.name)
             notes = {"notices": as_flags(" ".join(dict.fromkeys(notices)))}
-            rows.append(row | {"model": summary.model} | shared | own | notes)
+            rows.append(row | {"model": summary.model} | shared | conditions | notes)
     for problem in result.problems:
         cells = {"name": problem.name, "model": problem.model, "problem": as_flags(problem.message)}
         rows.append(cells)
@@ -65,8 +67,8 @@ def _class_cells(result: Result) -> dict[tuple[str, str], Document]:
     for class_id, each in result.by_class.items():
         for model, summary in each.models.items():
             for row in summary.samples:
-                own = {f"{name}_class_{class_id}": value for name, value in row.items()}
-                cells.setdefault((model, row.name), {}).update(own)
+                class_cells = {f"{name}_class_{class_id}": value for name, value in row.items()}
+                cells.setdefault((model, row.name), {}).update(class_cells)
     return cells
 
 
@@ -115,10 +117,10 @@ def _swept_settings(sweep: Sweep) -> Document:
     }
 
 
-def _curves(own: ModelSweep) -> Document:
+def _curves(model_sweep: ModelSweep) -> Document:
     return {
-        "scored": own.scored,
-        "best": {n: b and {"threshold": b[0], "value": b[1]} for n, b in own.best.items()},
+        "scored": model_sweep.scored,
+        "best": {n: b and {"threshold": b[0], "value": b[1]} for n, b in model_sweep.best.items()},
         "points": [
             {
                 "threshold": threshold,
@@ -127,7 +129,7 @@ def _curves(own: ModelSweep) -> Document:
                 "undefined": point.reasons,
                 "notices": [as_flags(notice) for notice in point.notices],
             }
-            for threshold, point in own.points.items()
+            for threshold, point in model_sweep.points.items()
         ],
     }
 
@@ -141,7 +143,9 @@ def sweep_document(sweep: Sweep) -> Document:
         "total": sweep.total,
         **_curves(sweep),
         **remarks(sweep.notices, sweep.problems),
-        "models": [{"name": name, **_curves(own)} for name, own in sweep.models.items()],
+        "models": [
+            {"name": name, **_curves(model_sweep)} for name, model_sweep in sweep.models.items()
+        ],
     }
 
 
@@ -152,9 +156,9 @@ def write_sweep(path: Path, sweep: Sweep) -> None:
     shared = _swept_settings(sweep) | {"version": __version__, "reading": sweep.reading}
     rows = [
         {"threshold": threshold, **point, "model": model, **shared}
-        | {"scored": own.scored, "total": sweep.total}
+        | {"scored": model_sweep.scored, "total": sweep.total}
         | {"notices": as_flags(" ".join(sweep.encoding_notices + point.notices))}
-        for model, own in sweep.models.items()
-        for threshold, point in own.points.items()
+        for model, model_sweep in sweep.models.items()
+        for threshold, point in model_sweep.points.items()
     ]
     write_csv(path, rows)

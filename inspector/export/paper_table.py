@@ -47,10 +47,10 @@ def paper_table(result: Result, has_sd: bool = False, wanted: Sequence[str] = ()
     columns = [_score_column(result, name, has_sd) for name in names]
     columns += _class_columns(result, names, has_sd)
     rows = [list(row) for row in zip(map(Cell, ["Model", *result.models]), *columns, strict=True)]
-    for own in result.comparisons.values():
-        comparison = replace(own, is_of_means=True) if has_sd else own
+    for original in result.comparisons.values():
+        comparison = replace(original, is_of_means=True) if has_sd else original
         for row in _difference_rows(
-            comparison, names, len(result.models) == 2 and own.baseline.model == result.model
+            comparison, names, len(result.models) == 2 and original.baseline.model == result.model
         ):
             rows.append([*map(Cell, row), *[Cell("")] * (len(columns) - len(names))])
     return PaperTable(
@@ -60,8 +60,8 @@ def paper_table(result: Result, has_sd: bool = False, wanted: Sequence[str] = ()
 
 def _is_fair(result: Result, name: str) -> bool:
     """Whether the models that have a value were scored on the same samples."""
-    scored = (own for own in result.models.values() if not math.isnan(own[name]))
-    return len({frozenset(row.name for row in own.samples) for own in scored}) == 1
+    scored = (summary for summary in result.models.values() if not math.isnan(summary[name]))
+    return len({frozenset(row.name for row in summary.samples) for summary in scored}) == 1
 
 
 def _column(
@@ -79,10 +79,10 @@ def _column(
 def _score_column(result: Result, name: str, has_sd: bool, of_class: str = "") -> list[Cell]:
     metric = METRICS[name]
     title = f"{of_class} {metric.title(result.settings, result.unit)}".lstrip()
-    values = [own[name] for own in result.models.values()]
+    values = [summary[name] for summary in result.models.values()]
     spreads = [""] * len(values)
-    for i, own in enumerate(result.models.values() if has_sd else ()):
-        known = [row[name] for row in own.samples if not math.isnan(row[name])]
+    for i, summary in enumerate(result.models.values() if has_sd else ()):
+        known = [row[name] for row in summary.samples if not math.isnan(row[name])]
         values[i] = statistics.fmean(known) if known else math.nan
         if len(known) > 1:
             spreads[i] = f" ± {statistics.stdev(known):.3f}"
@@ -95,7 +95,7 @@ def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[l
         return by_class[class_id].iou if class_id in by_class else math.nan
 
     for class_id in result.by_class if "miou" in result else ():
-        ious = [iou(own, class_id) for own in result.models.values()]
+        ious = [iou(summary, class_id) for summary in result.models.values()]
         yield _column(
             result.classes.name(class_id),
             METRICS["iou"],
@@ -104,9 +104,9 @@ def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[l
             _is_fair(result, "miou"),
         )
     for name in names:
-        for class_id, own in result.by_class.items():
-            if name in own:
-                yield _score_column(own, name, has_sd, result.classes.name(class_id))
+        for class_id, class_result in result.by_class.items():
+            if name in class_result:
+                yield _score_column(class_result, name, has_sd, result.classes.name(class_id))
 
 
 def _difference_rows(comparison: Comparison, names: list[str], is_alone: bool) -> list[list[str]]:
@@ -121,7 +121,7 @@ def _difference_rows(comparison: Comparison, names: list[str], is_alone: bool) -
 
 def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
     settings = result.settings
-    thresholds = {own.threshold for own in result.models.values() if own.is_soft}
+    thresholds = {summary.threshold for summary in result.models.values() if summary.is_soft}
     cut = f"threshold {min(thresholds):g}, " if len(thresholds) == 1 else ""
     sentences = [
         f"{len(result.samples)} of {result.total} samples; {cut}radius {settings.radius} px, "
@@ -154,7 +154,7 @@ def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
             f"Intervals: paired bootstrap over the samples, {RESAMPLES} resamples. p: two-sided "
             "paired permutation test, not corrected for the number of tests."
         )
-    if len({len(own.samples) for own in result.models.values()}) > 1:
+    if len({len(summary.samples) for summary in result.models.values()}) > 1:
         sentences.append("Nothing is bold where the models' samples differ.")
     sentences += [_CONVENTIONS[name] for name in names if name in _CONVENTIONS]
     if "surface_dice" in names:

@@ -66,21 +66,21 @@ def write_report(
         if row.margins:
             case = case.estimating()
         marks = _marks(case, result)
-        for (_, layer), own in marks.items():
-            drawn = (mark for mark in own if mark.label and isinstance(mark, Area | Lines))
+        for (_, layer), layer_marks in marks.items():
+            drawn = (mark for mark in layer_marks if mark.label and isinstance(mark, Area | Lines))
             legends.setdefault(layer, {}).update({mark.label: mark.colour for mark in drawn})
         values = {
-            model: f"{metric.label} {format_value(own[metric.name])}"
+            model: f"{metric.label} {format_value(scored[metric.name])}"
             for model, summary in result.models.items()
-            for own in summary.samples
-            if own.name == row.name
+            for scored in summary.samples
+            if scored.name == row.name
         }
         for group, caption, region, side in _places(case, result, has_failures=not row.margins):
             urls = _urls(opened, marks, region, side)
             size += sum(map(len, urls.values()))
             if size <= _MOST_PICTURE_BYTES:
                 pictures[group].append({"caption": caption, "urls": urls, "values": values})
-    rows = [(row, model) for model, own in result.models.items() for row in own.samples]
+    rows = [(row, model) for model, summary in result.models.items() for row in summary.samples]
     shown = rows[: _MOST_CELLS // (len(names) + 2)]
     write_page(
         path,
@@ -89,11 +89,12 @@ def write_report(
         table=paper_table(result, has_sd),
         models=list(result.models),
         faults={
-            m: main_fault(own, result.classes, result.subject) for m, own in result.models.items()
+            m: main_fault(summary, result.classes, result.subject)
+            for m, summary in result.models.items()
         },
         losses={
-            model: split(own, "apls" if result.subject == "lines" else "errors")
-            for model, own in result.models.items()
+            model: split(summary, "apls" if result.subject == "lines" else "errors")
+            for model, summary in result.models.items()
         },
         cause_colours=CAUSES,
         plots=_plots(result),
@@ -109,12 +110,12 @@ def _marks(case: Case, result: Result) -> Marks:
     """By (model, layer)."""
     marks: Marks = {}
     for model in (name for name in result.models if case.sample.models[name]):
-        own = model_case(case, model)
-        marks[model, "Errors"] = pixels.layer(own, Choice()).marks
-        marks[model, "Outlines"] = outline_layer(own, ("truth", "prediction")).marks
+        of_model = model_case(case, model)
+        marks[model, "Errors"] = pixels.layer(of_model, Choice()).marks
+        marks[model, "Outlines"] = outline_layer(of_model, ("truth", "prediction")).marks
         if "apls" in result and result.subject == "lines":
             with suppress(Unscorable):
-                marks[model, "Graphs"] = SCORES["apls"].layer(own, Choice()).marks
+                marks[model, "Graphs"] = SCORES["apls"].layer(of_model, Choice()).marks
     return marks | {("", "Photo"): ()}
 
 
@@ -128,17 +129,22 @@ def _places(
         return  # Their gains would need the exact APLS, many times over.
     with suppress(InputError):
         overview = overview_of(result.model, result.subject, case)
-        for own in overview.findings[:_FAILURES_OF_A_SAMPLE] if overview else ():
-            caption = f"{own.sample}: {own.title} {own.amount}"
-            yield "failures", caption, crops.region_around(own.place, own.reach), _FAILURE_SIDE
+        for finding in overview.findings[:_FAILURES_OF_A_SAMPLE] if overview else ():
+            caption = f"{finding.sample}: {finding.title} {finding.amount}"
+            yield (
+                "failures",
+                caption,
+                crops.region_around(finding.place, finding.reach),
+                _FAILURE_SIDE,
+            )
 
 
 def _urls(opened: OpenedSample, marks: Marks, region: Region, side: int) -> dict[Any, str]:
     shape = opened.sample.shape
     region = crops.within(region, shape)
     return {
-        key: crops.data_url(crops.crop(opened.photo, shape, region, side, own))
-        for key, own in marks.items()
+        key: crops.data_url(crops.crop(opened.photo, shape, region, side, layer_marks))
+        for key, layer_marks in marks.items()
     }
 
 
@@ -151,8 +157,8 @@ def _plots(result: Result) -> list[dict[str, Any]]:
         {
             "plot": plot,
             "lines": [
-                (own, points(own.x, own.y), CURVE_COLOURS[i % len(CURVE_COLOURS)])
-                for i, own in enumerate(plot.curves)
+                (curve, points(curve.x, curve.y), CURVE_COLOURS[i % len(CURVE_COLOURS)])
+                for i, curve in enumerate(plot.curves)
             ],
         }
         for plot in curves_of(result)

@@ -54,7 +54,7 @@ _PICTURE_SIDE = 320  # px
 
 def located_places(case: Case) -> dict[SuspectPlace, Point | None]:
     """Each suspect place of a sample, with its lon/lat."""
-    return {own: lonlat_of(own.place, case.sample.georeference) for own in check_labels(case)}
+    return {place: lonlat_of(place.place, case.sample.georeference) for place in check_labels(case)}
 
 
 def _colour(classes: Classes, class_id: int) -> Colour:
@@ -71,7 +71,7 @@ def _shows(place: SuspectPlace, centre: Point, reach: float) -> bool:
 
 def queue_settings(settings: Settings, encoding: SetEncoding) -> Settings:
     """Among many classes, one queue serves whichever is in focus."""
-    is_of_one_class = any(own.is_of_focus_class for own in encoding.by_role.values())
+    is_of_one_class = any(side.is_of_focus_class for side in encoding.by_role.values())
     focus = settings.focus_class if is_of_one_class or not encoding.classes.are_many else None
     return Settings(
         focus_class=focus, pixel_size=settings.pixel_size, line_width=settings.line_width
@@ -115,7 +115,7 @@ class ReviewReport:
             found = self.found.get(names[sample], {})
             places |= with_verdicts(names[sample], found, self.verdicts.get(sample, ()), encoding)
         still_open = likeliest_first((place for place in places if not places[place]), places)
-        return {place: own for place, own in places.items() if own} | {
+        return {place: given for place, given in places.items() if given} | {
             place: [] for place in still_open
         }
 
@@ -162,9 +162,9 @@ class ReviewReport:
         by_sample = groupby(
             sorted(places, key=lambda place: place.sample), lambda place: place.sample
         )
-        for name, own in by_sample:
+        for name, sample_corrections in by_sample:
             for place, pictures in self._pictures(
-                self.labels.id_of(name), list(own), checkpoint
+                self.labels.id_of(name), list(sample_corrections), checkpoint
             ).items():
                 status = _CORRECTED if place.kind == _CORRECTED else status_of(places[place])
                 x, y = map(round, place.place)
@@ -177,7 +177,7 @@ class ReviewReport:
             path,
             "review.html",
             title=f"Review of {root.parent.name}/{root.name}" if root else "Review of the labels",
-            groups={heading: own for heading, own in groups.items() if own},
+            groups={heading: members for heading, members in groups.items() if members},
             left_out={_HEADINGS[OPEN]: len(left_out)},
             classes={classes.name(i): _colour(classes, i) for i in classes.ids},
             notices=self.notices,
@@ -191,14 +191,16 @@ class ReviewReport:
     ) -> Iterator[SuspectPlace]:
         """Those that are in the picture of no place whose label is wrong or disputed."""
         encoding = self.labels.data.encoding()
-        faulty = [own for own in places if status_of(places[own]) in ("label wrong", DISAGREEMENT)]
+        faulty = [
+            place for place in places if status_of(places[place]) in ("label wrong", DISAGREEMENT)
+        ]
         for sample, corrections in self.corrections.items():
             name = self.labels.name_of(sample) or sample
-            shown = [own for own in faulty if own.sample == name]
+            shown = [place for place in faulty if place.sample == name]
             for correction in corrections:
                 for patch in patches_of([correction], encoding):
                     centre, reach = patch.circle
-                    if any(_shows(own, centre, reach) for own in shown):
+                    if any(_shows(place, centre, reach) for place in shown):
                         continue
                     text = f"{correction.reviewer or 'Someone'} redrew the label here"
                     if patch.adds and encoding.classes.are_many:
@@ -233,7 +235,9 @@ class ReviewReport:
                 )
                 layered["Correction"] = (*changes, *outline_layer(after, ("", "")).marks)
             shape = opened.sample.shape
-            regions = {own: crops.region_around(own.place, own.reach, shape) for own in places}
+            regions = {
+                place: crops.region_around(place.place, place.reach, shape) for place in places
+            }
             return {
                 place: {
                     caption: crops.data_url(
@@ -242,10 +246,10 @@ class ReviewReport:
                             shape,
                             region,
                             _PICTURE_SIDE,
-                            (*own, crops.ring(place.place, place.reach)),
+                            (*marks, crops.ring(place.place, place.reach)),
                         )
                     )
-                    for caption, own in layered.items()
+                    for caption, marks in layered.items()
                 }
                 for place, region in regions.items()
             }

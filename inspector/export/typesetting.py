@@ -30,8 +30,8 @@ _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 
 
 def markdown(table: PaperTable) -> str:
-    def cell(own: Cell) -> str:
-        return f"**{own.text}**" if own.is_best else _markdown_text(own.text)
+    def cell(content: Cell) -> str:
+        return f"**{content.text}**" if content.is_best else _markdown_text(content.text)
 
     lines = [" | ".join(map(cell, row)) for row in table.rows]
     lines.insert(1, " | ".join(["---"] + ["---:"] * (len(table.rows[0]) - 1)))
@@ -45,8 +45,8 @@ def _markdown_text(text: str) -> str:
 def latex(table: PaperTable) -> str:
     """No float, so that it can go in one. What is too wide for a page goes on in blocks below."""
 
-    def cell(own: Cell) -> str:
-        return rf"\textbf{{{_tex(own.text)}}}" if own.is_best else _tex(own.text)
+    def cell(content: Cell) -> str:
+        return rf"\textbf{{{_tex(content.text)}}}" if content.is_best else _tex(content.text)
 
     blocks = list(_blocks(table.rows))
     if len(blocks) > 1:
@@ -56,7 +56,12 @@ def latex(table: PaperTable) -> str:
         turned = [list(row) for row in zip([Cell(""), *head[1:]], *differences, strict=True)]
         if differences:
             blocks += _blocks(
-                [row for row in turned if any(own.text not in ("", "n/a") for own in row[1:])], 3
+                [
+                    row
+                    for row in turned
+                    if any(content.text not in ("", "n/a") for content in row[1:])
+                ],
+                3,
             )
     lines = [r"\noindent\begin{minipage}{\linewidth}\centering\small"]
     for block in blocks:

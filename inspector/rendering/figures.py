@@ -106,14 +106,14 @@ def _for_a_paper(
     view = request.view
     rows = []
     for name in options.rows or [request.sample.name]:
-        own = opened, request
+        row_view = opened, request
         if name != request.sample.name:
             # The place and the edits of one sample say nothing of another.
             plain = View(name, settings=view.settings, layers=view.layers, layout="panels")
-            own = open_view(opened.data, plain, checkpoint)
+            row_view = open_view(opened.data, plain, checkpoint)
         # A row works out the scores that it prints.
-        results = ViewResults.of(replace(own[1], cards=()), checkpoint)
-        rows.append(paper_figure.row_of(*own, results, _style(*own, options), options))
+        results = ViewResults.of(replace(row_view[1], cards=()), checkpoint)
+        rows.append(paper_figure.row_of(*row_view, results, _style(*row_view, options), options))
     names = request.model_names
     thresholds = [
         f"{name} {view.settings.threshold_of(names, name):g}"

@@ -60,7 +60,9 @@ def row_of(
     options: FigureOptions,
 ) -> Row:
     scenes = panel_row(opened, request, results, replace(style, is_light=True))
-    scenes[1:] = [replace(own, style=replace(own.style, scale_bar=False)) for own in scenes[1:]]
+    scenes[1:] = [
+        replace(scene, style=replace(scene.style, scale_bar=False)) for scene in scenes[1:]
+    ]
     height, width = request.sample.shape
     region = request.view.region or (0, 0, width, height)
     names = leading_names(request.subject, request.sample.classes)
@@ -182,12 +184,12 @@ def _paint_panel(
         scene, title="", warning="", scores=(), style=replace(scene.style, legend=False)
     )
 
-    def paint(own: Scene, region: Region, where: QRectF) -> QRectF:
+    def paint(shown: Scene, region: Region, where: QRectF) -> QRectF:
         """Returns where the inset's place is in it."""
         pixels = QRectF(where.topLeft() * scale, where.size() * scale).toRect()
-        view = own.viewport(region, pixels.width(), pixels.height(), scale / _FINENESS)
+        view = shown.viewport(region, pixels.width(), pixels.height(), scale / _FINENESS)
         view = replace(view, has_true_areas=True)
-        paint_on_page(painter, pixels.left(), pixels.top(), own, view, vector)
+        paint_on_page(painter, pixels.left(), pixels.top(), shown, view, vector)
         left, top, across, down = row.inset or region
         x, y = view.to_device(np.array([[left, top]]))[0].tolist()
         return QRectF(x, y, across * view.scale, down * view.scale).translated(pixels.topLeft())

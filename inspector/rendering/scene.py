@@ -75,8 +75,13 @@ class Scene:
     def has_picture_of(self, other: Scene) -> bool:
         """Whether the two differ only in what lies over the photo and the layers."""
         a, b = (
-            (own.photo, own.layers, own.right_layers, replace(own.style, **_OVER_THE_PICTURE))
-            for own in (self, other)
+            (
+                scene.photo,
+                scene.layers,
+                scene.right_layers,
+                replace(scene.style, **_OVER_THE_PICTURE),
+            )
+            for scene in (self, other)
         )
         return a == b
 
@@ -98,7 +103,7 @@ class Scene:
         """Of two layers that draw the same thing, the upper one has the line."""
         marks: list[Mark] = []
         for mark in (
-            own for layer in (*self.layers, *(self.right_layers or ())) for own in layer.marks
+            mark for layer in (*self.layers, *(self.right_layers or ())) for mark in layer.marks
         ):
             marks += (
                 _classes_in_view(mark, view) if isinstance(mark, Shading) and mark.names else [mark]
@@ -288,8 +293,8 @@ def scenes(
         if key != view.explained:
             scene = replace(scene, formulas=())
         if found:
-            own = replace(scene.style, scale_bar=False)
-            scene = replace(scene, caption="", warning="", style=own)
+            without_scale_bar = replace(scene.style, scale_bar=False)
+            scene = replace(scene, caption="", warning="", style=without_scale_bar)
         found.append(_with_headline(scene, request, results, key))
     return found
 
@@ -301,8 +306,8 @@ def panel_row(
     plain = replace(style, legend=False, scores=False, scale_bar=False, ring=None)
     errors = tuple(key for key in request.view.layers if key not in _SIDES) or ("pixels",)
 
-    def panel(title: str, own: Style, model: int, keys: tuple[str, ...]) -> Scene:
-        scene = _scene(opened, request, results, own, model, keys)
+    def panel(title: str, panel_style: Style, model: int, keys: tuple[str, ...]) -> Scene:
+        scene = _scene(opened, request, results, panel_style, model, keys)
         warning = scene.warning if keys else ""
         return replace(scene, title=title, caption="", formulas=(), warning=warning)
 

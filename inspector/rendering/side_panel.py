@@ -25,7 +25,10 @@ def paint_side_panel(painter: QPainter, scene: Scene, box: QRectF, view: Viewpor
     """All of it shrinks if it would not fit."""
     painter.fillRect(box, _GROUND)
     room = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-    rows = (width_of(own.label, 13, True) + width_of(own.value, 17, True) for own in scene.scores)
+    rows = (
+        width_of(headline.label, 13, True) + width_of(headline.value, 17, True)
+        for headline in scene.scores
+    )
     width = max(room.width(), max(rows, default=0) + _GAP)
     nowhere = QPicture()
     with QPainter(nowhere) as measuring:
@@ -57,18 +60,18 @@ def _paint(painter: QPainter, scene: Scene, width: float, view: Viewport) -> flo
     top = _paragraph(painter, 0, width, scene.caption, 15, INK)
     top = _paragraph(painter, top, width, scene.warning, 12, QColor(*layers.PREDICTION))
     # With a formula, the other scores would only distract.
-    scores = [own for own in scene.scores if own.is_layer_on or not scene.formulas]
-    for own in scores:
-        is_bright = own.is_layer_on or scene.style.contrast
+    scores = [headline for headline in scene.scores if headline.is_layer_on or not scene.formulas]
+    for headline in scores:
+        is_bright = headline.is_layer_on or scene.style.contrast
         ink = INK if is_bright and not scene.style.pending else FAINT_INK
-        ink = _STANDS_OUT if own.has_moved else ink
-        is_bold = own.is_layer_on or own.has_moved
-        write(painter, 0, top + _SCORE_ROW / 2, own.label, 13, ink, is_bold)
+        ink = _STANDS_OUT if headline.has_moved else ink
+        is_bold = headline.is_layer_on or headline.has_moved
+        write(painter, 0, top + _SCORE_ROW / 2, headline.label, 13, ink, is_bold)
         write(
             painter,
-            width - width_of(own.value, 17, True),
+            width - width_of(headline.value, 17, True),
             top + _SCORE_ROW / 2,
-            own.value,
+            headline.value,
             17,
             ink,
             True,

@@ -52,7 +52,7 @@ def _pages(
         opened, request = open_view(data, view, checkpoint, cards)
         if is_fitted:
             style = replace(style, **fitting_style(request.subject, opened.photo))
-        own = replace(
+        slide_style = replace(
             style,
             scores=True,
             is_talk=True,
@@ -61,7 +61,7 @@ def _pages(
             ring=ring_of(view),
             swipe=view.swipe,
         )
-        first, *others = scenes(opened, request, ViewResults.of(request, checkpoint), own)
+        first, *others = scenes(opened, request, ViewResults.of(request, checkpoint), slide_style)
         yield _page([replace(first, title=_title(first, request)), *others], view)
         if view.has_curves and request.prediction and request.prediction.probability is not None:
             yield _curves_page(request, checkpoint)

@@ -86,10 +86,10 @@ def _shared(a: Stroke, b: Stroke) -> float:
     stop = np.minimum(np.add(a.box[:2], a.box[2:]), np.add(b.box[:2], b.box[2:]))
     if (stop <= start).any():
         return 0
-    regions = [unpacked(own.bits, *own.box[2:]) for own in (a, b)]
+    regions = [unpacked(stroke.bits, *stroke.box[2:]) for stroke in (a, b)]
     first, second = (
-        region[tuple(map(slice, start - own.box[:2], stop - own.box[:2]))]
-        for own, region in zip((a, b), regions, strict=True)
+        region[tuple(map(slice, start - stroke.box[:2], stop - stroke.box[:2]))]
+        for stroke, region in zip((a, b), regions, strict=True)
     )
     return float((first & second).sum() / max(1, min(region.sum() for region in regions)))
 
@@ -115,9 +115,12 @@ def settled_patches(
 ) -> dict[str, tuple[Patch, ...]]:
     """By id, under the encoding of the whole set."""
     data.survey(data.entries, checkpoint)
-    patches = {sample: patches_of(own, data.encoding()) for sample, own in corrections.items()}
-    for sample, own in corrections.items():
-        if len(patches[sample]) < sum(len(correction.strokes) for correction in own):
+    patches = {
+        sample: patches_of(sample_corrections, data.encoding())
+        for sample, sample_corrections in corrections.items()
+    }
+    for sample, sample_corrections in corrections.items():
+        if len(patches[sample]) < sum(len(correction.strokes) for correction in sample_corrections):
             raise InputError(
                 f"{sample} was corrected with a class that its labels lack; open them with the "
                 "prediction or the `classes` that have it."
@@ -127,7 +130,7 @@ def settled_patches(
 
 def corrected(case: Case, patches: tuple[Patch, ...]) -> Case:
     height, width = case.sample.shape
-    if any(own.box[0].stop > height or own.box[1].stop > width for own in patches):
+    if any(patch.box[0].stop > height or patch.box[1].stop > width for patch in patches):
         raise InputError(f"The label of {case.sample.name} is smaller than when it was corrected.")
     return case.variant(truth_edits=patches) if patches else case
 
@@ -154,8 +157,8 @@ def save_corrected(
     data = labels.data
     if labels.root and folder.exists() and folder.resolve().is_relative_to(labels.root):
         raise InputError(f"{folder} holds the originals; choose another folder.")
-    sources = (own for entry in data.entries for own in entry.sources.values())
-    homes = {own.parent for own in sources if isinstance(own, Path)}
+    sources = (source for entry in data.entries for source in entry.sources.values())
+    homes = {source.parent for source in sources if isinstance(source, Path)}
     if folder.exists() and any(home.exists() and folder.samefile(home) for home in homes):
         raise InputError(f"{folder} holds some of the set's inputs; choose another folder.")
     patches = settled_patches(data, corrections, checkpoint)
@@ -195,8 +198,8 @@ def save_and_note(file: ReviewFile, folder: Path, whole_set: bool, any_file: boo
 
 def may_replace(review: Review, any_file: bool) -> Callable[[str], bool]:
     """Unless the user says so, only files that an earlier save wrote."""
-    own = frozenset(review.saved_digests)
-    return lambda digest: any_file or digest in own
+    saved_digests = frozenset(review.saved_digests)
+    return lambda digest: any_file or digest in saved_digests
 
 
 def note_of(saved: list[Path]) -> Saved:
@@ -234,8 +237,8 @@ def _write(data: DataSet, entry: Entry, patches: tuple[Patch, ...], folder: Path
     stem.parent.mkdir(parents=True, exist_ok=True)
     encoding = data.encoding()
     if not become_masks(encoding):
-        own = {role: file for role, file in entry.sources.items() if not model_of(role)}
-        entry = replace(entry, sources=own)
+        without_models = {role: file for role, file in entry.sources.items() if not model_of(role)}
+        entry = replace(entry, sources=without_models)
     try:
         loaded = data.loader.read(entry)
         sample = assemble(data.loader, loaded, encoding)

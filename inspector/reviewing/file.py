@@ -169,7 +169,11 @@ class ReviewFile:
             ) from None
         self.by_others.update(self.review.log.keys() - known.log.keys())
         # A file that was replaced by an older copy does not take the newer work with it.
-        lost = [own for own in known.work_missing_from(self.review) if not isinstance(own, Views)]
+        lost = [
+            change
+            for change in known.work_missing_from(self.review)
+            if not isinstance(change, Views)
+        ]
         self._add(lost)
         self._tail = None
         if is_whole and not lost and stored["version"] == VERSION and text.endswith(_END):

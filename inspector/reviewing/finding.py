@@ -42,12 +42,14 @@ def review_of(labels: Labels, others: Collection[Path] = ()) -> ReviewFile:
     """
     moved = saved_elsewhere()
     # Version 1 left the old file behind, and it is out of date.
-    own = [path for path in sorted(own_folder().glob("review-*.json")) if path.stem not in moved]
+    candidates = [
+        path for path in sorted(own_folder().glob("review-*.json")) if path.stem not in moved
+    ]
     for stem, path in moved.items():
-        own.append(path if path.is_file() else own_folder() / f"{stem}.json")
+        candidates.append(path if path.is_file() else own_folder() / f"{stem}.json")
     shunned = {os.path.realpath(path) for path in others}
     beside = [path for path in _beside(labels.root) if os.path.realpath(path) not in shunned]
-    found = _opened(own, labels)
+    found = _opened(candidates, labels)
     found += [heir for file in found if (heir := _renamed(file, labels))]
     # A file that was saved beside the data has moved with it. One of another name may be a
     # colleague's, so serves only where there is nothing else.
@@ -56,7 +58,7 @@ def review_of(labels: Labels, others: Collection[Path] = ()) -> ReviewFile:
     found = list({os.path.realpath(file.path): file for file in (*usual, *found)}.values())
     found = found or _opened(beside, labels)[:1]
     if not found:
-        return _new_review(labels, own)
+        return _new_review(labels, candidates)
     first, *rest = sorted(
         found, key=lambda file: (bool(file.review.moved_to), is_in_own_folder(file))
     )
@@ -74,7 +76,7 @@ def _renamed(file: ReviewFile, labels: Labels) -> ReviewFile | None:
         newest_first = sorted(folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)
         for other in _opened(newest_first[:_MOST_LOOKED_AT], labels):
             missing = file.review.work_missing_from(other.review)
-            if not other.review.moved_to and all(isinstance(own, Views) for own in missing):
+            if not other.review.moved_to and all(isinstance(change, Views) for change in missing):
                 return other
     return None
 
@@ -184,7 +186,9 @@ def check_labels_are_there(file: ReviewFile) -> None:
         with suppress(InputError):
             labels = _labels_of(inputs)
             if labels.resemble(file.sketch) if file.sketch else _is_first_version_of(file, labels):
-                changed = {name: own for name, own in inputs.items() if own != file.inputs[name]}
+                changed = {
+                    name: value for name, value in inputs.items() if value != file.inputs[name]
+                }
                 choices[f"They are in {labels.root}"] = changed
     question = LabelsMoved(
         f"The labels of {file.path} are no longer at {first}; say where they are with `truth`.",
@@ -226,7 +230,7 @@ def to_merge(path: Path, labels: Labels) -> ReviewFile:
     samples = other.review.samples
     known = [sample for sample in samples if sample in labels.entries]
     shared = [sample for sample in other.sketch if sample in labels.entries]
-    is_alike = not shared or any(labels.digest(own) == other.sketch[own] for own in shared)
+    is_alike = not shared or any(labels.digest(sample) == other.sketch[sample] for sample in shared)
     is_here = other.root is not None and other.root == labels.root
     if (samples and not known) or not (is_alike or is_here):
         raise InputError(f"{path} is a review of other labels.")
@@ -234,8 +238,8 @@ def to_merge(path: Path, labels: Labels) -> ReviewFile:
 
 
 def merge_words(path: Path, added: Sequence[AnyChange]) -> str:
-    verdicts = plural(sum(isinstance(own, Verdict) for own in added), "verdict")
-    corrections = plural(sum(isinstance(own, Correction) for own in added), "correction")
+    verdicts = plural(sum(isinstance(change, Verdict) for change in added), "verdict")
+    corrections = plural(sum(isinstance(change, Correction) for change in added), "correction")
     return f"Merged {path.name}: {verdicts} and {corrections} were new."
 
 

@@ -56,9 +56,11 @@ def migrated(stored: dict[str, Any], inputs: Inputs, labels: Labels | None) -> l
         for i, edit in enumerate(edits):
             patch = load_patch(edit)
             stroke = stroke_of(patch, label(patch.class_id))
-            own = id_of(sample(name), i, edit)
+            correction_id = id_of(sample(name), i, edit)
             log.append(
-                Correction(id=own, sample=sample(name), time="", tool="brush", strokes=(stroke,))
+                Correction(
+                    id=correction_id, sample=sample(name), time="", tool="brush", strokes=(stroke,)
+                )
             )
     return log
 

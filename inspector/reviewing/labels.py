@@ -86,7 +86,9 @@ class Labels:
 
     @cached_property
     def _other_names(self) -> dict[str, str]:
-        return bare_ids(self.entries) | {key_of(name): own for name, own in self._ids.items()}
+        return bare_ids(self.entries) | {
+            key_of(name): sample_id for name, sample_id in self._ids.items()
+        }
 
     def digest(self, sample: str) -> str:
         if sample not in self._digests and sample in self.entries:

@@ -31,7 +31,9 @@ def with_verdicts(
     places: dict[SuspectPlace, list[Verdict]] = {place: [] for place in found}
     for verdict in verdicts:
         alike = (place for place in places if place.kind == verdict.kind)
-        place = min(alike, key=lambda own: math.dist(own.place, verdict.place), default=None)
+        place = min(
+            alike, key=lambda candidate: math.dist(candidate.place, verdict.place), default=None
+        )
         if place is None or math.dist(place.place, verdict.place) > _SAME_PLACE:
             class_id = class_of(verdict.label, encoding) or 0
             text = verdict.text or f"Marked as {verdict.kind}."
@@ -44,13 +46,15 @@ def with_verdicts(
 
 def status_of(verdicts: Sequence[Verdict]) -> str:
     """The one verdict that all give, or `OPEN` or `DISAGREEMENT`."""
-    given = {own.verdict for own in verdicts if own.verdict}
+    given = {verdict.verdict for verdict in verdicts if verdict.verdict}
     return DISAGREEMENT if len(given) > 1 else given.pop() if given else OPEN
 
 
 def likeliest_first(places: Iterable[SuspectPlace], judged: Judged) -> list[SuspectPlace]:
     """Kinds take turns, and one whose places have proved to be label faults comes sooner."""
-    outcomes = Counter((place.kind, status_of(own)) for place, own in judged.items() if own)
+    outcomes = Counter(
+        (place.kind, status_of(verdicts)) for place, verdicts in judged.items() if verdicts
+    )
 
     def trust(kind: str) -> float:
         right = outcomes[kind, "label wrong"]

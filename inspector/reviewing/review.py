@@ -88,15 +88,17 @@ class Review:
         return list(self._by_sample)
 
     def _counting(self, sample: str, kind: type[W]) -> list[W]:
-        own = (work for work in self._by_sample.get(sample, ()) if isinstance(work, kind))
-        counting = (w for w in own if w.id not in self._undone and not self._replaced[w.id])
+        of_kind = (work for work in self._by_sample.get(sample, ()) if isinstance(work, kind))
+        counting = (w for w in of_kind if w.id not in self._undone and not self._replaced[w.id])
         return sorted(counting, key=lambda work: work.time)
 
     def verdicts_of(self, sample: str) -> list[Verdict]:
         return self._counting(sample, Verdict)
 
     def corrections_of(self, sample: str) -> list[Correction]:
-        return [own for own in self._counting(sample, Correction) if own.strokes]
+        return [
+            correction for correction in self._counting(sample, Correction) if correction.strokes
+        ]
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -114,16 +116,18 @@ class Review:
             if isinstance(change, Work | Undo | Saved) and change.id not in other.log
         ]
         # One that it once had was removed or changed there, and does not come back.
-        known = [view for own in other.changes_of_views for view in own.views]
+        known = [view for change in other.changes_of_views for view in change.views]
         if new := [view for view in self.stored_views if view not in known]:
             missing.append(Views(views=other.stored_views + new))
         return missing
 
     @property
     def changes_of_views(self) -> list[Views]:
-        return [own for own in self.log.values() if isinstance(own, Views)]
+        return [change for change in self.log.values() if isinstance(change, Views)]
 
     @property
     def stored_views(self) -> list[dict[str, Any]]:
-        lists = (own.views for own in reversed(self.log.values()) if isinstance(own, Views))
+        lists = (
+            change.views for change in reversed(self.log.values()) if isinstance(change, Views)
+        )
         return next(lists, [])

@@ -56,12 +56,16 @@ def _unmatched_pieces(case: Case) -> Unmatched:
     for role in Role:
         numbers = _numbered(_framed(case, role), 8)
         corners = _corners(_framed(case, role))
-        own = _last_of_each(numbers, corners)
-        places[role] = own[np.argsort(np.bincount(numbers[corners])[numbers[own]], kind="stable")]
+        last_corners = _last_of_each(numbers, corners)
+        places[role] = last_corners[
+            np.argsort(np.bincount(numbers[corners])[numbers[last_corners]], kind="stable")
+        ]
     shared = np.intersect1d(union[places[TRUTH]], union[places[PREDICTION]])
     return {
-        role: np.setdiff1d(own, _last_of_each(union, own[np.isin(union[own], shared)]))
-        for role, own in places.items()
+        role: np.setdiff1d(
+            role_places, _last_of_each(union, role_places[np.isin(union[role_places], shared)])
+        )
+        for role, role_places in places.items()
     }
 
 
@@ -70,12 +74,12 @@ def _unmatched_holes(case: Case) -> Unmatched:
     """Each hole claims its last pixel that is background on both sides; equal claims match."""
     open_to_both = _corners(~(_framed(case, TRUTH) | _framed(case, PREDICTION)))
     numbers = {role: _numbered(~_framed(case, role), 4) for role in Role}
-    claims = [_last_of_each(own, open_to_both) for own in numbers.values()]
+    claims = [_last_of_each(role_numbers, open_to_both) for role_numbers in numbers.values()]
     matched = np.intersect1d(claims[0], claims[1])
     unmatched = {}
-    for role, own in numbers.items():
-        holes = _last_of_each(own, _corners(~_framed(case, role)))
-        unmatched[role] = holes[~np.isin(own[holes], own[matched])]
+    for role, role_numbers in numbers.items():
+        holes = _last_of_each(role_numbers, _corners(~_framed(case, role)))
+        unmatched[role] = holes[~np.isin(role_numbers[holes], role_numbers[matched])]
     return unmatched
 
 
@@ -86,7 +90,7 @@ def betti_matching(case: Case) -> BettiMatching:
     Both masks are framed with a pixel of foreground, so both errors always have a value.
     """
     kinds = _unmatched_pieces(case), _unmatched_holes(case)
-    return BettiMatching(*(sum(map(len, own.values())) for own in kinds))
+    return BettiMatching(*(sum(map(len, by_role.values())) for by_role in kinds))
 
 
 def layer(case: Case, choice: Choice) -> Layer:

@@ -140,8 +140,8 @@ def layer(case: Case, choice: Choice) -> Layer:
         text = f"{state} segment, {cut.lengths[segment]:.0f} px"
         if probability is None:
             return text
-        own = cut.index == segment
-        weakest = probability[cut.rows[own], cut.columns[own]].min()
+        in_segment = cut.index == segment
+        weakest = probability[cut.rows[in_segment], cut.columns[in_segment]].min()
         return f"{text}, weakest pixel {weakest / masks.full_scale(probability):.3f}"
 
     fraction = Fraction(

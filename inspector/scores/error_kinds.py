@@ -70,7 +70,8 @@ def error_kinds(case: Case) -> ErrorKinds:
 def parts(case: Case) -> tuple[Quantity, ...]:
     kinds = zip(KINDS, _by_kind(case), _COLOURS, strict=True)
     return tuple(
-        Quantity(name, own.count, colour, mode) for mode, (name, own, colour) in enumerate(kinds, 1)
+        Quantity(name, pixels.count, colour, mode)
+        for mode, (name, pixels, colour) in enumerate(kinds, 1)
     )
 
 

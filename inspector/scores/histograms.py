@@ -41,12 +41,12 @@ class Histogram:
     def counts_in(self, other: Histogram) -> Array:
         """Its counts in the bins of one that includes it."""
         bins = np.searchsorted(other.keys, self.keys >> (other.shift - self.shift))
-        return np.array([np.bincount(bins, own, len(other.keys)) for own in self.counts])
+        return np.array([np.bincount(bins, row, len(other.keys)) for row in self.counts])
 
 
 def summed(histograms: Sequence[Histogram], most_bins: int) -> Histogram:
-    shift = max(own.shift for own in histograms)
-    keys = np.concatenate([own.keys >> (shift - own.shift) for own in histograms])
-    counts = np.hstack([own.counts.astype(np.int64) for own in histograms])
+    shift = max(histogram.shift for histogram in histograms)
+    keys = np.concatenate([histogram.keys >> (shift - histogram.shift) for histogram in histograms])
+    counts = np.hstack([histogram.counts.astype(np.int64) for histogram in histograms])
     order = np.argsort(keys, kind="stable")
     return Histogram(keys[order], counts[:, order], shift).within(most_bins)

@@ -79,13 +79,14 @@ def outline_layer(case: Case, names: tuple[str, str]) -> Layer:
         areas.append((f"{names[1]} only", layers.EXTRA, _beyond(predicted, truth)))
     return Layer(
         tuple(
-            Lines(name, colour, outline(own.array()), _OUTLINE_WIDTH) for name, colour, own in areas
+            Lines(name, colour, outline(area.array()), _OUTLINE_WIDTH)
+            for name, colour, area in areas
         )
     )
 
 
-def _beyond(own: Bitmap, other: Bitmap) -> Bitmap:
-    return (own - other.dilated(_SLIVER)).dilated(_SLIVER) & (own - other)
+def _beyond(area: Bitmap, other: Bitmap) -> Bitmap:
+    return (area - other.dilated(_SLIVER)).dilated(_SLIVER) & (area - other)
 
 
 def class_colour(classes: Classes, class_id: int) -> Colour:

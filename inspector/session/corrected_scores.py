@@ -69,7 +69,7 @@ class CorrectedScores(Job):
     def _follow_corrections(self, samples: set[str]) -> None:
         for sample in samples:
             self._keys.pop(sample, None)
-            ids = tuple(own.id for own in self._store.review.corrections_of(sample))
+            ids = tuple(correction.id for correction in self._store.review.corrections_of(sample))
             if ids and self._store.labels.name_of(sample):
                 self._keys[sample] = sample, ids
         self._follow()

@@ -37,10 +37,10 @@ class Corrections:
         ):
             return ()
         corrections = self._store.review.corrections_of(opened.entry.id)
-        keys = [(own.id, id(opened.encoding)) for own in corrections]
+        keys = [(correction.id, id(opened.encoding)) for correction in corrections]
         self._patches = {
-            key: self._patches.get(key) or patches_of([own], opened.encoding)
-            for key, own in zip(keys, corrections, strict=True)
+            key: self._patches.get(key) or patches_of([correction], opened.encoding)
+            for key, correction in zip(keys, corrections, strict=True)
         }
         stored = tuple(patch for key in keys for patch in self._patches[key])
         return stored + self._in_hand[1] if self._in_hand[0] == name else stored
@@ -61,7 +61,9 @@ class Corrections:
         is_saved = False
         if patches:
             encoding = self._state.opened.encoding
-            strokes = tuple(stroke_of(own, written_as(own.class_id, encoding)) for own in patches)
+            strokes = tuple(
+                stroke_of(patch, written_as(patch.class_id, encoding)) for patch in patches
+            )
             sample = self._store.labels.id_of(name or self._state.view.sample)
             new = Correction(**self._store.signature(sample), tool=tool, strokes=strokes)
             is_saved = self._store.change(lambda: [new])
@@ -71,7 +73,7 @@ class Corrections:
     def revert(self) -> None:
         """Takes back all the corrections of the sample on show, as one step to undo."""
         sample = self._state.opened.entry.id
-        if ids := tuple(own.id for own in self._store.review.corrections_of(sample)):
+        if ids := tuple(correction.id for correction in self._store.review.corrections_of(sample)):
             new = Correction(**self._store.signature(sample), tool="revert", replaces=ids)
             self._store.change(lambda: [new])
 

@@ -105,9 +105,11 @@ class FailureList(Job):
             self.state.remarked.emit("This one costs more, now that it is measured.")
 
     def _take(self, found: list[Failure]) -> None:
-        self.found = [self._opened.get(_key(own), own) for own in found]
+        self.found = [self._opened.get(_key(failure), failure) for failure in found]
         if self.current is not None:
-            self.current = next(own for own in self.found if _key(own) == _key(self.current))
+            self.current = next(
+                failure for failure in self.found if _key(failure) == _key(self.current)
+            )
 
     def fail(self, error: InputError) -> None:
         self.refusal = str(error)
@@ -160,7 +162,9 @@ class FailureList(Job):
         """Of those that are measured, as an estimate can be far too high."""
         ranked = self.ranked
         is_by_size = self.ranked_by == "size"
-        return next((own for own in ranked if is_by_size or not own.is_estimate), ranked[0])
+        return next(
+            (failure for failure in ranked if is_by_size or not failure.is_estimate), ranked[0]
+        )
 
     def _pick_costliest(self) -> None:
         self.pick(self._costliest)
@@ -195,7 +199,7 @@ class FailureList(Job):
         """Picks the failure there, and mends it."""
         self.want(True)
         if self.found:
-            self.pick(min(self.found, key=lambda own: math.dist(own.circle[0], place)))
+            self.pick(min(self.found, key=lambda failure: math.dist(failure.circle[0], place)))
             self.mend()
         elif self.busy:
             self._once_listed = partial(self._mend_if_still, self.inputs(), place)
@@ -215,7 +219,7 @@ class FailureList(Job):
 
         def apply(patches: tuple[Patch, ...]) -> None:
             if self.state.request.sample is request.sample:
-                own = tuple(replace(patch, model=request.view.model) for patch in patches)
-                self.state.edit(self.state.view.edits + own)
+                model_patches = tuple(replace(patch, model=request.view.model) for patch in patches)
+                self.state.edit(self.state.view.edits + model_patches)
 
         self._mender.submit(lambda check: [mend(request.case(check), failure)], apply)

@@ -145,7 +145,9 @@ class LabelQueue(Job):
 
     def set_filter(self, trait: str, text: str) -> None:
         """Part of a sample's name will do. Empty text lets all pass."""
-        self.filters = {key: own for key, own in (self.filters | {trait: text}).items() if own}
+        self.filters = {
+            key: value for key, value in (self.filters | {trait: text}).items() if value
+        }
         self._arrange()
         self.changed.emit()
 
@@ -234,8 +236,8 @@ class LabelQueue(Job):
         self.changed.emit()
 
     def _place_of(self, verdict: Verdict) -> SuspectPlace | None:
-        own = self._by_sample.get(self._store.labels.name_of(verdict.sample) or "", ())
-        alike = (place for place in own if place.kind == verdict.kind)
+        in_sample = self._by_sample.get(self._store.labels.name_of(verdict.sample) or "", ())
+        alike = (place for place in in_sample if place.kind == verdict.kind)
         return min(alike, key=lambda place: math.dist(place.place, verdict.place), default=None)
 
     def go_to_verdict(self, verdict: Verdict) -> None:
@@ -265,7 +267,9 @@ class LabelQueue(Job):
         is_shown = place.sample == opened.sample.name
         new = Verdict(
             **self._store.signature(sample),
-            replaces=tuple(own.id for own in (known if settles else self.own_verdicts(place))),
+            replaces=tuple(
+                earlier.id for earlier in (known if settles else self.own_verdicts(place))
+            ),
             label=written_as(place.class_id, opened.encoding),
             kind=place.kind,
             place=place.place,
@@ -275,14 +279,17 @@ class LabelQueue(Job):
             text=place.text,
             lonlat=lonlat_of(place.place, opened.sample.georeference)
             if is_shown
-            else self.found[place.sample].get(place) or next((own.lonlat for own in known), None),
+            else self.found[place.sample].get(place)
+            or next((earlier.lonlat for earlier in known), None),
         )
         return new if self._store.change(lambda: [new]) else None
 
     def keep_note(self, note: str) -> None:
         """A note is saved by itself, with or without a verdict."""
-        own = self.own_verdicts(self.current)
-        verdict, old_note = (own[-1].verdict, own[-1].note) if own else ("", "")
+        my_verdicts = self.own_verdicts(self.current)
+        verdict, old_note = (
+            (my_verdicts[-1].verdict, my_verdicts[-1].note) if my_verdicts else ("", "")
+        )
         if self.current and note != old_note:
             self._say(self.current, verdict, note)
 

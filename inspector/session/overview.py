@@ -71,20 +71,20 @@ class Overview(Job):
             if outcome.name in self.done:
                 self.clear()  # The set's encoding has changed, and its samples come again.
             self.done.add(outcome.name)
-            if (own := outcome.value) is not None:
-                self._findings += own.findings
-                self.kinds += own.kinds
-                self.positions += own.positions
-        self._findings = sorted(self._findings, key=lambda own: -own.cost)[:_MOST_FINDINGS]
+            if (overview := outcome.value) is not None:
+                self._findings += overview.findings
+                self.kinds += overview.kinds
+                self.positions += overview.positions
+        self._findings = sorted(self._findings, key=lambda finding: -finding.cost)[:_MOST_FINDINGS]
 
     @property
     def findings(self) -> list[Finding]:
         """Those that pass the filters, costliest first."""
         return [
-            own
-            for own in self._findings
-            if self.kind in (None, own.kind)
-            and self.class_id in (None, *(own.cell or (own.class_id,)))
+            finding
+            for finding in self._findings
+            if self.kind in (None, finding.kind)
+            and self.class_id in (None, *(finding.cell or (finding.class_id,)))
         ]
 
     def set_filter(self, kind: str | None, class_id: int | None) -> None:
@@ -114,5 +114,9 @@ class Overview(Job):
         self.state.remarked.emit(f"{place}: {finding.title}, {finding.amount}. N shows the next.")
 
     def _ring(self) -> None:
-        if (own := self.current) and own.sample == self.state.view.sample and not own.cell:
-            self.state.set_style(ring=Ring(own.place, own.reach))
+        if (
+            (finding := self.current)
+            and finding.sample == self.state.view.sample
+            and not finding.cell
+        ):
+            self.state.set_style(ring=Ring(finding.place, finding.reach))

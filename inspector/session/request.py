@@ -139,7 +139,9 @@ class Request:
     @property
     def metric_names(self) -> tuple[str, ...]:
         """The cards', and the usual ones even where their cards are hidden."""
-        return names_of(own for key, own in SCORES.items() if key in self.cards or not own.optional)
+        return names_of(
+            score for key, score in SCORES.items() if key in self.cards or not score.optional
+        )
 
     def case(
         self,

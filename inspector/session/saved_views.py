@@ -100,8 +100,8 @@ class SavedViews:
         old = self._store.review.stored_views[self.position]
         self._store_views(
             lambda views: (
-                [new if own is old else own for own in views]
-                if any(own is old for own in views)
+                [new if saved is old else saved for saved in views]
+                if any(saved is old for saved in views)
                 else [*views, new]
             )
         )

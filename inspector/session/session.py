@@ -123,7 +123,7 @@ class Session(ViewState):
         view = replace(self.view, edits=(), region=None)
         labels = inputs.labels_path
         if labels is None or labels != self.opened.data.inputs.labels_path:
-            own = (
+            tied_to_labels = (
                 "pixel_size",
                 "focus_class",
                 "mean_over",
@@ -131,7 +131,9 @@ class Session(ViewState):
                 "compare_threshold",
                 "model_thresholds",
             )
-            view = View(layers=view.layers, settings=view.settings.changed(**dict.fromkeys(own)))
+            view = View(
+                layers=view.layers, settings=view.settings.changed(**dict.fromkeys(tied_to_labels))
+            )
         self.navigator.open(inputs, replace(view, settings=view.settings.changed(**settings)), then)
 
     def open_demo(self, then: Callable[[], None] = lambda: None) -> None:
@@ -187,8 +189,8 @@ class Session(ViewState):
         """Shows or hides a score's card for this subject, now and at later launches."""
         self.cards = Cards({**self.cards.choices, (self.subject, key): wanted})
         words = (
-            f"{'' if on else '-'}{subject}:{own}"
-            for (subject, own), on in self.cards.choices.items()
+            f"{'' if on else '-'}{subject}:{score_key}"
+            for (subject, score_key), on in self.cards.choices.items()
         )
         self.preferences.set("cards", " ".join(words))
         layers = tuple(other for other in self.view.layers if wanted or other != key)

@@ -28,7 +28,9 @@ _WIDEST_REGION_MARGIN = 4000
 def side_names(opened: OpenedSample, model: int) -> tuple[str, str]:
     """Hard labels under a name of their own may be a second annotator's, and are called by it."""
     data = opened.data
-    is_named = any(own.name for own in data.inputs.models) and data.truth_root is not None
+    is_named = (
+        any(model_input.name for model_input in data.inputs.models) and data.truth_root is not None
+    )
     if not is_named or opened.encoding.by_role[model_role(data.models[model])].is_soft:
         return "label", "model"
     assert data.truth_root is not None

@@ -43,8 +43,8 @@ def _draw(
 ) -> Iterator[tuple[Thumbnail, Array | None]]:
     entries = {entry.name: entry for entry in data.entries}
     groups: dict[tuple[str, Settings], list[Thumbnail]] = {}
-    for own in wanted:
-        groups.setdefault((own.sample, own.settings), []).append(own)
+    for thumbnail in wanted:
+        groups.setdefault((thumbnail.sample, thumbnail.settings), []).append(thumbnail)
     for (name, settings), pending in groups.items():
         with suppress(InputError, Unscorable, KeyError):
             opened = open_sample(data, entries[name], settings, checkpoint)
@@ -52,16 +52,18 @@ def _draw(
             case = Case(opened.sample, settings, checkpoint=checkpoint)
             layers: dict[Hashable, Layer] = {}
             while pending:
-                own = pending[0]
-                if (key := (own.draw, own.arguments)) not in layers:
-                    layers[key] = own.draw(case, *own.arguments)
-                region = crops.within(own.region or (0, 0, max(shape), max(shape)), shape)
-                ring = [crops.ring(*own.ring)] if own.ring else []
+                thumbnail = pending[0]
+                if (key := (thumbnail.draw, thumbnail.arguments)) not in layers:
+                    layers[key] = thumbnail.draw(case, *thumbnail.arguments)
+                region = crops.within(thumbnail.region or (0, 0, max(shape), max(shape)), shape)
+                ring = [crops.ring(*thumbnail.ring)] if thumbnail.ring else []
                 yield (
                     pending.pop(0),
-                    crops.crop(opened.photo, shape, region, own.side, (*layers[key].marks, *ring)),
+                    crops.crop(
+                        opened.photo, shape, region, thumbnail.side, (*layers[key].marks, *ring)
+                    ),
                 )
-        yield from ((own, None) for own in pending)
+        yield from ((thumbnail, None) for thumbnail in pending)
 
 
 class Thumbnails:

@@ -121,7 +121,7 @@ class Tools:
             patches = self._patches(drawing.filled(case, point))
             if self._corrections.add("fill", patches):
                 # The piece may reach far beyond the view.
-                pixels = sum(int(own.region.sum()) for own in patches)
+                pixels = sum(int(patch.region.sum()) for patch in patches)
                 verb = "Filled" if self.adds else "Erased"
                 state.remarked.emit(f"{verb} the whole piece, {pixels:,} px. Ctrl+Z takes it back.")
         elif self.tool == "model's shape":

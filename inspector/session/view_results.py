@@ -130,7 +130,9 @@ class ViewResults:
         return any(result.request is not request for result in self.all(key))
 
     def drop_older(self, request: Request) -> None:
-        self._newest = {k: own for k, own in self._newest.items() if own.request is request}
+        self._newest = {
+            k: result for k, result in self._newest.items() if result.request is request
+        }
 
     def all(self, key: str | None = None) -> list[LayerResult]:
         return [result for result in self._newest.values() if key in (None, result.key)]
@@ -140,8 +142,10 @@ class ViewResults:
         return reduce(or_, found, Scores())
 
     def unedited(self, model: int, key: str | None = None) -> Scores:
-        found = (own.unedited for own in self.all(key) if own.request.view.model == model)
+        found = (result.unedited for result in self.all(key) if result.request.view.model == model)
         return reduce(or_, found, Scores())
 
     def layer(self, model: int, key: str) -> Layer | None:
-        return next((own.layers[model] for own in self.all(key) if model in own.layers), None)
+        return next(
+            (result.layers[model] for result in self.all(key) if model in result.layers), None
+        )

@@ -96,12 +96,15 @@ def swaps_found(data, seed):
     for name, old, piece in swapped:
         labels[name][piece] = rng.choice([i for i in range(1, max(classes) + 1) if i != old])
     predictions = {
-        e.name: next(own for role, own in e.sources.items() if model_of(role)) for e in entries
+        e.name: next(source for role, source in e.sources.items() if model_of(role))
+        for e in entries
     }
     places = batch.run(DataSet(Inputs(labels, predictions, as_is=True)), Settings(), check_labels)[
         0
     ]
-    queue = likeliest_first((place for own in places.values() for place in own), {})[:20]
+    queue = likeliest_first((place for in_sample in places.values() for place in in_sample), {})[
+        :20
+    ]
     return sum(
         any(p.sample == name and piece[int(p.place[1]), int(p.place[0])] for p in queue)
         for name, _, piece in swapped
@@ -120,7 +123,7 @@ def main(data, *seeds):
         found = batch.run(DataSet(Inputs(faulty, tiles / "predictions")), Settings(), check_labels)[
             0
         ]
-        queue = likeliest_first((place for own in found.values() for place in own), {})
+        queue = likeliest_first((place for in_sample in found.values() for place in in_sample), {})
         hits = Counter(
             kind
             for kind, name, along in faults

@@ -64,7 +64,9 @@ def test_workers_end_with_a_killed_command(tmp_path):
             time.sleep(0.02)
         process.kill()
     deadline = time.monotonic() + 20
-    while any(own.is_running() and own.status() != psutil.STATUS_ZOMBIE for own in workers):
+    while any(
+        worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers
+    ):
         assert time.monotonic() < deadline
         time.sleep(0.05)
 
@@ -153,7 +155,7 @@ print("numba.np.linalg" in sys.modules)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     words = [sys.executable, "-c", program]
     has_compiled = [subprocess.check_output(words, env=environment, cwd=ROOT) for _ in range(2)]
-    assert [own.strip() for own in has_compiled] == [b"True", b"False"]
+    assert [output.strip() for output in has_compiled] == [b"True", b"False"]
 
 
 def test_work_that_is_given_up_before_its_workers_are_killed_prints_nothing():

@@ -131,5 +131,5 @@ def test_wide_roads_are_lines_and_small_cells_are_not():
 def test_a_small_tile_of_a_road_is_not_taken_for_regions():
     road, corner, cells = np.zeros((3, 64, 64), bool)
     road[30:38] = corner[:8, :20] = cells[10:20, 10:20] = cells[40:50, 54:] = True
-    assert [is_of_lines(case_of(own)) for own in (road, corner, cells)] == [True, None, False]
+    assert [is_of_lines(case_of(mask)) for mask in (road, corner, cells)] == [True, None, False]
     assert is_of_lines(case_of(road | np.roll(road, 1, 0) | road.T | np.roll(road.T, 1, 1)))

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::inspector.NoticeWarning")
 TRUTHS, SOFT = ({f"s{i}": roads(i)[side] for i in range(6)} for side in (0, 1))
 MODELS = {
     "α-net": SOFT,
-    "<b>faint</b>": {name: own / 2 for name, own in SOFT.items()},
+    "<b>faint</b>": {name: soft / 2 for name, soft in SOFT.items()},
     "hard": TRUTHS,
 }
 SET = {"truth": TRUTHS, "models": MODELS, "as_is": True}
@@ -41,7 +41,7 @@ def test_the_test_gives_the_chance_of_so_many_wins():
 
 
 def test_models_on_different_scales_are_tested_sample_by_sample():
-    better = {name: (own + TRUTHS[name] * 0.2) / 20 for name, own in SOFT.items()}
+    better = {name: (soft + TRUTHS[name] * 0.2) / 20 for name, soft in SOFT.items()}
     result = inspector.evaluate(
         truth=TRUTHS, models={"a": SOFT, "b": better}, scores="auroc", as_is=True
     )

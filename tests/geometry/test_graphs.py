@@ -21,7 +21,10 @@ def test_kept_chains_are_rejoined_whichever_way_they_run():
     arms = [[2, 1, 0], [4, 3, 0], [0, 5, 6], [7, 8, 9, 7], [7, 10]]
     starts = np.cumsum([0, *map(len, arms)])
     path, starts = rejoined(np.concatenate(arms), starts, np.array([1, 1, 0, 1, 0], bool))
-    assert [own.tolist() for own in np.split(path, starts[1:-1])] == [[2, 1, 0, 3, 4], [7, 8, 9, 7]]
+    assert [chain.tolist() for chain in np.split(path, starts[1:-1])] == [
+        [2, 1, 0, 3, 4],
+        [7, 8, 9, 7],
+    ]
 
 
 def traced(*rows):
@@ -38,7 +41,7 @@ def test_a_free_ring_is_kept_and_a_staircase_adds_no_length():
 @pytest.mark.parametrize("seed", range(12))
 def test_with_the_same_centrelines_a_flip_does_not_move_apls(seed, monkeypatch):
     truth, soft = roads(seed)
-    lines = [morphology.thin(own) for own in (truth, soft > 0.5)]
+    lines = [morphology.thin(mask) for mask in (truth, soft > 0.5)]
     monkeypatch.setattr(networks, "thin", lambda mask, _: mask)
     scores = [
         inspector.evaluate(truth=turn(lines[0]), prediction=turn(lines[1]), radius=0)["apls"]

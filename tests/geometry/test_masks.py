@@ -61,7 +61,7 @@ def test_dilation_is_by_scikit_images_disk(shape, radius):
 
 def test_a_mask_that_is_large_enough_for_two_threads_is_packed_alike():
     values = np.random.default_rng(0).integers(0, 256, (4201, 4099), np.uint8)
-    assert np.array_equal(Bitmap.where(values, lambda own: own > 99).array(), values > 99)
+    assert np.array_equal(Bitmap.where(values, lambda value: value > 99).array(), values > 99)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -147,13 +147,13 @@ def test_two_models(view):
     second = np.where(TRUTH, 0.6, 0)
     second[:, 480:] = 0
     window = plain(view(**PAIR, compare=second, compare_threshold=0.55))
-    own = inspector.evaluate(truth=TRUTH, prediction=second, threshold=0.55)
+    alone = inspector.evaluate(truth=TRUTH, prediction=second, threshold=0.55)
     first = window.scores
-    assert first.compared == own
+    assert first.compared == alone
     row = window.parts.cards.cards["apls"].body.text.rows
     assert row == (
         ("prediction", f"{first.apls:.3f}", ""),
-        ("compare", f"{own.apls:.3f}", f"+{own.apls - first.apls:.3f}"),
+        ("compare", f"{alone.apls:.3f}", f"+{alone.apls - first.apls:.3f}"),
     )
     press(window, "W")
     assert (colour_at(window, 260, 120), colour_at(window, 500, 70)) == (
@@ -162,7 +162,7 @@ def test_two_models(view):
     )
     press(window, "W", "T")
     assert (headline(window, "apls"), colour_at(window, 260, 120)) == (
-        f"{own.apls:.3f}",
+        f"{alone.apls:.3f}",
         layers.FOUND,
     )
     press(window, "S")

@@ -243,9 +243,11 @@ def test_a_closed_window_leaves_no_qt_object_to_the_garbage_collector():
         for _ in range(3):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             gc.collect()
-        left = [own for own in gc.garbage if issubclass(type(own), QObject) and isValid(own)]
+        left = [
+            found for found in gc.garbage if issubclass(type(found), QObject) and isValid(found)
+        ]
     finally:
         gc.set_debug(0)
         gc.garbage.clear()
     assert gone() is None
-    assert [type(own).__name__ for own in left] == []
+    assert [type(found).__name__ for found in left] == []

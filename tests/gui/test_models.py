@@ -20,14 +20,17 @@ MODELS = {"gapped": SOFT, "<b>half</b>": SOFT * (np.arange(520) < 240), "whole":
 
 def test_one_picks_the_shown_model_and_the_other_or_sees_all(view):
     window = plain(view(truth=TRUTH, models=MODELS))
-    alone = {name: inspector.evaluate(truth=TRUTH, prediction=own) for name, own in MODELS.items()}
+    alone = {
+        name: inspector.evaluate(truth=TRUTH, prediction=prediction)
+        for name, prediction in MODELS.items()
+    }
     picker = window.parts.model_picker
     QTest.keyClick(picker.shown, Qt.Key.Key_End)
     assert colour_at(window, 260, 120) == FOUND
     assert headline(window, "apls") == f"{alone['whole'].apls:.3f}"
     assert [row[0] for row in window.parts.cards.cards["apls"].body.text.rows] == list(MODELS)[1:]
     window.parts.sliders.thresholds[2].box.setValue(0.7)
-    assert [own.tp > 0 for own in window.scores.models.values()] == [True, True, False]
+    assert [summary.tp > 0 for summary in window.scores.models.values()] == [True, True, False]
     press(window, "T")
     assert (picker.shown.currentText(), picker.against.currentText()) == ("<b>half</b>", "whole")
     press(window, "S")
@@ -81,14 +84,14 @@ def test_a_closed_window_frees_its_data_though_it_is_still_held(view, tmp_path):
     until(lambda: window.summary and window.session.failures.found)
     opened = window.session.opened
     held = [
-        weakref.ref(own)
-        for own in (opened.data, opened.photo, opened.sample.prediction.probability)
+        weakref.ref(part)
+        for part in (opened.data, opened.photo, opened.sample.prediction.probability)
     ]
     expected = window.scores
     del opened
     window.close()
     # A worker lets go at its next checkpoint.
-    until(lambda: gc.collect() is not None and all(own() is None for own in held))
+    until(lambda: gc.collect() is not None and all(reference() is None for reference in held))
     assert (window.scores, len(window.summary.samples)) == (expected, 2)
 
 

@@ -84,7 +84,7 @@ def test_corrected_labels_equal_the_originals_outside_the_strokes(
     )
     for folder in (labels, tmp_path):
         monkeypatch.setattr(
-            SaveLabelsDialog, "exec", lambda own, to=folder: own.path.setText(str(to)) or True
+            SaveLabelsDialog, "exec", lambda dialog, to=folder: dialog.path.setText(str(to)) or True
         )
         window.menus.by_id["save_labels"].trigger()
         until(lambda: not window.exports.worker.busy)

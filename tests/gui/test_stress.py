@@ -123,8 +123,8 @@ def test_random_use(view, tmp_path, model_count):
         for model in request.scored_models:
             assert window.session.results.scores(model) == fresh.scores(model)
             if request.prediction_of(model):
-                own = shown.models[request.model_names[model]]
-                assert fresh.scores(model).items() <= own.items()
+                summary = shown.models[request.model_names[model]]
+                assert fresh.scores(model).items() <= summary.items()
 
     memory = []
     for step in range(STEPS):

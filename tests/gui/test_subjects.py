@@ -74,7 +74,7 @@ def test_views_are_renamed_stepped_by_arrows_and_exported(view, tmp_path, monkey
     press(window, "Ctrl+D", "D", "Ctrl+D")
     window.session.views.rename("Second")
     window.session.views.move(-1)
-    assert [own.caption for own in window.session.views.all] == ["Second", ""]
+    assert [view.caption for view in window.session.views.all] == ["Second", ""]
     press(window, "P", "Right")
     assert window.session.view.sample == "a"
     press(window, "Esc")

@@ -20,7 +20,7 @@ def window(view, tmp_path):
 
 
 def captions(window):
-    return [own.caption for own in window.session.views.all]
+    return [view.caption for view in window.session.views.all]
 
 
 def test_a_removed_view_stays_away_until_it_is_restored(window, tmp_path):

@@ -93,7 +93,7 @@ def test_every_formula_works_out_to_its_value_and_one_to_the_score(key, protocol
     headline = SCORES[key].headline
     # A card of causes shows their sum, and has no headline.
     shown = SCORES[key].metrics if headline.cause else [headline]
-    assert sum(getattr(own.source(case), own.name) for own in shown) in [
+    assert sum(getattr(metric.source(case), metric.name) for metric in shown) in [
         formula.value for formula in formulas
     ]
 
@@ -135,6 +135,6 @@ def test_a_figure_of_one_sample_tells_how_far_the_set_is_read(tmp_path):
     done = []
     folder = write_set(tmp_path, "abcdefgh")
     inspector.render(
-        folder, sample="b", output=tmp_path / "b.png", progress=lambda *own: done.append(own)
+        folder, sample="b", output=tmp_path / "b.png", progress=lambda *counts: done.append(counts)
     )
     assert done == [(count, 8) for count in range(1, 9)]

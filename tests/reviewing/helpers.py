@@ -28,11 +28,11 @@ def first_version(path, verdicts=(), edits=None, **inputs):
         "settings": {"threshold": 0.4},
         "sample": "",
         "verdicts": [
-            dict(zip(("sample", "kind", "place", "verdict"), own, strict=True))
+            dict(zip(("sample", "kind", "place", "verdict"), verdict, strict=True))
             | {"class_id": 1, "note": "", "lonlat": None}
-            for own in verdicts
+            for verdict in verdicts
         ],
-        "label_edits": {name: [patch(*own)] for name, own in (edits or {}).items()},
+        "label_edits": {name: [patch(*edit)] for name, edit in (edits or {}).items()},
         "views": [],
     }
     return save(path, json.dumps(stored, indent=1))

@@ -38,9 +38,14 @@ def test_a_file_of_each_version_opens_whole(tmp_path, labels, stored):
         }
         settings = review.settings
         assert (review.sample, settings.threshold, settings.pixel_size) == ("b", 0.4, (0.3, 0.5))
-        [own] = review.verdicts
-        assert (own.sample, own.label.value, own.kind, own.place) == ("a", 2, "speck", (6.5, 7.5))
-        assert (own.verdict, own.note, own.lonlat) == ("label wrong", "=路", (3.0, 0.5))
+        [verdict] = review.verdicts
+        assert (verdict.sample, verdict.label.value, verdict.kind, verdict.place) == (
+            "a",
+            2,
+            "speck",
+            (6.5, 7.5),
+        )
+        assert (verdict.verdict, verdict.note, verdict.lonlat) == ("label wrong", "=路", (3.0, 0.5))
         [patch] = patches_of(review.corrections_of("a"), labels.data.encoding())
         assert (patch.top, patch.left, patch.adds, patch.class_id) == (2, 70, False, 2)
         assert np.array_equal(patch.region, np.eye(3))

@@ -37,13 +37,13 @@ def test_masks(seed):
 
 def streets(seed, jitter):
     """A bent grid with streets missing, loops and a ring."""
-    layout, own = np.random.default_rng(seed), np.random.default_rng([seed, jitter])
+    layout, noise = np.random.default_rng(seed), np.random.default_rng([seed, jitter])
     grid = np.mgrid[:4, :4].transpose(1, 2, 0) * 45 + layout.uniform(0, 15, (4, 4, 2))
-    grid += own.uniform(-jitter, jitter, grid.shape)
+    grid += noise.uniform(-jitter, jitter, grid.shape)
     at = {(i, j): tuple(grid[i, j].tolist()) for i in range(4) for j in range(4)}
     lines = [[at[a], at[b]] for a in at for b in ((a[0] + 1, a[1]), (a[0], a[1] + 1)) if b in at]
     ring = [(200.0 + jitter, 0.0), (240.0, 3.0), (221.0, 50.0), (200.0 + jitter, 0.0)]
-    return network(ring, *(line for line in lines if own.random() > 0.2))
+    return network(ring, *(line for line in lines if noise.random() > 0.2))
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -86,10 +86,12 @@ def test_outlines_of_a_square_and_a_dot():
 @pytest.mark.parametrize("seed", range(3))
 def test_distances_equal_a_distance_transform(seed):
     truth, soft = roads(seed)
-    a, b = (own & ~ndimage.binary_erosion(own) for own in (truth, soft > 0.5))
+    a, b = (mask & ~ndimage.binary_erosion(mask) for mask in (truth, soft > 0.5))
     there, back = (ndimage.distance_transform_edt(~x, (2, 0.5))[y] for x, y in ((a, b), (b, a)))
     found = scores(truth, soft, "outlines", pixel_size=(0.5, 2))
-    assert found.hd95 == pytest.approx(max(np.percentile(own, 95) for own in (there, back)))
+    assert found.hd95 == pytest.approx(
+        max(np.percentile(distances, 95) for distances in (there, back))
+    )
     assert found.hd95_pooled == pytest.approx(np.percentile([*there, *back], 95))
     assert found.hausdorff == pytest.approx(max(*there, *back))
 
@@ -121,7 +123,7 @@ def test_weights_far_from_any_edge_equal_a_distance_transform():
     truth = np.zeros((700, 1100), bool)
     truth[20:26, 30:200] = truth[650, 1000] = True
     depth = weights(case_of(truth, truth)).depth
-    plain = sum(ndimage.distance_transform_cdt(own, "taxicab") for own in (truth, ~truth))
+    plain = sum(ndimage.distance_transform_cdt(mask, "taxicab") for mask in (truth, ~truth))
     assert np.array_equal(depth, plain - 1)
 
 

@@ -251,4 +251,4 @@ def test_a_flag_takes_its_note_before_the_checks_have_run(start, labels):
     session.set_workspace(Workspace.REVIEW)
     session.queue.flag((30, 30))
     session.queue.keep_note("early")
-    assert [own.note for own in session.store.review.verdicts] == ["early"]
+    assert [verdict.note for verdict in session.store.review.verdicts] == ["early"]

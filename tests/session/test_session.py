@@ -112,11 +112,11 @@ def test_thumbnails_are_of_their_own_settings(start, tmp_path):
     session = start(write_set(tmp_path, "ab"))
     arguments = session.models[0], "regions", None
     wanted = [
-        Thumbnail("a", None, 64, errors_layer, arguments, Settings(threshold=own))
-        for own in (0.5, 0.1, 0.9)
+        Thumbnail("a", None, 64, errors_layer, arguments, Settings(threshold=threshold))
+        for threshold in (0.5, 0.1, 0.9)
     ]
-    for own in wanted:
-        session.thumbnails.get(own)
+    for thumbnail in wanted:
+        session.thumbnails.get(thumbnail)
     session.run()
     low, high = map(session.thumbnails.get, wanted[1:])
     assert (low != high).any()

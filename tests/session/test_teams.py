@@ -20,7 +20,7 @@ def test_two_windows_see_each_other_and_keep_both_verdicts(review, labels, tmp_p
     first.queue.judge("label wrong")
     second.queue.judge("nothing wrong")
     first.store.refresh()
-    assert [own.queue.counts["disagreement"] for own in (first, second)] == [1, 1]
+    assert [session.queue.counts["disagreement"] for session in (first, second)] == [1, 1]
     assert len(first.queue.verdicts[place]) == 2
     first.store.save_as(tmp_path / "team.json")
     second.run()
@@ -95,9 +95,9 @@ def test_random_work_in_two_windows_loses_nothing(review, labels, tmp_path, seed
             windows = {name: opened(name) for name in "ab"}
         session.run() if action != "move" else None
         confirmed |= {
-            own.id
-            for own in session.store.review.log.values()
-            if type(own).__name__ in ("Verdict", "Correction", "Undo")
+            change.id
+            for change in session.store.review.log.values()
+            if type(change).__name__ in ("Verdict", "Correction", "Undo")
         }
         assert confirmed <= opened("c").store.review.log.keys(), (step, action)
     assert len(confirmed) > 20
@@ -132,6 +132,6 @@ def test_a_lead_settles_a_disagreement_and_can_undo_that(review, labels):
         session.queue.go(place)
         session.run()
         session.queue.judge(verdict, settles=reviewer == "lead")
-    assert [own.reviewer for own in session.queue.verdicts[place]] == ["lead"]
+    assert [verdict.reviewer for verdict in session.queue.verdicts[place]] == ["lead"]
     session.corrections.undo()
     assert session.queue.counts["disagreement"] == 1

@@ -78,15 +78,15 @@ def _eliminate(
     for node in chosen:
         if degree[node] > limit:
             continue
-        own = range(start[node], start[node] + degree[node])
+        node_links = range(start[node], start[node] + degree[node])
         begin = end = first[done]
         most = used
-        for cell in own:
+        for cell in node_links:
             most += 2 * (degree[to[cell]] + limit)
         if most > len(to) or begin + limit > len(head):
             return False
         _detach(node, lists, work[0])
-        for cell in own:
+        for cell in node_links:
             if weight[cell] < np.inf:
                 head[end], span[end] = to[cell], weight[cell]
                 end += 1
@@ -113,10 +113,10 @@ def _detach(node: int, lists: Neighbours, cell_of: Array) -> None:
     grid has half the arcs. `cell_of` is (nodes,) of scratch, and is left at −1.
     """
     start, degree, _, to, weight = lists
-    own = range(start[node], start[node] + degree[node])
-    for link in own:
+    node_links = range(start[node], start[node] + degree[node])
+    for link in node_links:
         cell_of[to[link]] = link
-    for link in own:
+    for link in node_links:
         a = to[link]
         degree[a] -= 1
         last = start[a] + degree[a]
@@ -126,7 +126,7 @@ def _detach(node: int, lists: Neighbours, cell_of: Array) -> None:
             other = cell_of[to[cell]]
             if other >= 0 and weight[link] + weight[cell] <= weight[other]:
                 weight[other] = np.inf
-    for link in own:
+    for link in node_links:
         cell_of[to[link]] = -1
 
 

@@ -64,7 +64,7 @@ def count_known_pairs(first: Array, second: Array, ids: Sequence[int]) -> Array 
     places = np.full(max(ids) + 1, -1)
     places[list(ids)] = range(len(ids))
     counts = np.zeros((len(first), len(ids), len(ids)), np.int64)
-    flat = (np.ascontiguousarray(own).reshape(len(own), -1) for own in (first, second))
+    flat = (np.ascontiguousarray(labels).reshape(len(labels), -1) for labels in (first, second))
     return counts if _count_runs(next(flat), next(flat), places, counts) else None
 
 

@@ -41,9 +41,9 @@ def _flood(mask: Array, reached: Array) -> None:
             is_waiting[row, i] = False
             if not reached[row, i]:
                 continue
-            own = reached[row, i] = _whole_runs(mask[row, i], reached[row, i])
+            filled = reached[row, i] = _whole_runs(mask[row, i], reached[row, i])
             # What it touches of the word to its left, of its own, and of that to its right.
-            touched = (own << last, own | own << one | own >> one, own >> last)
+            touched = (filled << last, filled | filled << one | filled >> one, filled >> last)
             for y in range(max(0, row - 1), min(height, row + 2)):
                 for x in range(max(0, i - 1), min(words, i + 2)):
                     new = touched[x - i + 1] & mask[y, x] & ~reached[y, x]

@@ -36,7 +36,7 @@ def skeletonize(mask: Bitmap, checkpoint: Callable[[], None] = lambda: None) -> 
         checkpoint()
         count = _peel(states, steps, _erasing_halves(), half, listed, count, doomed)
         half ^= 0b11
-    return Bitmap.where(states.reshape(framed.shape)[1:-1, 1:-1], lambda own: own >= _IS_SET)
+    return Bitmap.where(states.reshape(framed.shape)[1:-1, 1:-1], lambda state: state >= _IS_SET)
 
 
 @cache

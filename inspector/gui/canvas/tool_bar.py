@@ -27,10 +27,10 @@ class ToolBar(QWidget):
         self.title = label()
         self.buttons = {}
         for tool, hint in TOOLS.items():
-            own = self.buttons[tool] = tool_button(
+            new_button = self.buttons[tool] = tool_button(
                 tool.capitalize(), f"{hint} ({TOOL_KEYS[tool]})", checkable=True
             )
-            own.clicked.connect(partial(self._choose, tool))
+            new_button.clicked.connect(partial(self._choose, tool))
         self.mode = combo(["Add", "Erase"], lambda index: tools.set_mode(adds=index == 0))
         self.mode.setToolTip("X swaps them")
         self.class_box = combo([], lambda index: tools.set_class(self.class_box.itemData(index)))
@@ -94,10 +94,10 @@ class ToolBar(QWidget):
             return
         self.title.setVisible(not is_review)
         self.title.setText("What if: a copy of the prediction")
-        for tool, own in self.buttons.items():
-            own.setVisible(is_review)
-            own.setEnabled(tools.can_use(tool))
-            own.setChecked(tool == tools.tool)
+        for tool, button in self.buttons.items():
+            button.setVisible(is_review)
+            button.setEnabled(tools.can_use(tool))
+            button.setChecked(tool == tools.tool)
         draws = tools.is_ready and tools.tool in ("line", "polygon", "fill", "brush")
         self.mode.setVisible(draws)
         self.mode.setCurrentIndex(0 if tools.adds else 1)

@@ -175,7 +175,9 @@ class OpenDialog(QDialog):
         self._look_soon.start()
 
     def _options(self) -> dict[str, Any]:
-        options = {name: own.value() for name, own in self.editors.items() if name in _OPTIONS}
+        options = {
+            name: editor.value() for name, editor in self.editors.items() if name in _OPTIONS
+        }
         options |= {name: edit.value() for name, edit in self.paths.items()}
         models = [(m.name.text(), source) for m in self.models if (source := m.path.value())]
         return options | {"models": models}

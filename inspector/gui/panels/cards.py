@@ -163,10 +163,10 @@ class Card(QWidget):
         rows = tuple(
             (
                 name,
-                shown_value(own, headline.name),
-                "" if own is baseline else _change(headline, baseline, own),
+                shown_value(model_scores, headline.name),
+                "" if model_scores is baseline else _change(headline, baseline, model_scores),
             )
-            for name, own in by_model.items()
+            for name, model_scores in by_model.items()
         )
         return rows + _columns(others, pair) if others else rows
 

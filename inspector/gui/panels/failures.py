@@ -116,7 +116,7 @@ class FailuresPanel(QWidget):
         self.status.setText(self._status())
         self._gain_names = failures.gain_names
         ranked = failures.ranked
-        largest = max((gain for own in ranked for gain in own.gains.values()), default=1)
+        largest = max((gain for failure in ranked for gain in failure.gains.values()), default=1)
         self._decimals = 3 if largest >= _SMALL_GAIN else 4
         short = {"connectivity": "conn.", PER_LENGTH: f"/{_FOR_EACH} {self._unit}"}
         titles = (short.get(name) or METRICS[name].label for name in self._gain_names)

@@ -27,7 +27,9 @@ class LossBars(QWidget):
     def show_result(self, result: Result | None, subject: str) -> None:
         card = "apls" if subject == "lines" else "errors"
         models = result.models if result else {}
-        self.by_model = {name: parts for name, own in models.items() if (parts := split(own, card))}
+        self.by_model = {
+            name: parts for name, summary in models.items() if (parts := split(summary, card))
+        }
         self.title = "Where APLS is lost"
         if result and card == "errors":
             self.title = f"Kinds of error of {result.classes.name(result.focus_class)}"

@@ -245,19 +245,19 @@ class OverviewPanel(QWidget):
             self.caption.setText(f"{order} Click one to inspect it.")
             self.grid.show_items(findings)
             return
-        rows = [own for own in (summary.samples if summary else ()) if name in own]
+        rows = [row for row in (summary.samples if summary else ()) if name in row]
         if (cell := self._cell) is not None:
-            pixels = {own.name: own.confusion.cells.get(cell, 0) for own in rows if own.confusion}
+            pixels = {row.name: row.confusion.cells.get(cell, 0) for row in rows if row.confusion}
             self._values = {
-                own: f"{pixels[own]:,} px"
-                for own in sorted(pixels, key=lambda own: -pixels[own])
-                if pixels[own]
+                sample: f"{pixels[sample]:,} px"
+                for sample in sorted(pixels, key=lambda sample: -pixels[sample])
+                if pixels[sample]
             }
             self.caption.setText(
                 f"By how much {classes.name(cell[0])} is taken for {classes.name(cell[1])}."
             )
         else:
-            rows.sort(key=lambda own: np.nan_to_num(own[name], nan=2))
-            self._values = {own.name: format_value(own[name]) for own in rows}
+            rows.sort(key=lambda row: np.nan_to_num(row[name], nan=2))
+            self._values = {row.name: format_value(row[name]) for row in rows}
             self.caption.setText(f"By {METRICS[name].label}, the worst first.")
         self.grid.show_items(list(self._values))

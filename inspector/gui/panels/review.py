@@ -149,7 +149,7 @@ class ReviewPanel(QWidget):
         title = place.kind.capitalize() if status == OPEN else f"✓ {status.capitalize()}"
         if status == DISAGREEMENT:
             title = "Reviewers disagree"
-        notes = (own.note for own in self._queue.verdicts.get(place, ()) if own.note)
+        notes = (verdict.note for verdict in self._queue.verdicts.get(place, ()) if verdict.note)
         footnote = " · ".join([f"in {place.sample}", *notes])
         return Card(title, place.size, place.text, footnote, self._session.thumbnails.get(wanted))
 
@@ -163,31 +163,33 @@ class ReviewPanel(QWidget):
         self.progress.setRange(0, len(self._session.opened.data.entries))
         self.progress.setValue(len(queue.found))
         self.status.setText(self._status())
-        judged = (f"{queue.counts[own]:,} {own}" for own in _STATUSES[1:] if queue.counts[own])
+        judged = (
+            f"{queue.counts[status]:,} {status}" for status in _STATUSES[1:] if queue.counts[status]
+        )
         set_or_hide(self.counts, " · ".join(judged))
         is_saved = store.path.exists()
         self.saved_to.setText(
             f"Saved in {store.path}" if is_saved else "Each verdict is saved at once."
         )
         lines = [
-            f"{own.reviewer or 'Someone'}: {own.verdict or 'no verdict yet'}"
-            + (f" ({own.note})" if own.note else "")
-            for own in (queue.verdicts.get(place, ()) if place else ())
+            f"{verdict.reviewer or 'Someone'}: {verdict.verdict or 'no verdict yet'}"
+            + (f" ({verdict.note})" if verdict.note else "")
+            for verdict in (queue.verdicts.get(place, ()) if place else ())
         ]
         is_disputed = place is not None and status_of(queue.verdicts[place]) == DISAGREEMENT
         self.settles.setVisible(is_disputed)
         set_or_hide(self.details, "\n".join(lines))
         is_shifted = (
             any(
-                own.tool == "shift"
-                for own in store.review.corrections_of(store.labels.id_of(place.sample))
+                correction.tool == "shift"
+                for correction in store.review.corrections_of(store.labels.id_of(place.sample))
             )
             if place
             else False
         )
         self.shift_button.setVisible(bool(place and place.shift) and not is_shifted)
-        own = queue.own_verdicts(place)
-        if (noted := (place, own[-1].note if own else "")) != self._noted:
+        my_verdicts = queue.own_verdicts(place)
+        if (noted := (place, my_verdicts[-1].note if my_verdicts else "")) != self._noted:
             self._noted = noted
             self.note.setText(noted[1])
         for verdict, each in self.buttons.items():

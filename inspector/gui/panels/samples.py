@@ -236,5 +236,5 @@ def _score_text(result: Result, summary: Summary, name: str) -> str:
     metric = METRICS[name]
     title = metric.title(result.settings) if len(result.models) == 1 else metric.label
     text = f"{title} {format_value(summary[name])}"
-    most = max(len(own.samples) for own in result.models.values())
+    most = max(len(summary.samples) for summary in result.models.values())
     return f"{text} (of {summary.counts[name]})" if summary.counts[name] < most else text

@@ -84,7 +84,9 @@ class Scatter(QWidget):
 
     def _plot(self) -> None:
         names = self._chosen_metrics()
-        xy = np.array([[self._value(own, name) for own in self._samples] for name in names], float)
+        xy = np.array(
+            [[self._value(sample, name) for sample in self._samples] for name in names], float
+        )
         known = np.flatnonzero(np.isfinite(xy).all(axis=0))
         self._plotted = [self._samples[i] for i in known.tolist()]
         is_crowded = len(known) >= _CROWD

@@ -113,7 +113,7 @@ class MainToolBar(QToolBar):
     def _fit(self) -> None:
         """Where the room runs out, buttons lose their words, from the right."""
         widgets = [self.widgetForAction(action) for action in self.actions()]
-        buttons = [own for own in widgets if isinstance(own, QToolButton)]
+        buttons = [widget for widget in widgets if isinstance(widget, QToolButton)]
         for button in buttons:
             button.setToolButtonStyle(self.toolButtonStyle())
         while buttons and self.sizeHint().width() > self.width():

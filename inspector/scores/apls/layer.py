@@ -244,18 +244,18 @@ def _pair(case: Case, role: Role, pair: Array) -> tuple[list[Mark], str]:
             amount = f"{length:,.0f} m" if length < math.inf else "none"
             label = f"route in the {side.value}"
             marks.append(Lines(label, _COLOURS[side], course, width, amount=amount))
-    own, other = lengths[role], lengths[role.other]
-    start = f"{own:,.1f} m in the {role.value}"
-    if role.other not in ends and (own < math.inf or protocol.missing_costs_all_pairs):
+    route_length, other = lengths[role], lengths[role.other]
+    start = f"{route_length:,.1f} m in the {role.value}"
+    if role.other not in ends and (route_length < math.inf or protocol.missing_costs_all_pairs):
         return marks, f"An end has no place to land in the {role.other.value}: penalty 1."
-    if own == math.inf:
+    if route_length == math.inf:
         return marks, f"No route in the {role.value}, so this pair does not count."
-    if own <= protocol.shortest_route_m:
+    if route_length <= protocol.shortest_route_m:
         return marks, f"{start}: too short to count."
     if other == math.inf:
         return marks, f"{start}, no route in the {role.other.value}: penalty 1."
-    penalty = min(1, abs(own - other) / own)
-    working = f"min(1, |{own:,.1f} − {other:,.1f}| / {own:,.1f}) = {penalty:.3f}"
+    penalty = min(1, abs(route_length - other) / route_length)
+    working = f"min(1, |{route_length:,.1f} − {other:,.1f}| / {route_length:,.1f}) = {penalty:.3f}"
     return marks, f"{start}, {other:,.1f} m in the {role.other.value}: penalty {working}."
 
 
@@ -288,13 +288,13 @@ def long_detours(case: Case, choice: Choice) -> list[tuple[Point, ...]]:
     if len(nodes) < 2:
         return []
     every = slice(None, None, 1 + len(nodes) ** 2 // _MOST_PAIRS)
-    own = routes(case, role).between(nodes[every], nodes)
+    lengths = routes(case, role).between(nodes[every], nodes)
     other = routes(case, role.other).between(places[every], places)
-    counts = (own > PROTOCOLS[case.settings.protocol].shortest_route_m) & np.isfinite(own)
-    own = np.where(counts, own, 0)
-    detour = abs(own - other) / (np.minimum(own, other) + 2 * spacing)
+    counts = (lengths > PROTOCOLS[case.settings.protocol].shortest_route_m) & np.isfinite(lengths)
+    lengths = np.where(counts, lengths, 0)
+    detour = abs(lengths - other) / (np.minimum(lengths, other) + 2 * spacing)
     worth = (
-        np.where(np.isfinite(other), detour, _LEAST_DETOUR * (1 + spacing / (spacing + own)))
+        np.where(np.isfinite(other), detour, _LEAST_DETOUR * (1 + spacing / (spacing + lengths)))
         * counts
     )
     found: list[Array] = []

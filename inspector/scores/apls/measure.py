@@ -142,7 +142,7 @@ def direction(case: Case, role: Role) -> Direction:
     / d); 1 if an end has no landing or the landings have no route. Each pair is counted from both
     of its ends. The score is 0 where just one graph is empty, and NaN where there is no pair.
     """
-    own = routes(case, role)
+    source_routes = routes(case, role)
     other = routes(case, role.other)
     at = landings(case, role)
     group = _groups(case, role)
@@ -167,7 +167,7 @@ def direction(case: Case, role: Role) -> Direction:
     what = f"{'Exact' if sources == len(landed) else 'Estimated'} APLS of {case.sample.name}"
     report = reporter(what, case.checkpoint, part=list(Role).index(role), parts=len(Role))
     total, count, cut = penalties(
-        own, at.nodes[landed], other, at.places[landed], sources, shortest, report
+        source_routes, at.nodes[landed], other, at.places[landed], sources, shortest, report
     )
     if sources == len(landed):
         loss[landed] += total
@@ -181,7 +181,7 @@ def direction(case: Case, role: Role) -> Direction:
         margin = _Z_95 * ratio(residuals.std() * len(landed), pairs) / math.sqrt(_SAMPLED) + 1e-9
     # Rounding leaves 1e-16 of penalty between equal graphs.
     score = round(1 - ratio(float(loss.sum()), float(pairs)), 12)
-    if (len(own.graph) == 0) != (len(other.graph) == 0):
+    if (len(source_routes.graph) == 0) != (len(other.graph) == 0):
         score = 0.0
     shares, *by_cause = np.array(
         [loss, unlanded, unrouted, (loss - unlanded - unrouted).clip(0)]
@@ -237,8 +237,8 @@ def _losses(case: Case, both: float) -> tuple[float, ...]:
     weight = y / (x + y) if PROTOCOLS[case.settings.protocol].harmonic and x + y else 0.5
     if math.isnan(x + y):
         weight = float(math.isnan(y))
-    missed, cut, longer = (round(weight * float(own.sum()), 12) for own in there.by_cause)
+    missed, cut, longer = (round(weight * float(losses.sum()), 12) for losses in there.by_cause)
     invented, joined, shorter = (
-        round((1 - weight) * float(own.sum()), 12) for own in back.by_cause
+        round((1 - weight) * float(losses.sum()), 12) for losses in back.by_cause
     )
     return missed, cut, invented, joined, longer + shorter
