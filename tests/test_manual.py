@@ -58,7 +58,7 @@ def test_a_command(line, monkeypatch):
         "inspector.gui.shell.app.run_until_closed", lambda window: (window.wait(), window.close())
     )
     # These tune the process, which other tests share.
-    for name in ("prepare_for_a_window", "spare_the_libraries"):
+    for name in ("prepare_for_a_window", "freeze_gc"):
         monkeypatch.setattr(f"inspector.cli.process.{name}", lambda: None)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # To be put back afterwards.
     assert main(shlex.split(line, comments=True)[1:]) == 0

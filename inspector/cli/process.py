@@ -35,7 +35,7 @@ def prepare_for_a_window() -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
 
 
-def spare_the_libraries() -> None:
+def freeze_gc() -> None:
     """Once they are loaded: going through their objects would stall a drag now and then."""
     gc.freeze()
 

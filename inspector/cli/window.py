@@ -17,7 +17,7 @@ def view(**options: Any) -> None:
         from inspector.gui.shell import app
 
         sys.excepthook = app.show_crash
-        app.once_settled(window, process.spare_the_libraries)
+        app.once_settled(window, process.freeze_gc)
         app.run_until_closed(window)
     finally:
         signal.signal(signal.SIGINT, usual)

@@ -32,7 +32,7 @@ _EDGE = 8
 _SURROUNDINGS = 20
 _NEIGHBOURING_ENDS = 80
 # More label than this adds nothing to the doubt about it.
-_TELLING_LENGTH = 70
+_LONGEST_COUNTED = 70
 
 # A probability that halves the doubt about a label.
 _FAINT_TRACE = 0.006
@@ -62,9 +62,9 @@ def _along(case: Case, run: CentrelineRun, kind: str, strength: float, text: str
 
 def unlabelled(case: Case) -> Iterator[SuspectPlace]:
     for run in _stretches(case, PREDICTION):
-        sureness = (2 * confidence(case, run.rows, run.columns) - 1).clip(0) ** 3
+        certainty = (2 * confidence(case, run.rows, run.columns) - 1).clip(0) ** 3
         # A hole in a labelled network is likelier than a road that leads nowhere.
-        evidence = sureness.sum() * (3 if len(run.contacts) > 1 else 1)
+        evidence = certainty.sum() * (3 if len(run.contacts) > 1 else 1)
         if evidence > 5:
             text = "The model is sure of {} that the label lacks."
             yield _along(case, run, "unlabelled", saturating(evidence**2, 50**2), text)
@@ -76,11 +76,11 @@ def unsupported(case: Case) -> Iterator[SuspectPlace]:
     for run in _stretches(case, TRUTH):
         # Even under trees, a real road mostly leaves a faint trace in the probabilities.
         trace = np.percentile(confidence(case, run.rows, run.columns), (25, 50)).mean()
-        sureness = 1 / (1 + trace / _FAINT_TRACE)
+        certainty = 1 / (1 + trace / _FAINT_TRACE)
         # Where the model misses the roads all around, it is the model that fails.
         box = box_around(run.rows, run.columns, _SURROUNDINGS, line.shape)
         trust = (found.array(box).sum() + 20) / (line.array(box).sum() - len(run.rows) + 20)
-        evidence = min(len(run.rows), _TELLING_LENGTH) * sureness * trust**0.5
+        evidence = min(len(run.rows), _LONGEST_COUNTED) * certainty * trust**0.5
         # A label that links two roads, or leaves the tile, is likelier meant than a dead end.
         if len(run.contacts) > 1 or not _is_inside(case, run.xy).all():
             evidence /= 2

@@ -30,7 +30,7 @@ _CELLS = 96
 _PATCHES = (128, 224, 256, 384, 512, 1024)
 _SEAM = 8
 # A seam is told of if errors are this much commoner there, among at least so many pixels.
-_TELLING_SEAM = 1.15
+_LEAST_SEAM_RATIO = 1.15
 # Rare errors come in lumps, so chance alone makes them that much commoner.
 _LEAST_EXCESS = 0.02
 _LEAST_ON_SEAMS = 5000
@@ -91,7 +91,7 @@ class Positions:
             # The true grid has the most pixels among those with such a rate.
             if (
                 near[1] >= _LEAST_ON_SEAMS
-                and on > max(_TELLING_SEAM * off, off + _LEAST_EXCESS)
+                and on > max(_LEAST_SEAM_RATIO * off, off + _LEAST_EXCESS)
                 and (on - off) * near[1] ** 0.5 > best
             ):
                 best = (on - off) * near[1] ** 0.5

@@ -66,12 +66,12 @@ def regions(case: Case) -> Iterator[SuspectPlace]:
             left, top, across, down, area = stats[i].tolist()
             rows, columns = np.nonzero(index[top : top + down, left : left + across] == i + 1)
             mean = float(confidence(case, rows + top, columns + left).mean())
-            sureness = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
-            if area > _SMALLEST_REGION and area > 3 * max(across, down) and sureness > 0.5:
+            certainty = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
+            if area > _SMALLEST_REGION and area > 3 * max(across, down) and certainty > 0.5:
                 verb = "is sure of" if role is PREDICTION else "sees nothing in"
                 text = f"The model {verb} {area:,} px, against the label."
                 x, y = centres[i].tolist()
-                strength = saturating(math.sqrt(area) * sureness, 30)
+                strength = saturating(math.sqrt(area) * certainty, 30)
                 yield suspect_place(
                     case, kind, (x, y), max(across, down) / 2, strength, text, f"{area:,} px"
                 )

@@ -98,9 +98,9 @@ class ReviewReport:
     ) -> ReviewReport:
         """As the review is now. Later work does not reach it."""
         notices = notices_of(review, labels, review.samples)
-        if strangers := [sample for sample in review.samples if sample not in labels.entries]:
+        if unknown_samples := [sample for sample in review.samples if sample not in labels.entries]:
             notices.append(
-                f"The review has work on {first_few(strangers)}, which these labels lack."
+                f"The review has work on {first_few(unknown_samples)}, which these labels lack."
             )
         verdicts = {sample: review.verdicts_of(sample) for sample in review.samples}
         return cls(labels, settings, dict(found), verdicts, corrections_in(review, labels), notices)

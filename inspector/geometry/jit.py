@@ -10,12 +10,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _lock = threading.RLock()
 
 
-def _forgiving_cache(function: Callable[..., Any]) -> Any:
+def _fault_tolerant_cache(function: Callable[..., Any]) -> Any:
     """What `enable_caching` would make, except that a damaged or unwritable one is done without."""
     from numba.core.caching import FunctionCache
     from numba.core.runtime import rtsys
 
-    class ForgivingCache(FunctionCache):
+    class FaultTolerantCache(FunctionCache):
         def load_overload(self, signature: Any, context: Any) -> Any:
             # Numba's own first loads the whole compiler, which takes 0.2 s and 40 MB. Compiled
             # code needs only the runtime.
@@ -31,7 +31,7 @@ def _forgiving_cache(function: Callable[..., Any]) -> Any:
             with suppress(Exception):
                 super().save_overload(*arguments)
 
-    return ForgivingCache(function)
+    return FaultTolerantCache(function)
 
 
 class _Kernel:
@@ -50,7 +50,7 @@ class _Kernel:
                 compiler = numba.njit(nogil=True, error_model="numpy", **self._options)
                 compiled = compiler(self._function)
                 with suppress(RuntimeError):  # No folder is writable: compile on every launch.
-                    compiled._cache = _forgiving_cache(self._function)
+                    compiled._cache = _fault_tolerant_cache(self._function)
                 # Only now, or another thread could call it with no cache, and compile it anew.
                 self._compiled = compiled
         return self._compiled

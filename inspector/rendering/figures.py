@@ -30,7 +30,7 @@ from inspector.session.view_results import ViewResults
 
 _GUTTER = 6
 _LONGER_SIDE = 800
-# A picture's share of that, by the number of pictures abreast.
+# A picture's share of that, by the number of pictures side by side.
 _SHARES = {1: 1, 2: 0.75}
 _SHARE_OF_MANY = 0.55
 _SHORTEST_SIDE = 200

@@ -17,7 +17,7 @@ def paint_legend(painter: QPainter, room: QRectF, marks: Sequence[Mark]) -> None
     amounts = [
         format_value(m.amount) if isinstance(m.amount, int) else m.amount or "" for m in marks
     ]
-    # Digits count as noughts, so that the plate holds still while the numbers run.
+    # Digits count as zeros, so that the plate holds still while the numbers run.
     width = 44 + max(
         width_of(mark.label, 12) + (width_of("0" * len(amount), 12) + 8 if amount else 0)
         for mark, amount in zip(marks, amounts, strict=True)

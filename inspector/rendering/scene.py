@@ -154,7 +154,7 @@ def shown_value(scores: Scores, name: str) -> str:
 
 
 def columns_for(count: int) -> int:
-    """How many pictures stand abreast."""
+    """How many pictures stand side by side."""
     return count if count <= 3 else math.ceil(math.sqrt(count))
 
 

@@ -158,8 +158,10 @@ def save_corrected(
     if labels.root and folder.exists() and folder.resolve().is_relative_to(labels.root):
         raise InputError(f"{folder} holds the originals; choose another folder.")
     sources = (source for entry in data.entries for source in entry.sources.values())
-    homes = {source.parent for source in sources if isinstance(source, Path)}
-    if folder.exists() and any(home.exists() and folder.samefile(home) for home in homes):
+    source_folders = {source.parent for source in sources if isinstance(source, Path)}
+    if folder.exists() and any(
+        other.exists() and folder.samefile(other) for other in source_folders
+    ):
         raise InputError(f"{folder} holds some of the set's inputs; choose another folder.")
     patches = settled_patches(data, corrections, checkpoint)
     chosen = data.labelled if data.inputs.ids is None else data.entries

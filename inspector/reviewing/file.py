@@ -302,17 +302,17 @@ class ReviewFile:
         self._seen = self._stat()
         self._note_tail(end - len(mark), mark + text)
 
-    def hand_over(self, heir: ReviewFile) -> None:
-        """Gives `heir` all that is here, and sends whoever has this file open after it."""
+    def hand_over(self, target: ReviewFile) -> None:
+        """Gives `target` all that is here, and sends whoever has this file open after it."""
 
-        def last_words() -> list[AnyChange]:
-            if self.path == heir.path:
+        def final_entries() -> list[AnyChange]:
+            if self.path == target.path:
                 return []
-            heir.change(lambda: self.review.work_missing_from(heir.review))
-            heir.by_others |= self.by_others
-            return [Moved(path=relative(heir.path, self.path)["path"])]
+            target.change(lambda: self.review.work_missing_from(target.review))
+            target.by_others |= self.by_others
+            return [Moved(path=relative(target.path, self.path)["path"])]
 
-        self.change(last_words)
+        self.change(final_entries)
 
 
 def existing_review(path: Path, labels: Labels | None = None) -> ReviewFile:

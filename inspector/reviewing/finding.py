@@ -47,10 +47,10 @@ def review_of(labels: Labels, others: Collection[Path] = ()) -> ReviewFile:
     ]
     for stem, path in moved.items():
         candidates.append(path if path.is_file() else own_folder() / f"{stem}.json")
-    shunned = {os.path.realpath(path) for path in others}
-    beside = [path for path in _beside(labels.root) if os.path.realpath(path) not in shunned]
+    excluded = {os.path.realpath(path) for path in others}
+    beside = [path for path in _beside(labels.root) if os.path.realpath(path) not in excluded]
     found = _opened(candidates, labels)
-    found += [heir for file in found if (heir := _renamed(file, labels))]
+    found += [target for file in found if (target := _renamed(file, labels))]
     # A file that was saved beside the data has moved with it. One of another name may be a
     # colleague's, so serves only where there is nothing else.
     names = {"review.json", *(Path(file.review.moved_to).name for file in found)}
@@ -248,19 +248,19 @@ def save_as(file: ReviewFile, path: Path) -> ReviewFile:
     assert file.labels is not None
     if path.exists():
         raise InputError(f"{path} exists and may hold other work; choose a new name.")
-    heir = ReviewFile(path, file.labels)
+    target = ReviewFile(path, file.labels)
     review = file.review
-    heir.change(
+    target.change(
         lambda: [
-            *heir.position(review.settings, review.sample),
+            *target.position(review.settings, review.sample),
             *review.changes_of_views,
-            *review.work_missing_from(heir.review),
+            *review.work_missing_from(target.review),
         ]
     )
     # The old file may be one that cannot be written, which is a reason to save it elsewhere.
     with suppress(InputError):
-        file.hand_over(heir)
+        file.hand_over(target)
     if not is_in_own_folder(file):
         with suppress(InputError):
-            ReviewFile(new_path(file.labels), file.labels).hand_over(heir)
-    return heir
+            ReviewFile(new_path(file.labels), file.labels).hand_over(target)
+    return target

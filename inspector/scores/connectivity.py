@@ -101,13 +101,13 @@ def ceiling(case: Case) -> Tally:
 def _kinds(case: Case) -> list[tuple[str, Colour, Array, float]]:
     """Name, colour, which segments, and how wide they are drawn."""
     is_broken = broken(case, PREDICTION)
-    hopeless = broken(case, TRUTH)
+    is_broken_in_truth = broken(case, TRUTH)
     kinds = [
         ("connected", layers.FOUND, ~is_broken, 2.0),
-        ("broken", layers.MISSED, is_broken & ~hopeless, 3.0),
+        ("broken", layers.MISSED, is_broken & ~is_broken_in_truth, 3.0),
     ]
-    if (is_broken & hopeless).any():
-        kinds.insert(1, (OFF_THE_TRUTH, layers.NEUTRAL, is_broken & hopeless, 2.0))
+    if (is_broken & is_broken_in_truth).any():
+        kinds.insert(1, (OFF_THE_TRUTH, layers.NEUTRAL, is_broken & is_broken_in_truth, 2.0))
     return kinds
 
 

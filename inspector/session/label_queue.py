@@ -203,7 +203,7 @@ class LabelQueue(Job):
                 lambda _: [likeliest_first(places[start:], judged)], apply, delay_seconds=0.3
             )
 
-    def can_say(self, verdict: str) -> bool:
+    def can_give_verdict(self, verdict: str) -> bool:
         is_possible = bool(self.state.models) or verdict != "model wrong"
         return self.is_wanted and self.current is not None and is_possible
 
@@ -258,7 +258,7 @@ class LabelQueue(Job):
             v for v in verdicts if v.reviewer in mine and v.id not in self._store.file.by_others
         ]
 
-    def _say(
+    def _record_verdict(
         self, place: SuspectPlace, verdict: Any, note: str, settles: bool = False
     ) -> Verdict | None:
         opened = self.state.opened
@@ -291,16 +291,16 @@ class LabelQueue(Job):
             (my_verdicts[-1].verdict, my_verdicts[-1].note) if my_verdicts else ("", "")
         )
         if self.current and note != old_note:
-            self._say(self.current, verdict, note)
+            self._record_verdict(self.current, verdict, note)
 
     def judge(self, verdict: str, note: str = "", settles: bool = False) -> None:
         """A verdict that `settles` a place replaces those of the other reviewers too."""
         place = self.current
-        if place is None or not self.can_say(verdict):
+        if place is None or not self.can_give_verdict(verdict):
             return
         if place.sample != self.state.opened.sample.name:
             self.go(place)  # A verdict is only for a place that is on show.
-        elif self._say(place, verdict, note, settles):
+        elif self._record_verdict(place, verdict, note, settles):
             self._advance()
             self._learn()
 
@@ -316,7 +316,7 @@ class LabelQueue(Job):
         text = "Flagged by a reviewer."
         place = SuspectPlace(case.sample.name, class_id, "flagged", point, _FLAG_REACH, 1, text)
         self.found.setdefault(place.sample, {})  # The checks may not have come to it yet.
-        if verdict := self._say(place, "", ""):
+        if verdict := self._record_verdict(place, "", ""):
             self.current = self._place_of(verdict)
             self._ring()
             self.changed.emit()

@@ -42,9 +42,9 @@ class Picking:
 
     def click(self, point: Point, layers: Sequence[str]) -> None:
         """It goes to the last of the picture's `layers` that takes clicks."""
-        takers = [key for key in layers if key in SCORES and SCORES[key].clicks]
-        if takers:
-            key = takers[-1]
+        clickable = [key for key in layers if key in SCORES and SCORES[key].clicks]
+        if clickable:
+            key = clickable[-1]
             clicks = self._clicks(key)
             is_full = len(clicks) >= SCORES[key].clicks
             self._state.choose(key, clicks=(point,) if is_full else (*clicks, point))

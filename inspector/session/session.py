@@ -78,11 +78,11 @@ class Session(ViewState):
         for job in (self.set_scores, self.overview, self.queue, self.corrected_scores):
             self.watch.rewritten.connect(job.restart)
         self.watch.rewritten.connect(self.thumbnails.forget)
-        self.tools.changed.connect(self._hold_still)
+        self.tools.changed.connect(self._stop_queue_leading)
         self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
         self.tools.flagged.connect(self.queue.flag)
         self.data_changed.connect(self._note_recent)
-        self.data_changed.connect(self._tell_of_the_review)
+        self.data_changed.connect(self._announce_review)
         self.sample_changed.connect(self._drop_ring)
 
     def begin(self, review: Path | None = None) -> None:
@@ -169,12 +169,12 @@ class Session(ViewState):
         if inputs.labels_path is not None and not self.is_demo:
             remember(self.preferences, inputs.given())
 
-    def _tell_of_the_review(self) -> None:
+    def _announce_review(self) -> None:
         review = self.store.review
         if (review.verdicts or review.corrected_samples) and not self.store.is_in_use:
             self.remarked.emit("These labels have a review. Ctrl+R takes it up again.")
 
-    def _hold_still(self) -> None:
+    def _stop_queue_leading(self) -> None:
         if self.tools.tool:
             self.queue.stop_leading()
 

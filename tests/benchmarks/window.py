@@ -16,7 +16,7 @@ def view(**options):
     window = inspector.view(**options, block=False)
     from inspector.gui.shell import app
 
-    app.once_settled(window, process.spare_the_libraries)
+    app.once_settled(window, process.freeze_gc)
     return window
 
 

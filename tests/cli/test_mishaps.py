@@ -141,8 +141,8 @@ import sys, threading, time
 import numpy as np
 from inspector.geometry import jit
 from inspector.geometry.raster.bitmap import Bitmap
-make_cache = jit._forgiving_cache
-jit._forgiving_cache = lambda function: time.sleep(0.3) or make_cache(function)
+make_cache = jit._fault_tolerant_cache
+jit._fault_tolerant_cache = lambda function: time.sleep(0.3) or make_cache(function)
 import numba
 dilate = lambda: Bitmap.where(np.eye(3)).dilated(1)
 first = threading.Thread(target=dilate)

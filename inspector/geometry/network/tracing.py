@@ -23,7 +23,7 @@ from inspector.geometry.raster.bitmap import Bitmap
 SHORTEST_DEAD_END = 10  # px
 SIMPLIFICATION = 1.0  # px
 # Less than two pixels' squared distances from the centre can differ by.
-_A_LITTLE = 0.01
+_TIE_BREAK = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +177,7 @@ def _simplify(
                 if squared <= farthest + (EPSILON if worst < 0 else -EPSILON):
                     continue
                 x, y = points[i, 0] - centre[0], points[i, 1] - centre[1]
-                out = x * x + y * y + _A_LITTLE * abs(t - 0.5)
+                out = x * x + y * y + _TIE_BREAK * abs(t - 0.5)
                 if (
                     squared > farthest + EPSILON
                     or out < innermost - EPSILON

@@ -17,22 +17,22 @@ def thin(mask: Bitmap, checkpoint: Callable[[], None] = lambda: None) -> Bitmap:
     height, words = mask.words.shape
     padded = np.zeros((height + 2, words + 2), np.uint64)
     padded[1:-1, 1:-1] = mask.words
-    doomed = np.zeros((2, words), np.uint64)
+    to_erase = np.zeros((2, words), np.uint64)
     changed_in = np.zeros(height + 2, np.int64)
     turns = 1 + _WORDS_IN_A_CALL // padded.size
     turn = 0
     while turn < changed_in.max() + 2:
         checkpoint()
-        _thin(padded, doomed, changed_in, turn, turn + turns)
+        _thin(padded, to_erase, changed_in, turn, turn + turns)
         turn += turns
     return Bitmap(padded[1:-1, 1:-1].copy(), mask.width)
 
 
 @kernel
-def _thin(image: Array, doomed: Array, changed_in: Array, turn: int, last_turn: int) -> None:
+def _thin(image: Array, to_erase: Array, changed_in: Array, turn: int, last_turn: int) -> None:
     """Thins `image` in place after `turn`, until two turns in a row erase nothing or `last_turn`.
 
-    `image` is (height + 2, words + 2) uint64, packed and framed with zeros. `doomed` is (2, words)
+    `image` is (height + 2, words + 2) uint64, packed and framed with zeros. `to_erase` is (2, words)
     of scratch: the pixels to erase in this row and the one before. `changed_in` has, for each row,
     the last turn that changed it. An empty image takes two turns.
     """
@@ -77,11 +77,11 @@ def _thin(image: Array, doomed: Array, changed_in: Array, turn: int, last_turn: 
                     # G3: the two halves of a round peel opposite sides.
                     g3 = ~(first_half & (a | ~se) & e | ~first_half & (c | ~nw) & w)
                     gone = here & g1 & g2 & g3
-                    doomed[now, i] = gone
+                    to_erase[now, i] = gone
                     found |= gone
             # The row above is erased only now, because this row had to see it unchanged.
             if waiting:
                 for i in range(words):
-                    image[row - 1, i + 1] &= ~doomed[before, i]
+                    image[row - 1, i + 1] &= ~to_erase[before, i]
                 changed_in[row - 1] = last_change = turn
             waiting = found != 0

@@ -36,10 +36,10 @@ class Banner(QWidget):
         session.failed.connect(self.say)
         session.noticed.connect(self.say)
         session.remarked.connect(self._drop_error)
-        session.data_changed.connect(self._start_afresh)
+        session.data_changed.connect(self._reset)
         session.sample_changed.connect(self._show_notices)
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self.hide()
         self._notices = ()
 

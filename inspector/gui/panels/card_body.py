@@ -22,14 +22,14 @@ _GUTTER = 14
 _DOT = 6
 # A smaller part would read 0.000.
 _LEAST_NAMED = 0.0005
-_NOUGHTS = str.maketrans("123456789", "0" * 9)
+_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 _TEXTS_MEASURED = 64
 
 
 @dataclass(frozen=True)
 class CardText:
     parts: tuple[Quantity, ...] = ()
-    # A label and one or more columns of text; short rows go two abreast.
+    # A label and one or more columns of text; short rows go side by side.
     rows: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
     is_pending: bool = False
@@ -55,7 +55,7 @@ class CardBody(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._width_of = lru_cache(_TEXTS_MEASURED)(self.fontMetrics().horizontalAdvance)
 
-    def _is_abreast(self) -> bool:
+    def _has_two_columns(self) -> bool:
         half = self.width() / 2 - 12
         rows = self.text.rows
         return all(len(r) == 2 and self._width_of(f"{r[0]}0.000") <= half for r in rows)
@@ -67,7 +67,7 @@ class CardBody(QWidget):
             self.update()
 
     def _fit(self) -> None:
-        self._across = 2 if self._is_abreast() else 1
+        self._across = 2 if self._has_two_columns() else 1
         self._labels = self._part_boxes()
         height = (math.ceil(len(self.text.rows) / self._across) + len(self.text.notes)) * self._line
         height += self._parts_height()
@@ -125,8 +125,8 @@ class CardBody(QWidget):
         for part in (
             part for part in self.text.parts if part.symbol and part.value >= _LEAST_NAMED
         ):
-            # Digits count as noughts, so that the labels hold still while the numbers run.
-            width = _DOT + 4 + self._width_of(_part_text(part).translate(_NOUGHTS))
+            # Digits count as zeros, so that the labels hold still while the numbers run.
+            width = _DOT + 4 + self._width_of(_part_text(part).translate(_DIGITS_TO_ZERO))
             if left and left + width > self.width():
                 left, top = 0, top + self._line
             boxes.append((part, QRectF(left, _BAR_HEIGHT + top, width + 2, self._line)))

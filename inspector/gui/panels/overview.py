@@ -87,7 +87,7 @@ class OverviewPanel(QWidget):
         for event in (session.overview.changed, session.set_scores.changed, session.settled):
             event.connect(self._show)
         session.thumbnails.changed.connect(self.grid.viewport().update)
-        session.data_changed.connect(self._start_afresh)
+        session.data_changed.connect(self._reset)
 
     def _pictures(self) -> QWidget:
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -107,7 +107,7 @@ class OverviewPanel(QWidget):
         pictures.setLayout(column(head, self.caption, (self.grid, 1), margin=8))
         return pictures
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         session = self._session
         classes = session.opened.encoding.classes
         self._cell = None

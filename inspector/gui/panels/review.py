@@ -193,7 +193,7 @@ class ReviewPanel(QWidget):
             self._noted = noted
             self.note.setText(noted[1])
         for verdict, each in self.buttons.items():
-            each.setEnabled(queue.can_say(verdict))
+            each.setEnabled(queue.can_give_verdict(verdict))
         self._show_scores()
 
     def _show_scores(self) -> None:

@@ -80,7 +80,7 @@ class SamplesPanel(QWidget):
             self._session.request.cards,
             view.model,
             view.against,
-            self._telling,
+            self._key_metrics,
         )
         if state != self._shown_for:
             self._shown_for = state
@@ -141,7 +141,7 @@ class SamplesPanel(QWidget):
             self._open(names[(names.index(current) + by) % len(names) if current in names else 0])
 
     @property
-    def _telling(self) -> tuple[str, str]:
+    def _key_metrics(self) -> tuple[str, str]:
         """The two scores that tell most of this subject."""
         pairs = {"apls": ("iou", "apls"), "miou": ("miou", "accuracy"), "iou": ("iou", "recall")}
         return pairs[self._session.leading_metric]
@@ -151,7 +151,7 @@ class SamplesPanel(QWidget):
         # The two that tell most come first, for where the panel is narrow.
         headlines = (metric.name for metric in session.request.headlines.values())
         columns = []
-        for metric in dict.fromkeys([*self._telling, *headlines, "miou"]):
+        for metric in dict.fromkeys([*self._key_metrics, *headlines, "miou"]):
             columns += [Column(metric, model) for model in session.models]
             if len(session.models) > 1:
                 baseline, later = (session.models[model] for model in session.request.pair)
@@ -191,7 +191,7 @@ class SamplesPanel(QWidget):
         self._show_summary()
         self.scatter.setVisible(self._scores.is_a_set and bool(data.models))
         self.scatter.show_samples(
-            samples, self._session.request.metric_names, self._telling, bool(self._scores.fresh)
+            samples, self._session.request.metric_names, self._key_metrics, bool(self._scores.fresh)
         )
         self._mark_current(reveal=False)
 
@@ -214,7 +214,7 @@ class SamplesPanel(QWidget):
         details = []
         for model, summary in result.models.items():
             texts = {name: _score_text(result, summary, name) for name in summary}
-            both = " · ".join(texts[name] for name in self._telling)
+            both = " · ".join(texts[name] for name in self._key_metrics)
             if len(result.models) == 1:
                 lines.append(both)
             else:

@@ -43,7 +43,7 @@ class Exports:
         self._session = session
         self._grid = grid
         self.worker = worker
-        self._say = session.remarked.emit
+        self._show_message = session.remarked.emit
         self._options = FigureOptions()
         self._folder: Path | None = None
 
@@ -73,10 +73,10 @@ class Exports:
     ) -> None:
         if self.worker.busy:
             raise InputError("The last export is still being written.")
-        self._say("Exporting…")
+        self._show_message("Exporting…")
         self.worker.submit(
             lambda check: [work(check)],
-            lambda result: self._say(str(done(result))),
+            lambda result: self._show_message(str(done(result))),
             lambda error: self._session.failed.emit(error, attempt),
         )
 
@@ -139,7 +139,7 @@ class Exports:
         message = "The command is on the clipboard."
         if request.is_edited:
             message += " It cannot hold the edits; a saved view does."
-        self._say(message)
+        self._show_message(message)
 
     def scores(self) -> None:
         opened = self._session.opened
@@ -213,4 +213,4 @@ class Exports:
     def review_as(self) -> None:
         path = self._ask_path("review", [".json"])
         if path and self._session.store.save_as(path):
-            self._say(f"The review is now kept in {path}")
+            self._show_message(f"The review is now kept in {path}")

@@ -55,7 +55,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(demo.RESOURCES / "icon.svg")))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._last_scores: Callable[[], Result] | None = None
-        self._owes_settled = False
+        self._is_signal_pending = False
         self._closes_after_export = False
 
         self._pool = WorkerPool(self)
@@ -73,7 +73,7 @@ class Window(QMainWindow):
         refresher.timeout.connect(self._follow_the_disk)
         refresher.start()
         session.sample_changed.connect(self._show_title)
-        session.settled.connect(self._owe_settled)
+        session.settled.connect(self._request_settled_signal)
         self.parts.grid.rendered.connect(self._live.note_drawn)
         self.parts.grid.rendered.connect(self._announce_settled)
         self.exports.worker.finished.connect(self._follow_export)
@@ -125,8 +125,8 @@ class Window(QMainWindow):
     def _is_settled(self) -> bool:
         return self.session.is_settled and self.parts.grid.is_rendered
 
-    def _owe_settled(self) -> None:
-        self._owes_settled = True
+    def _request_settled_signal(self) -> None:
+        self._is_signal_pending = True
         self._announce_settled()
 
     def _announce_settled(self) -> None:
@@ -136,8 +136,8 @@ class Window(QMainWindow):
         for _ in range(_LAYOUT_ROUNDS):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         QCoreApplication.sendPostedEvents(self, QEvent.Type.UpdateRequest)
-        if self._owes_settled:
-            self._owes_settled = False
+        if self._is_signal_pending:
+            self._is_signal_pending = False
             self.settled.emit()
 
     def _show_title(self) -> None:

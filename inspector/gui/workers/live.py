@@ -37,7 +37,7 @@ class LiveResults(QObject):
         self._workers = {
             pace: pool.create(f"{pace} scores", grace_seconds=_GRACE_SECONDS) for pace in PACES
         }
-        self._is_owed = False
+        self._is_request_pending = False
         # Set once a picture has been drawn since the last request went out.
         self._drawn = threading.Event()
         self._show_soon = single_shot(self, 0, state.results_changed.emit)
@@ -61,14 +61,14 @@ class LiveResults(QObject):
         self._drawn.set()
 
     def _cancel(self) -> None:
-        self._is_owed = True
+        self._is_request_pending = True
         for worker in self._workers.values():
             worker.cancel()
 
     def _follow(self) -> None:
         self._idle.clear()
         self._rest_soon.stop()
-        self._is_owed = True
+        self._is_request_pending = True
         if not self._throttle.isActive():
             self._throttle.start(0)  # Changes made in one go are worked out once.
         self._expect_delay()
@@ -78,9 +78,9 @@ class LiveResults(QObject):
             self._overdue_soon.start()
 
     def _submit(self) -> None:
-        if not self._is_owed:
+        if not self._is_request_pending:
             return
-        self._is_owed = False
+        self._is_request_pending = False
         request = self._state.request
         is_first = not self._state.results.all()
         has_optional = any(SCORES[key].optional for key in request.cards)
@@ -112,7 +112,7 @@ class LiveResults(QObject):
     def _check_done(self) -> None:
         if any(worker.busy for worker in self._workers.values()):
             return
-        if self._is_owed:
+        if self._is_request_pending:
             self._throttle.start(0)
             return
         if self._state.loading is None:

@@ -198,14 +198,14 @@ def apls(case: Case) -> Apls:
     there, back = direction(case, TRUTH), direction(case, PREDICTION)
     both = harmonic_mean(there.score, back.score)
     # How far the mean moves with each direction, for the margin of an estimate.
-    pulls = [
+    slopes = [
         2 * ratio(d.score, there.score + back.score) ** 2 if both else 1 for d in (back, there)
     ]
     if not PROTOCOLS[case.settings.protocol].harmonic:
-        pulls = [0.5, 0.5]
+        slopes = [0.5, 0.5]
         if not math.isnan(there.score + back.score):
             both = (there.score + back.score) / 2
-    margin = math.hypot(pulls[0] * there.margin, pulls[1] * back.margin)
+    margin = math.hypot(slopes[0] * there.margin, slopes[1] * back.margin)
     notice = _inner_square(case)[2]
     return Apls(
         both,
