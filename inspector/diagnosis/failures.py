@@ -32,7 +32,7 @@ _LIKELIEST = 5
 _TOGETHER = 1.3
 
 
-class Progress(NamedTuple):
+class PartialListing(NamedTuple):
     failures: list[Failure]
     # How many are still to be measured.
     left: int
@@ -71,11 +71,13 @@ def measured(case: Case, failure: Failure) -> Failure:
     )
 
 
-def listing(case: Case, kind: str = "auto", most_measured: int | None = None) -> Iterator[Progress]:
+def listing(
+    case: Case, kind: str = "auto", most_measured: int | None = None
+) -> Iterator[PartialListing]:
     """The whole list, again and again as estimates give way to measured gains."""
     found = find(case, kind)
     if not found or not can_edit(case):
-        yield Progress(found, 0)
+        yield PartialListing(found, 0)
         return
     if found[0].run:
         gains = apls_gains(case, found)
@@ -95,8 +97,8 @@ def listing(case: Case, kind: str = "auto", most_measured: int | None = None) ->
     for done, i in enumerate(waiting, 1):
         found[i] = measured(case, found[i])
         if _LIKELIEST <= done < len(waiting):
-            yield Progress(list(found), len(waiting) - done)
-    yield Progress(found, 0)
+            yield PartialListing(list(found), len(waiting) - done)
+    yield PartialListing(found, 0)
 
 
 def _with_groups(case: Case, found: list[Failure]) -> list[Failure]:

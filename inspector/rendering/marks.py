@@ -35,7 +35,7 @@ Fill = tuple[Bitmap, Colour, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
+class Primitive:
     """Round-ended lines in device pixels. Without length they are discs, or with a hole, rings."""
 
     # Or a mask of the sample's pixels, to run along.
@@ -111,7 +111,7 @@ def paint_fills(painter: QPainter, filled: Sequence[Fill], view: Viewport, style
     _draw_codes(painter, left, top, codes, table)
 
 
-def rasterise(canvas: Array, found: Sequence[Stroke], view: Viewport) -> None:
+def rasterise(canvas: Array, found: Sequence[Primitive], view: Viewport) -> None:
     for each in found:
         colour = _argb(each.colour)
         if isinstance(each.segments, Bitmap):
@@ -122,20 +122,20 @@ def rasterise(canvas: Array, found: Sequence[Stroke], view: Viewport) -> None:
             stroke(canvas, each.segments, each.width, colour, each.hole)
 
 
-def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
+def primitives(mark: Mark, view: Viewport, vector: bool) -> Iterator[Primitive]:
     # Marks shrink a little as the view widens, so that they do not bury the picture.
     zoom = view.scale / view.unit
     size = view.unit * view.boldness * min(1.5, max(0.4, zoom**0.35))
     if isinstance(mark, Centreline) and is_stroked(mark, view, vector):
         width = max(mark.width * size, min(view.scale, mark.width * 2 * view.unit), 1)
-        yield Stroke(mark.mask, width, mark.colour)
+        yield Primitive(mark.mask, width, mark.colour)
     elif isinstance(mark, Lines):
-        yield Stroke(view.to_device(mark.segments), max(mark.width * size, 1), mark.colour)
+        yield Primitive(view.to_device(mark.segments), max(mark.width * size, 1), mark.colour)
     elif isinstance(mark, Ticks) and zoom > 0.6:
         xy, seen = _in_view(mark.xy, view)
         across = mark.directions[seen][:, ::-1] * (1, -1)
         across = across * (3.5 * size + view.scale / 2) / np.hypot(*across.T).clip(1e-9)[:, None]
-        yield Stroke(np.hstack([xy - across, xy + across]), 1.1 * size, mark.colour)
+        yield Primitive(np.hstack([xy - across, xy + across]), 1.1 * size, mark.colour)
     elif isinstance(mark, Dots):
         diameter = mark.diameter * max(size, 0.6 * view.unit)
         points = np.tile(_with_room(_in_view(mark.xy, view)[0], view), 2)
@@ -145,8 +145,8 @@ def strokes(mark: Mark, view: Viewport, vector: bool) -> Iterator[Stroke]:
             hole = max(diameter - 4 * max(size, 0.7 * view.unit), 0.3 * diameter)
         # A red ring would be lost on a red line, so its middle is dark.
         is_open = mark.hollow and mark.colour != MISSED
-        yield Stroke(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if is_open else 0)
-        yield Stroke(points, diameter, mark.colour, hole)
+        yield Primitive(points, diameter + rim, _OUTLINE, max(hole - rim, 0.1) if is_open else 0)
+        yield Primitive(points, diameter, mark.colour, hole)
 
 
 def _in_view(xy: Array, view: Viewport) -> tuple[Array, Array]:
@@ -183,7 +183,7 @@ def _links_in_view(mask: Bitmap, view: Viewport) -> Array:
     return xy[np.concatenate([line.links.ravel(), alone.repeat(2)])].reshape(-1, 4)
 
 
-def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
+def paint_vectors(painter: QPainter, each: Primitive, view: Viewport) -> None:
     segments = each.segments
     if isinstance(segments, Bitmap):
         segments = _links_in_view(segments, view)
@@ -197,7 +197,7 @@ def paint_vectors(painter: QPainter, each: Stroke, view: Viewport) -> None:
         _paint_path(painter, each, segments[start : start + _SEGMENTS_IN_A_PATH])
 
 
-def _paint_path(painter: QPainter, each: Stroke, segments: Array) -> None:
+def _paint_path(painter: QPainter, each: Primitive, segments: Array) -> None:
     lines = QPainterPath()
     discs = QPainterPath()
     last = None

@@ -72,7 +72,7 @@ class Picture:
         painter.save()
         self._paint_rasters(painter, scene, view, vector=True)
         for mark in _marks_of(scene):
-            for each in marks.strokes(mark, view, vector=True):
+            for each in marks.primitives(mark, view, vector=True):
                 marks.paint_vectors(painter, each, view)
         if right := _right_of_the_swipe(painter, scene, view):
             self.paint_vectors(painter, right, view)
@@ -115,7 +115,7 @@ class Picture:
             self._paint_rasters(painter, scene, view, vector=False)
 
     def _add_lines(self, added: list[Mark], view: Viewport) -> None:
-        strokes = [each for mark in added for each in marks.strokes(mark, view, vector=False)]
+        strokes = [each for mark in added for each in marks.primitives(mark, view, vector=False)]
         if strokes and not self._has_lines:
             self._has_lines = True
             if self._lines.shape != (view.height, view.width):

@@ -23,7 +23,7 @@ class Change(Struct, frozen=True, kw_only=True, tag=str.lower):
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
-class Work(Change, frozen=True, kw_only=True):
+class SampleChange(Change, frozen=True, kw_only=True):
     """What a reviewer did to one sample. It can be undone."""
 
     # `Entry.id`, and the digest that its truth had.
@@ -35,7 +35,7 @@ class Work(Change, frozen=True, kw_only=True):
     replaces: tuple[str, ...] = ()
 
 
-class Verdict(Work, frozen=True, kw_only=True):
+class Verdict(SampleChange, frozen=True, kw_only=True):
     label: WrittenClass
     kind: str
     place: tuple[Coordinate, Coordinate]
@@ -56,7 +56,7 @@ class Stroke(Struct, frozen=True):
     bits: bytes
 
 
-class Correction(Work, frozen=True, kw_only=True):
+class Correction(SampleChange, frozen=True, kw_only=True):
     tool: str
     strokes: tuple[Stroke, ...] = ()
 

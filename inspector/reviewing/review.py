@@ -13,15 +13,15 @@ from inspector.reviewing.changes import (
     Correction,
     Moved,
     Position,
+    SampleChange,
     Saved,
     Undo,
     Verdict,
     Views,
-    Work,
 )
 from inspector.reviewing.stored_views import load_view
 
-W = TypeVar("W", bound=Work)
+W = TypeVar("W", bound=SampleChange)
 
 
 class Review:
@@ -34,13 +34,13 @@ class Review:
         self.views: tuple[View, ...] = ()
         self.saved_digests: set[str] = set()
         self.moved_to = ""
-        self._by_sample: dict[str, list[Work]] = defaultdict(list)
+        self._by_sample: dict[str, list[SampleChange]] = defaultdict(list)
         self._undone: set[str] = set()
         # By id, how many pieces of work that count have replaced it.
         self._replaced: Counter[str] = Counter()
         # By reviewer: what can be undone and what redone, the next one last.
-        self._to_undo: dict[str, dict[str, Work]] = defaultdict(dict)
-        self._to_redo: dict[str, dict[str, Work]] = defaultdict(dict)
+        self._to_undo: dict[str, dict[str, SampleChange]] = defaultdict(dict)
+        self._to_redo: dict[str, dict[str, SampleChange]] = defaultdict(dict)
 
     def add(self, change: AnyChange) -> str | None:
         """Returns the sample that it touches."""
@@ -48,13 +48,15 @@ class Review:
             return None
         self.log[change.id] = change
         self.moved_to = change.path if isinstance(change, Moved) else ""
-        if isinstance(change, Work):
+        if isinstance(change, SampleChange):
             self._by_sample[change.sample].append(change)
             self._replaced.update(change.replaces)
             self._to_undo[change.reviewer][change.id] = change
             self._to_redo[change.reviewer].clear()
             return change.sample
-        if isinstance(change, Undo) and isinstance(work := self.log.get(change.target), Work):
+        if isinstance(change, Undo) and isinstance(
+            work := self.log.get(change.target), SampleChange
+        ):
             self._set_undone(work, not change.is_redo)
             return work.sample
         if isinstance(change, Position):
@@ -67,7 +69,7 @@ class Review:
             self.saved_digests.update(change.digests)
         return None
 
-    def _set_undone(self, work: Work, is_undone: bool) -> None:
+    def _set_undone(self, work: SampleChange, is_undone: bool) -> None:
         if is_undone == (work.id in self._undone):
             return
         self._undone ^= {work.id}
@@ -77,7 +79,9 @@ class Review:
         source.pop(work.id, None)
         target[work.id] = work
 
-    def next_to_undo(self, reviewer: str, redo: bool, others: Container[str]) -> Work | None:
+    def next_to_undo(
+        self, reviewer: str, redo: bool, others: Container[str]
+    ) -> SampleChange | None:
         """Of this reviewer's own work, less `others`."""
         stack = (self._to_redo if redo else self._to_undo)[reviewer]
         return next((work for work in reversed(stack.values()) if work.id not in others), None)
@@ -113,7 +117,7 @@ class Review:
         missing: list[AnyChange] = [
             change
             for change in self.log.values()
-            if isinstance(change, Work | Undo | Saved) and change.id not in other.log
+            if isinstance(change, SampleChange | Undo | Saved) and change.id not in other.log
         ]
         # One that it once had was removed or changed there, and does not come back.
         known = [view for change in other.changes_of_views for view in change.views]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from inspector.core.sample import Patch
 from inspector.export.crops import region_around
 from inspector.files.encoding.encode import written_as
-from inspector.reviewing.changes import Correction, Undo, Verdict, Work
+from inspector.reviewing.changes import Correction, SampleChange, Undo, Verdict
 from inspector.reviewing.labels import patches_of, stroke_of
 from inspector.session.events import Event
 from inspector.session.navigation import Navigator
@@ -77,7 +77,7 @@ class Corrections:
             new = Correction(**self._store.signature(sample), tool="revert", replaces=ids)
             self._store.change(lambda: [new])
 
-    def next_to_undo(self, redo: bool = False) -> Work | None:
+    def next_to_undo(self, redo: bool = False) -> SampleChange | None:
         store = self._store
         return store.review.next_to_undo(store.reviewer, redo, store.file.by_others)
 

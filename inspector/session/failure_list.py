@@ -14,12 +14,12 @@ from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.diagnosis import failures
 from inspector.diagnosis.failure import Failure, mend
-from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, Progress
+from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, PartialListing
 from inspector.export.crops import region_around
 from inspector.session.job import Job
 from inspector.session.navigation import without_picks
 from inspector.session.request import Request
-from inspector.session.services import Work, Workers, in_batches
+from inspector.session.services import Work, WorkerFactory, in_batches
 from inspector.session.state import ViewState
 from inspector.session.style import Ring
 
@@ -27,7 +27,7 @@ from inspector.session.style import Ring
 _REACH_FOR_A_LINE = 12
 
 
-def _list(request: Request, kind: str, checkpoint: Checkpoint) -> Iterator[Progress]:
+def _list(request: Request, kind: str, checkpoint: Checkpoint) -> Iterator[PartialListing]:
     try:
         for batch in in_batches(failures.listing(request.case(checkpoint).variant(), kind)):
             yield from batch[-1:]
@@ -43,7 +43,7 @@ def _key(failure: Failure) -> object:
 class FailureList(Job):
     delay_seconds = 0.15
 
-    def __init__(self, state: ViewState, workers: Workers) -> None:
+    def __init__(self, state: ViewState, workers: WorkerFactory) -> None:
         super().__init__(state, workers.create("failures", background=True))
         self._mender = workers.create("mending")
         self._measurer = workers.create("measuring")
@@ -92,7 +92,7 @@ class FailureList(Job):
     def work(self) -> Work:
         return partial(_list, self.state.request, self.listed_kind)
 
-    def add(self, news: Progress) -> None:
+    def add(self, news: PartialListing) -> None:
         self.left = news.left
         self._take(news.failures)
         waiting = self._once_listed

@@ -26,7 +26,7 @@ from inspector.scores.steps import masks
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
-from inspector.session.services import Work, Workers, in_batches
+from inspector.session.services import Work, WorkerFactory, in_batches
 from inspector.session.state import ViewState, Workspace
 from inspector.session.style import Ring
 
@@ -48,7 +48,7 @@ def _check(data: DataSet, settings: Settings, checkpoint: Checkpoint) -> Iterato
 
 class LabelQueue(Job):
     def __init__(
-        self, state: ViewState, workers: Workers, navigator: Navigator, store: ReviewStore
+        self, state: ViewState, workers: WorkerFactory, navigator: Navigator, store: ReviewStore
     ) -> None:
         super().__init__(state, workers.create("labels", background=True))
         self._sorter = workers.create("order")

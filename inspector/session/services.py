@@ -32,7 +32,7 @@ class Worker(Protocol):
     def cancel(self) -> None: ...
 
 
-class Workers(Protocol):
+class WorkerFactory(Protocol):
     def create(self, name: str, background: bool = False) -> Worker:
         """A `background` worker pauses while the sliders move."""
 

@@ -29,7 +29,7 @@ from inspector.session.recent import remember
 from inspector.session.request import Caches, Cards
 from inspector.session.review_store import ReviewStore
 from inspector.session.saved_views import SavedViews
-from inspector.session.services import Preferences, Workers
+from inspector.session.services import Preferences, WorkerFactory
 from inspector.session.set_scores import SetScores
 from inspector.session.startup import Startup, resolve
 from inspector.session.state import ViewState, Workspace
@@ -52,7 +52,7 @@ class Session(ViewState):
     """The view's state with the parts that work on it. Widgets show it, and ask it for changes."""
 
     def __init__(
-        self, opened: OpenedSample, view: View, workers: Workers, preferences: Preferences
+        self, opened: OpenedSample, view: View, workers: WorkerFactory, preferences: Preferences
     ) -> None:
         super().__init__(opened, view, _stored_cards(preferences))
         self.preferences = preferences

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import inspector
 from inspector.core import layers
-from inspector.diagnosis.failures import Progress
+from inspector.diagnosis.failures import PartialListing
 from inspector.files.demo import TOUR
 from inspector.reviewing.file import ReviewFile
 from tests.gui import hands
@@ -61,7 +61,7 @@ def test_n_goes_on_to_a_failure_that_turns_out_costlier_until_the_user_acts(view
     def measure_another(gain, is_estimate=False):
         gains = first.gains | {"apls": gain}
         other = replace(first, place=(gain, gain), gains=gains, is_estimate=is_estimate)
-        listed.add(Progress([*listed.found, other], 0))
+        listed.add(PartialListing([*listed.found, other], 0))
         return listed.current is other
 
     assert not measure_another(0.99, is_estimate=True)

@@ -43,7 +43,7 @@ class PatientWorker:
 
 
 class Services(dict):
-    """Workers and preferences."""
+    """A worker factory and preferences."""
 
     def __init__(self):
         self.workers = {}

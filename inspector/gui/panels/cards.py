@@ -255,7 +255,7 @@ def _columns(metrics: Sequence[Metric], pair: dict[str, Scores]) -> tuple[tuple[
     return (("", *pair, "change"), *rows)
 
 
-class Cards(QScrollArea):
+class CardsPanel(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QToolBar
 from inspector.gui.canvas.grid import CanvasGrid
 from inspector.gui.canvas.tool_bar import ToolBar
 from inspector.gui.panels.banner import Banner
-from inspector.gui.panels.cards import Cards
+from inspector.gui.panels.cards import CardsPanel
 from inspector.gui.panels.display import DisplayPanel
 from inspector.gui.panels.failures import FailuresPanel
 from inspector.gui.panels.models import ModelPicker
@@ -49,7 +49,7 @@ class Parts:
         self.status = Status(session)
         self.tool_bar.hinted.connect(self.status.hint.setText)
         self.model_picker = ModelPicker(session)
-        self.cards = Cards(session)
+        self.cards = CardsPanel(session)
         self.settings = MoreSettings(session, self.grid.setFocus)
         self.display = DisplayPanel(session)
         self.samples = SamplesPanel(session)
