@@ -79,7 +79,7 @@ def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
 
 
 def _with_all_models(case: Case) -> Case:
-    """Several models speak as one: by their mean, or among many classes by their majority."""
+    """Several models are combined: by their mean, or among many classes by their majority."""
     cases = list(for_each_model(lambda of_model: of_model, case).values())
     if len(cases) < 2:
         return cases[0] if cases else case

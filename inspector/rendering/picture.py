@@ -115,13 +115,13 @@ class Picture:
             self._paint_rasters(painter, scene, view, vector=False)
 
     def _add_lines(self, added: list[Mark], view: Viewport) -> None:
-        strokes = [each for mark in added for each in marks.primitives(mark, view, vector=False)]
-        if strokes and not self._has_lines:
+        primitives = [each for mark in added for each in marks.primitives(mark, view, vector=False)]
+        if primitives and not self._has_lines:
             self._has_lines = True
             if self._lines.shape != (view.height, view.width):
                 self._lines = np.empty((view.height, view.width), np.uint32)
             self._lines.fill(0)
-        marks.rasterise(self._lines, strokes, view)
+        marks.rasterise(self._lines, primitives, view)
 
     def _paint_rasters(self, painter: QPainter, scene: Scene, view: Viewport, vector: bool) -> None:
         """Leaves the painter at the layers' opacity."""

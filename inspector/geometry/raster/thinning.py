@@ -32,9 +32,9 @@ def thin(mask: Bitmap, checkpoint: Callable[[], None] = lambda: None) -> Bitmap:
 def _thin(image: Array, to_erase: Array, changed_in: Array, turn: int, last_turn: int) -> None:
     """Thins `image` in place after `turn`, until two turns in a row erase nothing or `last_turn`.
 
-    `image` is (height + 2, words + 2) uint64, packed and framed with zeros. `to_erase` is (2, words)
-    of scratch: the pixels to erase in this row and the one before. `changed_in` has, for each row,
-    the last turn that changed it. An empty image takes two turns.
+    `image` is (height + 2, words + 2) uint64, packed and framed with zeros. `to_erase` is
+    (2, words) of scratch: the pixels to erase in this row and the one before. `changed_in` has,
+    for each row, the last turn that changed it. An empty image takes two turns.
     """
     one = np.uint64(1)
     last = np.uint64(63)

@@ -94,10 +94,10 @@ class ToolBar(QWidget):
             return
         self.title.setVisible(not is_review)
         self.title.setText("What if: a copy of the prediction")
-        for tool, button in self.buttons.items():
-            button.setVisible(is_review)
-            button.setEnabled(tools.can_use(tool))
-            button.setChecked(tool == tools.tool)
+        for tool, switch in self.buttons.items():
+            switch.setVisible(is_review)
+            switch.setEnabled(tools.can_use(tool))
+            switch.setChecked(tool == tools.tool)
         draws = tools.is_ready and tools.tool in ("line", "polygon", "fill", "brush")
         self.mode.setVisible(draws)
         self.mode.setCurrentIndex(0 if tools.adds else 1)
