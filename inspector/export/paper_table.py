@@ -81,11 +81,12 @@ def _score_column(result: Result, name: str, has_sd: bool, of_class: str = "") -
     title = f"{of_class} {metric.title(result.settings, result.unit)}".lstrip()
     values = [summary[name] for summary in result.models.values()]
     spreads = [""] * len(values)
-    for i, summary in enumerate(result.models.values() if has_sd else ()):
-        known = [row[name] for row in summary.samples if not math.isnan(row[name])]
-        values[i] = statistics.fmean(known) if known else math.nan
-        if len(known) > 1:
-            spreads[i] = f" ± {statistics.stdev(known):.3f}"
+    if has_sd:
+        for i, summary in enumerate(result.models.values()):
+            known = [row[name] for row in summary.samples if not math.isnan(row[name])]
+            values[i] = statistics.fmean(known) if known else math.nan
+            if len(known) > 1:
+                spreads[i] = f" ± {statistics.stdev(known):.3f}"
     return _column(title, metric, values, spreads, _is_fair(result, name))
 
 
@@ -94,15 +95,16 @@ def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[l
         by_class = scores.confusion.by_class if scores.confusion else {}
         return by_class[class_id].iou if class_id in by_class else math.nan
 
-    for class_id in result.by_class if "miou" in result else ():
-        ious = [iou(summary, class_id) for summary in result.models.values()]
-        yield _column(
-            result.classes.name(class_id),
-            METRICS["iou"],
-            ious,
-            [""] * len(ious),
-            _is_fair(result, "miou"),
-        )
+    if "miou" in result:
+        for class_id in result.by_class:
+            ious = [iou(summary, class_id) for summary in result.models.values()]
+            yield _column(
+                result.classes.name(class_id),
+                METRICS["iou"],
+                ious,
+                [""] * len(ious),
+                _is_fair(result, "miou"),
+            )
     for name in names:
         for class_id, class_result in result.by_class.items():
             if name in class_result:

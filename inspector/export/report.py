@@ -129,7 +129,9 @@ def _places(
         return  # Their gains would need the exact APLS, many times over.
     with suppress(InputError):
         overview = overview_of(result.model, result.subject, case)
-        for finding in overview.findings[:_FAILURES_OF_A_SAMPLE] if overview else ():
+        if not overview:
+            return
+        for finding in overview.findings[:_FAILURES_OF_A_SAMPLE]:
             caption = f"{finding.sample}: {finding.title} {finding.amount}"
             yield (
                 "failures",

@@ -54,7 +54,9 @@ def open_view(
             )
     subject = opened.subject_under(view.settings)
     request = Request(sample, view, (cards or Cards()).of(view, subject), subject=subject)
-    for position in request.drawn_models if sample.models else ():
+    if not sample.models:
+        return opened, request
+    for position in request.drawn_models:
         name = request.model_names[position]
         if sample.models[name] is None:
             absent = InputError(f"Sample {sample.name} has no prediction of {name} to draw.")

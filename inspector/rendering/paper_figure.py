@@ -80,7 +80,8 @@ def _most_different(request: Request, region: Region) -> Region:
     """Where the models differ most from each other, or a lone one from the truth."""
     cases = [request.case(model=m) for m in request.all_models if request.prediction_of(m)]
     sides = [(case, masks.PREDICTION) for case in cases]
-    sides += [(request.case(), masks.TRUTH)] if len(cases) < 2 else []
+    if len(cases) < 2:
+        sides.append((request.case(), masks.TRUTH))
     first, *others = (masks.labels(*side) for side in sides)
     differs = Bitmap.empty(first.shape)
     for other in others:

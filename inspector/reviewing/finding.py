@@ -115,7 +115,9 @@ def new_path(labels: Labels) -> Path:
 
 def _beside(root: Path | None) -> Iterator[Path]:
     """The nearest folder's first, and the newest."""
-    for folder in (root, *root.parents[:_LEVELS_UP]) if root else ():
+    if root is None:
+        return
+    for folder in (root, *root.parents[:_LEVELS_UP]):
         with suppress(OSError):
             named = list(folder.glob("*review*.json"))
             # Among labelme's files, only those that are named so.

@@ -53,7 +53,8 @@ def write_like(source: Path, target: Path, raster: Raster) -> None:
         del profile["transform"], profile["crs"]
         if bits and planes.max() < 2 ** int(bits):
             profile["nbits"] = bits
-        profile |= {"lossless": True} if profile["driver"] == "WEBP" else {}
+        if profile["driver"] == "WEBP":
+            profile["lossless"] = True
         with without_georeference_warning(), rasterio.Env(GDAL_PAM_ENABLED="NO"):
             # GDAL would delete the side files along with a file that it writes over.
             target.unlink()

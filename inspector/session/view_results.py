@@ -102,9 +102,10 @@ def compute(
             with suppress(Unscorable):
                 parts = score.parts(cases[request.view.model])
         layers = {}
-        for model in request.drawn_models if is_drawn_now else ():
-            with suppress(Unscorable):
-                layers[model] = _draw(request, key, model, cases)
+        if is_drawn_now:
+            for model in request.drawn_models:
+                with suppress(Unscorable):
+                    layers[model] = _draw(request, key, model, cases)
         before = measure(unedited, names) if unedited else Scores()
         yield LayerResult(key, pace, request, scores, layers, before, parts)
 

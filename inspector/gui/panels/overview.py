@@ -245,7 +245,7 @@ class OverviewPanel(QWidget):
             self.caption.setText(f"{order} Click one to inspect it.")
             self.grid.show_items(findings)
             return
-        rows = [row for row in (summary.samples if summary else ()) if name in row]
+        rows = [row for row in summary.samples if name in row] if summary else []
         if (cell := self._cell) is not None:
             pixels = {row.name: row.confusion.cells.get(cell, 0) for row in rows if row.confusion}
             self._values = {

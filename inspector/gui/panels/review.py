@@ -171,10 +171,11 @@ class ReviewPanel(QWidget):
         self.saved_to.setText(
             f"Saved in {store.path}" if is_saved else "Each verdict is saved at once."
         )
+        verdicts = queue.verdicts.get(place, []) if place else []
         lines = [
             f"{verdict.reviewer or 'Someone'}: {verdict.verdict or 'no verdict yet'}"
             + (f" ({verdict.note})" if verdict.note else "")
-            for verdict in (queue.verdicts.get(place, ()) if place else ())
+            for verdict in verdicts
         ]
         is_disputed = place is not None and status_of(queue.verdicts[place]) == DISAGREEMENT
         self.settles.setVisible(is_disputed)

@@ -47,10 +47,9 @@ class Question(QWidget):
             old.hide()
             old.deleteLater()
         self.choices = {}
-        for i, (title, answer) in enumerate(
-            getattr(message, "choices", {}).items() if retry else ()
-        ):
-            assert retry is not None
+        if not retry:
+            return
+        for i, (title, answer) in enumerate(getattr(message, "choices", {}).items()):
             choice = self.choices[title] = QToolButton()
             choice.setText(textwrap.fill(title, _BUTTON_LINE).replace("&", "&&"))
             choice.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)

@@ -89,7 +89,9 @@ def layer(case: Case, choice: Choice, with_truth: bool = True) -> Layer:
     marks = [truth, prediction] if with_truth else [prediction]
     if choice.mode < 2:
         if len(chosen) < 2:
-            marks += [*_cut_off(case), *(_lacking(case) if with_truth else [])]
+            marks += _cut_off(case)
+            if with_truth:
+                marks += _lacking(case)
         marks += _landings(case, role)
     elif choice.mode < _FIRST_CAUSE:
         marks += _by_share(xy, result)
