@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from operator import add
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Point, Quantity
@@ -92,6 +92,13 @@ class Metric:
         return f"{self.label} ({details})" if details else self.label
 
 
+class LayerBeside(NamedTuple):
+    """A score's layer without what the layer `key` already shows in the same picture."""
+
+    key: str
+    layer: Callable[[Case, Choice], Layer]
+
+
 @dataclass(frozen=True)
 class Score:
     """A card and its layer. The first metric is the headline."""
@@ -102,6 +109,12 @@ class Score:
     metrics: tuple[Metric, ...]
     layer: Callable[[Case, Choice], Layer]
     slow_layer: bool = False
+    # Layers are drawn from the lowest up: shadings (-3), areas (-1), then lines and graphs (1).
+    depth: int = 1
+    # What is drawn instead while a certain other layer is on.
+    layer_beside: LayerBeside | None = None
+    # The key of a layer along the same lines. With both on, this one is a wide band under it.
+    band_under: str = ""
     # The counts behind the headline, for the card's bar.
     parts: Callable[[Case], tuple[Quantity, ...]] | None = None
     # Ways of showing the layer.

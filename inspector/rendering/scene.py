@@ -26,13 +26,10 @@ _SIDES = ("truth", "prediction")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
 _DEPTH = {
     "probability": -4,
-    "wroc": -3,
-    "errors": -1,
     "truth": -2,
     "prediction": -2,
-    "topology": -1,
     "changes": 0,
-    "pixels": -1,
+    **{key: score.depth for key, score in SCORES.items()},
 }
 # The parts of a style that need no new picture.
 _OVER_THE_PICTURE: dict[str, Any] = dict.fromkeys(
@@ -213,9 +210,10 @@ def _scene(
             (key for key in keys if key in wanted), key=lambda key: _DEPTH.get(key, 1)
         )
         found = {key: layer for key in in_order if (layer := results.layer(model, key))}
-        if {"completeness", "connectivity"} <= found.keys():
-            found["completeness"] = _as_a_band(found["completeness"])
-        return tuple(found.values())
+        return tuple(
+            _as_a_band(layer) if key in SCORES and SCORES[key].band_under in found else layer
+            for key, layer in found.items()
+        )
 
     # Laid over each other, the two sides would blend into a picture that flatters the model.
     is_swiped = set(_SIDES) <= set(keys)

@@ -101,5 +101,6 @@ SCORE = Score(
     ),
     layer,
     slow_layer=True,
+    depth=-1,
     optional=True,
 )

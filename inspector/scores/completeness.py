@@ -115,6 +115,7 @@ SCORE = Score(
         Metric("quality", "quality", quality, "truth and prediction are empty", slow=True),
     ),
     layer,
+    band_under="connectivity",
     parts=lambda case: amounts(_marks(case, TRUTH)),
     modes=("The truth’s centreline", "The prediction’s centreline"),
     subject="lines",

@@ -104,6 +104,7 @@ SCORE = Score(
     ),
     layer,
     slow_layer=True,
+    depth=-1,
     parts=parts,
     modes=("All three", *(f"Only {name} errors" for name in KINDS)),
     optional=True,

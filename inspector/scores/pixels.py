@@ -361,5 +361,6 @@ SCORE = Score(
         _count("tn", better="higher"),
     ),
     layer,
+    depth=-1,
     parts=parts,
 )

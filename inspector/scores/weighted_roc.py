@@ -20,7 +20,7 @@ from inspector.core.layers import (
     Quantity,
     Shading,
 )
-from inspector.core.metric import Metric, Score, ratio
+from inspector.core.metric import LayerBeside, Metric, Score, ratio
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, strips
 from inspector.geometry.raster.counting import weigh
@@ -266,4 +266,6 @@ SCORE = Score(
         ),
     ),
     layer,
+    depth=-3,
+    layer_beside=LayerBeside("pixels", lambda case, choice: weights_layer(case)),
 )

@@ -12,7 +12,6 @@ from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Quantity
 from inspector.core.progress import Checkpoint, keep_going
-from inspector.scores.apls.layer import layer as apls_layer
 from inspector.scores.layers import (
     LAYERS,
     changes_layer,
@@ -23,7 +22,6 @@ from inspector.scores.layers import (
 from inspector.scores.measuring import Scores, measure
 from inspector.scores.registry import SCORES
 from inspector.scores.steps.masks import Role
-from inspector.scores.weighted_roc import weights_layer
 from inspector.session.request import Request
 
 # Each is computed on a thread of its own, so that the quicker never wait for the slower.
@@ -55,15 +53,13 @@ def _pace(key: str, is_slow: bool) -> str:
 
 
 def _draw(request: Request, key: str, model: int, cases: dict[int, Case]) -> Layer:
-    choice = request.view.choices.get(key, Choice())
-    # What another layer of the same picture shows is not drawn over it again.
-    beside = () if request.view.layout == "four" else request.view.layers
-    if key == "wroc" and "pixels" in beside:
-        return weights_layer(cases[model])
-    if key == "apls" and "connectivity" in beside:
-        return apls_layer(cases[model], choice, with_truth=False)
-    if key in SCORES:
-        return SCORES[key].layer(cases[model], choice)
+    if score := SCORES.get(key):
+        choice = request.view.choices.get(key, Choice())
+        # What another layer of the same picture shows is not drawn over it again.
+        in_picture = () if request.view.layout == "four" else request.view.layers
+        if score.layer_beside and score.layer_beside.key in in_picture:
+            return score.layer_beside.layer(cases[model], choice)
+        return score.layer(cases[model], choice)
     if key == "probability":
         return probability_layer(cases[model])
     if key == "outline":

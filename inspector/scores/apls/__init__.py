@@ -1,8 +1,9 @@
 """Average path length similarity."""
 
+from functools import partial
 from typing import Any
 
-from inspector.core.metric import Metric, Score
+from inspector.core.metric import LayerBeside, Metric, Score
 from inspector.scores.apls.layer import CAUSES, MODES, layer, long_detours, parts
 from inspector.scores.apls.measure import apls
 
@@ -36,6 +37,7 @@ SCORE = Score(
     ),
     layer,
     slow_layer=True,
+    layer_beside=LayerBeside("connectivity", partial(layer, with_truth=False)),
     parts=parts,
     modes=MODES,
     clicks=2,
