@@ -21,7 +21,6 @@ from inspector.session.navigation import without_picks
 from inspector.session.request import Request
 from inspector.session.services import Work, WorkerFactory, in_batches
 from inspector.session.state import ViewState
-from inspector.session.style import Ring
 
 # In pixels. Within a smaller ring, the failure's line would only hide it.
 _REACH_FOR_A_LINE = 12
@@ -87,7 +86,7 @@ class FailureList(Job):
         self.refusal = ""
         if self.current is not None:
             self.current = None
-            self.state.set_style(ring=None)
+            self.state.clear_ring()
 
     def work(self) -> Work:
         return partial(_list, self.state.request, self.listed_kind)
@@ -181,7 +180,7 @@ class FailureList(Job):
         if any(choice.clicks for choice in choices.values()):
             self.state.change(choices=without_picks(choices))
         self.state.show_region(region_around(centre, reach, self.state.opened.sample.shape))
-        self.state.set_style(ring=Ring(centre, reach, line))
+        self.state.show_ring(centre, reach, line)
         if failure.is_estimate:
             request = self.state.request
             self._measurer.submit(

@@ -28,7 +28,6 @@ from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
 from inspector.session.services import Work, WorkerFactory, in_batches
 from inspector.session.state import ViewState, Workspace
-from inspector.session.style import Ring
 
 # In a large set, the first place is shown once so many samples are checked.
 _ENOUGH_TO_START = 20
@@ -247,8 +246,10 @@ class LabelQueue(Job):
     def _ring(self) -> None:
         if self.is_wanted:
             place = self.current
-            is_here = place and place.sample == self.state.view.sample and place.kind != "shifted"
-            self.state.set_style(ring=Ring(place.place, place.reach) if place and is_here else None)
+            if place and place.sample == self.state.view.sample and place.kind != "shifted":
+                self.state.show_ring(place.place, place.reach)
+            else:
+                self.state.clear_ring()
 
     def own_verdicts(self, place: SuspectPlace | None) -> list[Verdict]:
         """Those that a new one replaces: this reviewer's, but not another open window's."""

@@ -17,7 +17,6 @@ from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.services import Work, Worker, in_batches
 from inspector.session.state import ViewState, Workspace
-from inspector.session.style import Ring
 
 _MOST_FINDINGS = 2000
 
@@ -119,4 +118,4 @@ class Overview(Job):
             and finding.sample == self.state.view.sample
             and not finding.cell
         ):
-            self.state.set_style(ring=Ring(finding.place, finding.reach))
+            self.state.show_ring(finding.place, finding.reach)

@@ -63,7 +63,7 @@ class Picking:
             return
         following = examples.index(self._clicks(key)) + 1 if self._clicks(key) in examples else 0
         self._framing = key
-        self._state.set_style(ring=None)
+        self._state.clear_ring()
         self._state.choose(key, clicks=examples[following % len(examples)])
 
     def _frame_example(self) -> None:

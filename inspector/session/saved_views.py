@@ -14,7 +14,6 @@ from inspector.session.events import Event
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
 from inspector.session.state import ViewState
-from inspector.session.style import ring_of
 
 Stored = dict[str, Any]
 
@@ -66,7 +65,8 @@ class SavedViews:
             view = replace(view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}{hint})")
         else:
             view = self.as_shown(view)
-        self._state.set_style(ring=ring_of(view), swipe=view.swipe)
+        self._state.restore_ring(view)
+        self._state.set_style(swipe=view.swipe)
         self._navigator.show(view)
         self._curves.want(view.has_curves)
         self._move_to(position)

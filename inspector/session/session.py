@@ -33,7 +33,6 @@ from inspector.session.services import Preferences, WorkerFactory
 from inspector.session.set_scores import SetScores
 from inspector.session.startup import Startup, resolve
 from inspector.session.state import ViewState, Workspace
-from inspector.session.style import ring_of
 from inspector.session.thumbnails import Thumbnails
 from inspector.session.tools import Tools
 from inspector.session.view_results import ViewResults
@@ -183,7 +182,7 @@ class Session(ViewState):
         if self.workspace is not Workspace.REVIEW and not (
             walked and walked.sample == self.view.sample
         ):
-            self.set_style(ring=ring_of(self.view))
+            self.restore_ring(self.view)
 
     def want_score(self, key: str, wanted: bool) -> None:
         """Shows or hides a score's card for this subject, now and at later launches."""
@@ -204,7 +203,7 @@ class Session(ViewState):
 
     def clear_picks(self) -> None:
         self.overview.stop_walking()
-        self.set_style(ring=None)
+        self.clear_ring()
         self.change(choices=without_picks(self.view.choices), explained=None, caption="")
 
     def close(self) -> Callable[[], Result]:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.core.layers import Choice
+from inspector.core.layers import Choice, Lines, Point
 from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.opened_sample import OpenedSample
@@ -16,7 +16,7 @@ from inspector.files.sources import model_role
 from inspector.scores.registry import SCORES, leading_names
 from inspector.session.events import Event
 from inspector.session.request import Cards, Request
-from inspector.session.style import Style, fitting_style
+from inspector.session.style import Ring, Style, fitting_style, ring_of
 from inspector.session.view_results import LayerResult, ViewResults
 
 # In pixels: zooming stops at a few of them, and where the sample is a speck.
@@ -250,13 +250,24 @@ class ViewState:
     def set_workspace(self, workspace: Workspace) -> None:
         if workspace is not self.workspace:
             self.workspace = workspace
-            self.set_style(ring=None)
+            self.clear_ring()
             self.set_view(self.view)
             self.workspace_changed.emit()
 
     def set_style(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
         self.style_changed.emit()
+
+    def show_ring(self, place: Point, radius: float, line: Lines | None = None) -> None:
+        """There is one ring, so this takes it from wherever it was."""
+        self.set_style(ring=Ring(place, radius, line))
+
+    def restore_ring(self, view: View) -> None:
+        """Shows the ring that was saved with `view`, or none if it has none."""
+        self.set_style(ring=ring_of(view))
+
+    def clear_ring(self) -> None:
+        self.set_style(ring=None)
 
     def show_region(self, region: Region | None) -> None:
         widest = _WIDEST_REGION_IN_SIDES * max(self.opened.sample.shape) + _WIDEST_REGION_MARGIN

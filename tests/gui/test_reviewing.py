@@ -174,7 +174,8 @@ def test_a_line_is_drawn_by_clicks_and_the_photo_stays_bare_and_bright(view, lab
     photo = np.full((*two_towns()[0].shape, 3), 200, np.uint8)
     window = reviewing(view(truth=labels, image={"a": photo, "b": photo}))
     assert not window.parts.cards.isVisible()
-    window.session.set_style(ring=None, legend=False)
+    window.session.clear_ring()
+    window.session.set_style(legend=False)
     assert [hands.colour_at(window, 210, 120, i) for i in (0, 1)] == [(200, 200, 200)] * 2
     press(window, "I")
     hands.click(window, 222, 120)

@@ -124,7 +124,7 @@ class Parts:
         if on:
             self.docks.widen()
         else:
-            self._session.set_style(ring=None)
+            self._session.clear_ring()
 
     def step_place(self, by: int) -> None:
         if self.is_reviewing:
