@@ -7,7 +7,6 @@ same verdict, wherever the sliders stand.
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -55,10 +54,7 @@ def check_labels(case: Case) -> list[SuspectPlace]:
         for check in _checks(case):
             found += sorted(check(case), key=lambda suspect: -suspect.strength)[:MOST_OF_A_KIND]
     shape = case.sample.shape
-    return [
-        replace(place, text=_in_its_words(place.text, case), shape=shape)
-        for place in _each_place_once(found)
-    ]
+    return [replace(place, shape=shape) for place in _each_place_once(found)]
 
 
 def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
@@ -98,16 +94,6 @@ def _probability(case: Case) -> Array:
     if stored is None:
         return mask(case, PREDICTION).array().astype(np.float32)
     return stored.astype(np.float32) / masks.full_scale(stored)
-
-
-def _in_its_words(text: str, case: Case) -> str:
-    if sum(side is not None for side in case.sample.models.values()) < 2:
-        return text
-    return re.sub(
-        r"model (is|sees|says|joins)",
-        lambda found: f"models {'are' if found[1] == 'is' else found[1][:-1]}",
-        text,
-    )
 
 
 def _moved_back(case: Case, shift: tuple[int, int]) -> Side:

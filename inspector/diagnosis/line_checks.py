@@ -14,6 +14,7 @@ from inspector.diagnosis.suspects import (
     SuspectPlace,
     confidence,
     length_text,
+    model_and_verb,
     saturating,
     suspect_place,
 )
@@ -66,7 +67,7 @@ def unlabelled(case: Case) -> Iterator[SuspectPlace]:
         # A hole in a labelled network is likelier than a road that leads nowhere.
         evidence = certainty.sum() * (3 if len(run.contacts) > 1 else 1)
         if evidence > 5:
-            text = "The model is sure of {} that the label lacks."
+            text = f"The {model_and_verb(case, 'is', 'are')} sure of {{}} that the label lacks."
             yield _along(case, run, "unlabelled", saturating(evidence**2, 50**2), text)
 
 
@@ -85,7 +86,7 @@ def unsupported(case: Case) -> Iterator[SuspectPlace]:
         if len(run.contacts) > 1 or not _is_inside(case, run.xy).all():
             evidence /= 2
         if evidence > 2:
-            text = "The model sees nothing along {} of label."
+            text = f"The {model_and_verb(case, 'sees', 'see')} nothing along {{}} of label."
             yield _along(case, run, "unsupported", saturating(evidence, 6), text)
 
 
@@ -149,5 +150,5 @@ def _short_stop(case: Case, start: Array, end: Array, strength: float) -> Suspec
         seen = float(np.median(confidence(case, *between)))
         strength += (1 - strength) * seen
         if seen > 0.5:
-            text += " The model joins them."
+            text += f" The {model_and_verb(case, 'joins', 'join')} them."
     return suspect_place(case, "stops short", (x, y), gap / 2, strength, text, size)

@@ -14,6 +14,7 @@ from inspector.diagnosis.suspects import (
     SLACK,
     SuspectPlace,
     confidence,
+    model_and_verb,
     saturating,
     suspect_place,
 )
@@ -68,8 +69,11 @@ def regions(case: Case) -> Iterator[SuspectPlace]:
             mean = float(confidence(case, rows + top, columns + left).mean())
             certainty = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
             if area > _SMALLEST_REGION and area > 3 * max(across, down) and certainty > 0.5:
-                verb = "is sure of" if role is PREDICTION else "sees nothing in"
-                text = f"The model {verb} {area:,} px, against the label."
+                if role is PREDICTION:
+                    claim = f"{model_and_verb(case, 'is', 'are')} sure of"
+                else:
+                    claim = f"{model_and_verb(case, 'sees', 'see')} nothing in"
+                text = f"The {claim} {area:,} px, against the label."
                 x, y = centres[i].tolist()
                 strength = saturating(math.sqrt(area) * certainty, 30)
                 yield suspect_place(
@@ -90,7 +94,8 @@ def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
         for guessed, count in counts.items():
             if guessed == real or guessed in void or count < _SMALLEST_REGION:
                 continue
-            text = f"Labelled {classes.name(real)}, the model says {classes.name(guessed)}."
+            model_says = model_and_verb(case, "says", "say")
+            text = f"Labelled {classes.name(real)}, the {model_says} {classes.name(guessed)}."
             for (x, y), reach, area, depth in _pieces(is_object & (guesses == guessed)):
                 share = area / counts.total()
                 if depth <= SLACK and share < 0.5:

@@ -61,6 +61,13 @@ def length_text(case: Case, length: float) -> str:
     return f"{length:,.0f} {masks.unit(case)}"
 
 
+def model_and_verb(case: Case, singular: str, plural: str) -> str:
+    """Such as "model sees", or "models see" where several were combined."""
+    if sum(side is not None for side in case.sample.models.values()) < 2:
+        return f"model {singular}"
+    return f"models {plural}"
+
+
 def saturating(amount: float, half_at: float) -> float:
     return float(amount / (amount + half_at))
 
