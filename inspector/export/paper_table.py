@@ -32,7 +32,7 @@ class Cell(NamedTuple):
     is_best: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PaperTable:
     # The first is the head.
     rows: list[list[Cell]]

@@ -30,7 +30,7 @@ from inspector.scores.steps.models import model_case
 FEATURE_FORMATS = (".geojson", ".csv")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Feature:
     properties: dict[str, Any]
     geometry: dict[str, Any]

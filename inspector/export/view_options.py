@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.core.errors import InputError
+from inspector.core.frozen import freeze_dicts
 from inspector.core.layers import Choice
 from inspector.core.options import choice, option, parse_fields, switch
 from inspector.core.settings import Settings
@@ -59,6 +60,7 @@ class ViewOptions:
 
     def __post_init__(self) -> None:
         parse_fields(self)
+        freeze_dicts(self)
 
     def view(self, settings: Settings, data: DataSet) -> View:
         """Refuses a sample or a model that the set does not have."""

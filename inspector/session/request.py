@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from inspector.core.evaluator import Cache, Case
+from inspector.core.frozen import freeze_dicts
 from inspector.core.metric import Metric, Score
 from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Patch, Sample, Side
@@ -27,6 +28,9 @@ class Cards:
     """Which scores have a card. `choices` are the user's, by (subject, score's key)."""
 
     choices: Mapping[tuple[str, str], bool] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        freeze_dicts(self)
 
     def of(self, view: View, subject: str) -> tuple[str, ...]:
         """The subject's own and the usual ones, and any whose layer or formula is shown."""

@@ -20,7 +20,7 @@ from inspector.reviewing.finding import check_labels_are_there
 from inspector.reviewing.labels import Labels
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Startup:
     inputs: Inputs
     settings: Settings
