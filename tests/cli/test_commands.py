@@ -41,7 +41,8 @@ def rows_of(path):
 def test_json_is_all_that_is_printed_and_equals_the_api(run, folder):
     code, out, err = run("score", folder, "--threshold", 0.4, "--radius", 3, "--json")
     printed, result = json.loads(out), inspector.evaluate(folder, threshold=0.4, radius=3)
-    assert (code, err) == (0, "")
+    assert code == 0
+    assert err == ""
     assert printed["summary"] == dict(result)
     assert printed["samples"] == [{"name": row.name, "scores": dict(row)} for row in result.samples]
     assert (
@@ -83,7 +84,9 @@ def test_bad_input_is_one_sentence_and_exit_code_2(run, folder, verb, fault):
     elif fault == "wrong size":
         Image.new("L", (7, 5)).save(bad)
     code, out, err = run(verb, "--truth", folder / "truth/b.png", "--prediction", bad)
-    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert code == 2
+    assert out == ""
+    assert err.count("\n") == 1
     assert "bad.png" in err
 
 
@@ -94,18 +97,17 @@ def test_one_bad_file_costs_only_its_row_and_names_stay_text(run, folder, tmp_pa
     assert "2 of 3 samples" in out
     assert "b.png" in err
     first, second, failed = rows_of(tmp_path / "scores.csv")
-    assert (first["name"], first["threshold"], first["version"]) == (
-        "'=1+1",
-        "0.5",
-        inspector.__version__,
-    )
+    assert first["name"] == "'=1+1"
+    assert first["threshold"] == "0.5"
+    assert first["version"] == inspector.__version__
     assert (
         float(second["apls"])
         == inspector.evaluate(
             truth=folder / "truth/c.png", prediction=folder / "prediction/c.png"
         ).apls
     )
-    assert (failed["name"], failed["apls"]) == ("b", "")
+    assert failed["name"] == "b"
+    assert failed["apls"] == ""
 
 
 def test_an_input_is_never_written(run, tmp_path):
@@ -313,17 +315,19 @@ def test_ctrl_c_leaves_no_file_and_no_process(tmp_path):
 
 def test_only_scoring_finds_the_best_threshold(run, folder):
     code, _, message = run("render", folder, "--threshold", "best", "--output", folder / "a.png")
-    assert (code, "give the number that it finds" in message) == (2, True)
+    assert code == 2
+    assert "give the number that it finds" in message
 
 
 def test_neither_a_review_nor_an_unpaired_file_is_written_over(run, folder, qapp):
     review, unpaired = folder / "review.json", folder / "truth/b.png"
     first_version(review, truth=folder / "truth", prediction=folder / "prediction")
     (folder / "prediction/b.png").unlink()
-    before = review.read_bytes(), unpaired.read_bytes()
+    review_before, unpaired_before = review.read_bytes(), unpaired.read_bytes()
     assert "never overwritten" in run("score", review, "--output", review)[2]
     assert "never overwritten" in run("render", folder, "--sample", "c", "--output", unpaired)[2]
-    assert (review.read_bytes(), unpaired.read_bytes()) == before
+    assert review.read_bytes() == review_before
+    assert unpaired.read_bytes() == unpaired_before
 
 
 def test_verbose_logs_the_encoding_and_the_workers_beside_clean_json(folder):

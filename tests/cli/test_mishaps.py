@@ -172,7 +172,8 @@ with workers(2, 1000) as pool:
     time.sleep(0.3)
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert done.stderr == b""
 
 
 def test_ctrl_c_that_leaves_a_lock_in_disorder_is_still_an_interruption(capsys, monkeypatch):

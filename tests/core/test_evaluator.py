@@ -93,6 +93,7 @@ def test_a_bad_setting_is_named(name, value):
 
 
 def test_a_protocol_brings_its_snap_and_spacing_unless_they_are_given():
-    assert (Settings().snap, Settings().spacing) == (4, 50)
+    assert Settings().snap == 4
+    assert Settings().spacing == 50
     assert Settings().changed(protocol="sat2graph").spacing == 47
     assert Settings(protocol="sat2graph-small", spacing=19).changed(radius=1).spacing == 19

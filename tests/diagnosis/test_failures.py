@@ -26,7 +26,9 @@ def kinds(truth, prediction, **options):
 
 def test_the_cut_bridge_comes_first_though_it_is_the_shortest():
     first, *others = failures.list_failures(case_of(*two_towns()))
-    assert (first.kind, first.size, len(others)) == ("gap", 12, 4)
+    assert first.kind == "gap"
+    assert first.size == 12
+    assert len(others) == 4
     assert first.place == pytest.approx((260, 120), abs=1)
     assert all(
         other.size == 24 and first.gains["apls"] > 5 * other.gains["apls"] for other in others
@@ -36,7 +38,8 @@ def test_the_cut_bridge_comes_first_though_it_is_the_shortest():
 def test_a_gap_closes_at_the_threshold_and_radius_it_names():
     truth, prediction = two_towns()
     first, *others = failures.list_failures(case_of(truth, prediction))
-    assert (first.closing_threshold, first.closing_radius) == (0.34, 6)
+    assert first.closing_threshold == 0.34
+    assert first.closing_radius == 6
     assert others[0].closing_threshold is None
     for name, closed, still_open in (("threshold", 0.34, 0.35), ("radius", 6, 5)):
         apls = [

@@ -60,7 +60,8 @@ def test_gaps_in_a_row_on_the_only_bridge_are_the_first_failure():
     for left in (230, 256, 282):
         prediction[110:130, left : left + 9] = 0
     first = inspector.failures(truth=truth, prediction=prediction)[0]
-    assert (first["kind"], first["count"]) == ("gaps in a row", 3)
+    assert first["kind"] == "gaps in a row"
+    assert first["count"] == 3
     before = inspector.evaluate(truth=truth, prediction=prediction).apls
     prediction[110:130, 226:295] = truth[110:130, 226:295]
     after = inspector.evaluate(truth=truth, prediction=prediction).apls
@@ -83,7 +84,9 @@ def test_post_processing_by_hand(setting, counts):
     soft[20:23, 95:105] = soft[50:52, 50:52] = 0.4
     soft[50:52, 150:152] = 0.9
     result = inspector.evaluate(truth=truth, prediction=soft, **setting)
-    assert (result.fn, result.fp) == counts
+    fn, fp = counts
+    assert result.fn == fn
+    assert result.fp == fp
 
 
 def test_joining_closes_short_gaps_only_and_the_table_says_so(tmp_path):

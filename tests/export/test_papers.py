@@ -52,7 +52,9 @@ def test_each_model_is_tuned_and_the_result_says_on_what():
     result = inspector.evaluate(**SET, scores="dice", threshold="best")
     best = inspector.sweep(**SET, scores="dice,recall", step=0.01).models["α-net"].best
     assert list(best) == ["dice"]
-    assert (result.threshold, result.dice) == best["dice"]
+    best_threshold, best_dice = best["dice"]
+    assert result.threshold == best_threshold
+    assert result.dice == best_dice
     assert result.compared.threshold == pytest.approx(result.threshold / 2, abs=0.02)
     assert "same samples" in result.tuning
     held_out = inspector.evaluate(**SET, threshold="best", ids=["s0"], tune_ids=["s1", "s2"])

@@ -50,7 +50,8 @@ def test_failures_of_two_pixel_graphs_lie_where_the_graphs_do():
     whole = network([(500, 700), (900, 700)])
     cut = network([(500, 700), (690, 700)], [(710, 700), (900, 700)])
     [gap] = inspector.failures(truth=whole, prediction=cut)
-    assert (gap["x"], gap["y"]) == pytest.approx((700, 700), abs=1)
+    assert gap["x"] == pytest.approx(700, abs=1)
+    assert gap["y"] == pytest.approx(700, abs=1)
 
 
 def test_region_outlines_are_valid_and_enclose_their_pixels(tmp_path):

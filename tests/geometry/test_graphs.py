@@ -33,7 +33,8 @@ def traced(*rows):
 
 def test_a_free_ring_is_kept_and_a_staircase_adds_no_length():
     ring = traced("#######", "#.....#", "#.....#", "#######")
-    assert (ring.node_count, ring.lengths.tolist()) == (1, [18])
+    assert ring.node_count == 1
+    assert ring.lengths.tolist() == [18]
     stairs = traced(*("." * 2 * i + "##" + "." * (20 - 2 * i) for i in range(11)))
     assert stairs.lengths == pytest.approx([np.hypot(21, 10)])
 
@@ -59,7 +60,8 @@ def test_crossing_lines_stay_apart_and_a_repeat_counts_once():
     graph = Graph.of_segments(
         np.array([[0, 5, 10, 5], [5, 0, 5, 10], [10, 5, 0, 5], [5, 10, 5, 12.0]])
     )
-    assert (graph.node_count, sorted(graph.lengths)) == (4, [10, 12])
+    assert graph.node_count == 4
+    assert sorted(graph.lengths) == [10, 12]
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -111,7 +111,8 @@ def test_counts_stay_exact_past_float32():
 def test_a_band_is_measured_in_metres_on_oblong_pixels():
     across = bands(np.array([[0, 20, 40, 20]]), 4, (40, 40), (0.25, 0.5))
     down = bands(np.array([[20, 0, 20, 40]]), 4, (40, 40), (0.25, 0.5))
-    assert (across[:, 10].sum(), down[10].sum()) == (8, 16)
+    assert across[:, 10].sum() == 8
+    assert down[10].sum() == 16
 
 
 def test_parts_within_cut_at_void_and_keep_exact_ends():

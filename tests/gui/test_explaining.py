@@ -156,15 +156,11 @@ def test_two_models(view):
         ("compare", f"{alone.apls:.3f}", f"+{alone.apls - first.apls:.3f}"),
     )
     press(window, "W")
-    assert (colour_at(window, 260, 120), colour_at(window, 500, 70)) == (
-        layers.FOUND,
-        layers.MISSED,
-    )
+    assert colour_at(window, 260, 120) == layers.FOUND
+    assert colour_at(window, 500, 70) == layers.MISSED
     press(window, "W", "T")
-    assert (headline(window, "apls"), colour_at(window, 260, 120)) == (
-        f"{alone.apls:.3f}",
-        layers.FOUND,
-    )
+    assert headline(window, "apls") == f"{alone.apls:.3f}"
+    assert colour_at(window, 260, 120) == layers.FOUND
     press(window, "S")
     assert [colour_at(window, 260, 120, i) for i in (0, 1)] == [layers.MISSED, layers.FOUND]
 
@@ -200,10 +196,8 @@ def test_the_tour_in_presentation_mode(view):
     assert window.parts.sliders.isVisible()
     for step in ReviewFile(TOUR).review.views:
         assert window.parts.grid.canvases[0].shown.caption.startswith(step.caption)
-        assert (window.scores.samples[0].name, window.scores.edited) == (
-            step.sample,
-            bool(step.edits),
-        )
+        assert window.scores.samples[0].name == step.sample
+        assert window.scores.edited == bool(step.edits)
         press(window, "PgDown")
     press(window, "Esc")
     assert window.parts.cards.isVisible()
@@ -217,7 +211,8 @@ def test_saved_views_come_back_whole_and_play_sweeps(view):
     press(window, "Ctrl+D", "Ctrl+Z", "F", "0", "Space")
     until(lambda: window.session.view.settings.threshold > 0.32)
     press(window, "Space", "PgDown")
-    assert (window.scores, window.session.view.layers) == (saved, ("apls",))
+    assert window.scores == saved
+    assert window.session.view.layers == ("apls",)
     press(window, "Ctrl+Z")
     assert not window.scores.edited
     assert window.session.region[3] == pytest.approx(80, abs=10)
@@ -240,7 +235,8 @@ def test_exports_are_exact_and_say_when_they_are_edited(view, tmp_path, monkeypa
         window.menus.by_id[action].trigger()
         until(lambda: not window.exports.worker.busy)
     written = json.loads((tmp_path / "s.json").read_text())
-    assert (written["edited"], written["summary"]) == (True, dict(window.scores))
+    assert written["edited"] is True
+    assert written["summary"] == dict(window.scores)
     assert json.loads(Image.open(tmp_path / "f.png").text["Description"])["edited"]
     assert "edited" in (tmp_path / "f.csv").read_text()
     press(window, "Ctrl+C")

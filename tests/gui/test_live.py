@@ -70,7 +70,8 @@ def test_every_control_reaches_the_scores(view, qtbot):
         QTest.keyClicks(box, f"{value}\r")
     assert window.scores == inspector.evaluate(truth=truth, prediction=soft, radius=6, **typed)
     press(window, ".", "[")
-    assert (window.scores.settings.threshold, window.scores.settings.radius) == (0.343, 5)
+    assert window.scores.settings.threshold == 0.343
+    assert window.scores.settings.radius == 5
     with qtbot.waitSignal(window.settled, timeout=60_000):
         window.set(threshold=0.4)
     assert window.parts.sliders.thresholds[0].box.text() == "0.40"
@@ -136,7 +137,8 @@ def test_zoomed_in_pixels_are_crisp_and_the_photo_shows_while_v_is_held(view):
         )
     )
     assert len(np.unique(hands.screen(window).reshape(-1, 3), axis=0)) == 3
-    assert (colour_at(window, 253.9, 120), colour_at(window, 254.1, 120)) == (FOUND, MISSED)
+    assert colour_at(window, 253.9, 120) == FOUND
+    assert colour_at(window, 254.1, 120) == MISSED
     QTest.keyPress(window.focusWidget(), Qt.Key.Key_V)
     assert colour_at(window, 260, 120) == (200, 150, 100)
     QTest.keyRelease(window.focusWidget(), Qt.Key.Key_V)

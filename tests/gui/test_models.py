@@ -32,7 +32,8 @@ def test_one_picks_the_shown_model_and_the_other_or_sees_all(view):
     window.parts.sliders.thresholds[2].box.setValue(0.7)
     assert [summary.tp > 0 for summary in window.scores.models.values()] == [True, True, False]
     press(window, "T")
-    assert (picker.shown.currentText(), picker.against.currentText()) == ("<b>half</b>", "whole")
+    assert picker.shown.currentText() == "<b>half</b>"
+    assert picker.against.currentText() == "whole"
     press(window, "S")
     assert [colour_at(window, 400, 120, i) for i in range(3)] == [FOUND, MISSED, MISSED]
     title = window.parts.grid.canvases[0].shown.title
@@ -92,7 +93,8 @@ def test_a_closed_window_frees_its_data_though_it_is_still_held(view, tmp_path):
     window.close()
     # A worker lets go at its next checkpoint.
     until(lambda: gc.collect() is not None and all(reference() is None for reference in held))
-    assert (window.scores, len(window.summary.samples)) == (expected, 2)
+    assert window.scores == expected
+    assert len(window.summary.samples) == 2
 
 
 def test_a_figure_of_the_changes_shows_each_model_under_its_own_name(view):

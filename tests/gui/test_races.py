@@ -21,7 +21,8 @@ def test_a_setting_changed_during_a_load_stands(view, tmp_path):
     window.session.navigator.reopen(prediction=tmp_path / "truth")
     window.set(radius=7)
     window.session.navigator.go_to("a")
-    assert (window.scores.settings.radius, window.scores.iou) == (7, 1)
+    assert window.scores.settings.radius == 7
+    assert window.scores.iou == 1
 
 
 def test_another_prediction_drops_the_edits_and_a_bad_one_raises(view):
@@ -29,7 +30,8 @@ def test_another_prediction_drops_the_edits_and_a_bad_one_raises(view):
     press(window, "B")
     hands.click(window, 60, 60)
     window.set(prediction=TRUTH)
-    assert (window.scores.iou, window.scores.edited) == (1, False)
+    assert window.scores.iou == 1
+    assert window.scores.edited is False
     for bad in ({"prediction": "nothing.png"}, {"focus_class": 99}):
         with pytest.raises(InputError):
             window.set(**bad)
@@ -69,9 +71,11 @@ def test_a_label_stroke_stays_on_its_sample_and_class(view):
     window.session.navigator.go_to("a")
     assert window.scores.fn == 80
     window.set(focus_class=2)
-    assert (window.scores.fn, window.scores.fp) == (0, 0)
+    assert window.scores.fn == 0
+    assert window.scores.fp == 0
     window.set(focus_class=0)
-    assert (window.scores.fn, window.scores.fp) == (0, 80)
+    assert window.scores.fn == 0
+    assert window.scores.fp == 80
 
 
 def test_a_set_whose_scoring_crashed_has_no_summary(view, qtbot, tmp_path, monkeypatch):

@@ -141,10 +141,8 @@ def test_a_verdict_that_cannot_be_saved_is_not_confirmed(view, labels, monkeypat
         patch.setattr(os, "fsync", fail)
         press(window, "U")
     assert "Not saved" in window.parts.banner.question.text.text()
-    assert (window.session.queue.current, window.parts.review.status.text()[:6]) == (
-        place,
-        "5 of 6",
-    )
+    assert window.session.queue.current == place
+    assert window.parts.review.status.text()[:6] == "5 of 6"
     assert len(ReviewFile(window.session.store.path).review.verdicts) == 1
     press(window, "U")
     assert len(ReviewFile(window.session.store.path).review.verdicts) == 2
@@ -158,7 +156,8 @@ def test_two_windows_keep_each_others_verdicts(view, labels):
     second.parts.review.judge("unsure")
     first.parts.views.save()
     kept = ReviewFile(first.session.store.path).review
-    assert ([v.verdict for v in kept.verdicts], len(kept.views)) == (["label wrong", "unsure"], 1)
+    assert [v.verdict for v in kept.verdicts] == ["label wrong", "unsure"]
+    assert len(kept.views) == 1
 
 
 def test_another_tab_does_not_end_the_review(view, labels):
@@ -166,7 +165,8 @@ def test_another_tab_does_not_end_the_review(view, labels):
     press(window, "B")
     window.parts.docks.tabs.setCurrentWidget(window.parts.samples)
     hands.click(window, 231, 120)
-    assert (window.session.store.review.corrected_samples, window.session.view.edits) == (["a"], ())
+    assert window.session.store.review.corrected_samples == ["a"]
+    assert window.session.view.edits == ()
     assert window.scores.fn > 0
 
 

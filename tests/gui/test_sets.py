@@ -26,7 +26,8 @@ def test_the_table_sorts_filters_follows_and_opens(view, tmp_path):
     hands.click_cell(table, 0, 0)
     assert window.scores == worst[0]
     press(window, "D")
-    assert (window.scores, window.session.view.layers) == (worst[1], ("apls",))
+    assert window.scores == worst[1]
+    assert window.session.view.layers == ("apls",)
 
     plot = window.parts.samples.scatter.plot
     dot = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(worst[3].iou, worst[3].apls)))

@@ -27,7 +27,8 @@ def test_regions_lead_with_miou_and_let_the_photo_through(view):
     window = view(**REGIONS, image=np.full((200, 300, 3), 200, np.uint8))
     assert "apls" not in window.session.request.cards
     assert headline(window, "pixels") == f"{window.scores.miou:.3f}"
-    assert (window.scores.subject, window.scores.unit) == ("regions", "px")
+    assert window.scores.subject == "regions"
+    assert window.scores.unit == "px"
     assert min(colour_at(window, 115, 100)) > 60
     window.set(subject="lines")
     window.wait()

@@ -51,9 +51,11 @@ def test_a_view_keeps_its_swipe_and_its_ring(window):
     session.set_style(swipe=31.0)
     window.parts.views.save()
     session.views.go(0)
-    assert (session.style.swipe, session.style.ring) == (None, None)
+    assert session.style.swipe is None
+    assert session.style.ring is None
     session.views.go(3)
-    assert (session.style.swipe, session.style.ring.place) == (31, ring.place)
+    assert session.style.swipe == 31
+    assert session.style.ring.place == ring.place
 
 
 def test_a_talk_starts_at_its_first_view_and_a_new_one_stops_the_sweep(window, view, tmp_path):
@@ -64,7 +66,8 @@ def test_a_talk_starts_at_its_first_view_and_a_new_one_stops_the_sweep(window, v
     press(again, "Space", "Right")
     assert not again.parts.sliders.play_button.isChecked()
     settings = again.session.view.settings
-    assert (settings.threshold, settings.pixel_size) == (0.5, (2, 2))
+    assert settings.threshold == 0.5
+    assert settings.pixel_size == (2, 2)
 
 
 def test_render_makes_a_talks_slides_with_a_page_for_its_curves(window, tmp_path):

@@ -99,7 +99,9 @@ def test_georeference_and_the_other_channels_are_kept(tmp_path):
     ) as file:
         file.write(np.stack([ROAD[::-1] * 9, ROAD]))
     with rasterio.open(corrected(tmp_path / "a.tif", truth_channel=1)) as saved:
-        assert (saved.crs, saved.transform, saved.compression.name) == (*grid.values(), "lzw")
+        assert saved.crs == grid["crs"]
+        assert saved.transform == grid["transform"]
+        assert saved.compression.name == "lzw"
         assert np.array_equal(saved.read(), [ROAD[::-1] * 9, FIXED])
 
 
@@ -193,7 +195,8 @@ def test_a_mask_band_and_control_points_are_kept(tmp_path):
         file.write_mask(np.arange(48) < 44 + 0 * ROAD)
     with rasterio.open(corrected(tmp_path / "a.tif")) as copy:
         assert np.array_equal(copy.read(1), FIXED)
-        assert (len(copy.gcps[0]), np.count_nonzero(copy.read_masks(1) == 0)) == (3, 4 * 32)
+        assert len(copy.gcps[0]) == 3
+        assert np.count_nonzero(copy.read_masks(1) == 0) == 4 * 32
 
 
 def test_polygons_are_saved_as_a_mask(tmp_path):

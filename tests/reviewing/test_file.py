@@ -37,22 +37,30 @@ def test_a_file_of_each_version_opens_whole(tmp_path, labels, stored):
             "ignore": 3,
         }
         settings = review.settings
-        assert (review.sample, settings.threshold, settings.pixel_size) == ("b", 0.4, (0.3, 0.5))
+        assert review.sample == "b"
+        assert settings.threshold == 0.4
+        assert settings.pixel_size == (0.3, 0.5)
         [verdict] = review.verdicts
-        assert (verdict.sample, verdict.label.value, verdict.kind, verdict.place) == (
-            "a",
-            2,
-            "speck",
-            (6.5, 7.5),
-        )
-        assert (verdict.verdict, verdict.note, verdict.lonlat) == ("label wrong", "=路", (3.0, 0.5))
+        assert verdict.sample == "a"
+        assert verdict.label.value == 2
+        assert verdict.kind == "speck"
+        assert verdict.place == (6.5, 7.5)
+        assert verdict.verdict == "label wrong"
+        assert verdict.note == "=路"
+        assert verdict.lonlat == (3.0, 0.5)
         [patch] = patches_of(review.corrections_of("a"), labels.data.encoding())
-        assert (patch.top, patch.left, patch.adds, patch.class_id) == (2, 70, False, 2)
+        assert patch.top == 2
+        assert patch.left == 70
+        assert patch.adds is False
+        assert patch.class_id == 2
         assert np.array_equal(patch.region, np.eye(3))
         [view] = review.views
-        assert (view.caption, view.region, view.layers) == ("Look", (1, 2, 30, 40), ("apls",))
+        assert view.caption == "Look"
+        assert view.region == (1, 2, 30, 40)
+        assert view.layers == ("apls",)
         assert view.settings.radius == 5
-        assert (view.choices, len(view.edits)) == ({"apls": Choice(1, ((1, 2), (3, 4)))}, 1)
+        assert view.choices == {"apls": Choice(1, ((1, 2), (3, 4)))}
+        assert len(view.edits) == 1
         file.change(lambda: [Position()])
         assert json.loads(path.read_text())["version"] == 2
 
@@ -84,7 +92,8 @@ def test_a_change_that_was_broken_off_costs_nothing_else(tmp_path, labels):
     path.write_bytes(whole + b',\n{"type": "verd')
     ReviewFile(path, labels).change(lambda: [Position(sample="a")])
     review = ReviewFile(path).review
-    assert (len(review.verdicts), review.sample) == (1, "a")
+    assert len(review.verdicts) == 1
+    assert review.sample == "a"
     assert json.loads(path.read_text())
 
 

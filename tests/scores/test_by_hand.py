@@ -48,16 +48,20 @@ def test_three_classes_take_the_argmax_and_the_focus_class_the_threshold():
         5, 1
     )
     result = scores(truth, soft, "miou,recall")
-    assert (result.miou, result.recall, result.focus_class) == (1, 0.5, 1)
+    assert result.miou == 1
+    assert result.recall == 0.5
+    assert result.focus_class == 1
 
 
 def test_a_gap_in_one_of_five_segments():
     result = scores(line((10, 111)), line((10, 55), (65, 111)), radius=0)
-    assert (result.completeness, result.correctness) == (91 / 101, 1)
+    assert result.completeness == 91 / 101
+    assert result.correctness == 1
     assert result.connected_share == 4 / 5
     assert result.connectivity == 2 * 81 / (101 + 91)
     assert result.cldice == pytest.approx(2 * 91 / (101 + 91))
-    assert (result.betti0_error, result.betti1_error) == (1, 0)
+    assert result.betti0_error == 1
+    assert result.betti1_error == 0
     # Thin lines weigh 1 everywhere.
     assert result.wtpr == 91 / 101
 
@@ -80,14 +84,16 @@ def test_an_opened_ring_loses_a_hole():
     opened = ring.copy()
     opened[:, 15] &= np.arange(30) > 15
     result = scores(ring, opened, "topology")
-    assert (result.betti0_error, result.betti1_error) == (0, 1)
+    assert result.betti0_error == 0
+    assert result.betti1_error == 1
 
 
 def test_apls_of_a_road_cut_in_the_middle():
     # Control nodes at 0, 50, 100 and 150: four of the six pairs cross the cut.
     result = scores(network([(0, 0), (150, 0)]), network([(0, 0), (70, 0)], [(80, 0), (150, 0)]))
     assert result.apls_truth_to_prediction == pytest.approx(1 / 3)
-    assert (result.apls_prediction_to_truth, result.apls) == (1, pytest.approx(0.5))
+    assert result.apls_prediction_to_truth == 1
+    assert result.apls == pytest.approx(0.5)
 
 
 def test_sat2graph_charges_a_missing_node_for_every_pair_and_averages():
@@ -107,7 +113,8 @@ def test_a_scene_larger_than_the_square_is_not_cropped_in_silence():
 def test_topo_of_half_a_road():
     # One seed, at 50 m, listed twice. Of 18 holes, the 11 marbles fill 11.
     result = scores(network([(0, 0), (100, 0)]), network([(0, 0), (60, 0)]), "topo")
-    assert (result.topo_precision, result.topo_recall) == (1, pytest.approx(11 / 18))
+    assert result.topo_precision == 1
+    assert result.topo_recall == pytest.approx(11 / 18)
 
 
 def test_apls_does_not_depend_on_the_order_of_nodes():
@@ -150,14 +157,18 @@ def test_two_empty_sides_are_undefined_with_reasons():
 @pytest.mark.parametrize(("threshold", "iou"), [(0, 1), (1, 0)])
 def test_full_masks_at_the_extreme_thresholds(shape, threshold, iou):
     result = scores(np.ones(shape, bool), np.full(shape, 0.6), threshold=threshold)
-    assert (result.iou, result.completeness, result.wtpr) == (iou, iou, iou)
+    assert result.iou == iou
+    assert result.completeness == iou
+    assert result.wtpr == iou
     assert math.isnan(result.wroc)
 
 
 def test_noise_is_a_total_failure_for_graph_scores_and_keeps_the_rest():
     noise = np.random.default_rng(0).random((900, 900))
     result = scores(np.pad(ROAD, ((0, 879), (0, 780))), noise, radius=0)
-    assert (result.apls, result.topo_f1, result.counts["apls"]) == (0, 0, 1)
+    assert result.apls == 0
+    assert result.topo_f1 == 0
+    assert result.counts["apls"] == 1
     assert "the prediction is noise" in result.notices[-1]
     assert 0.3 < result.completeness < 0.7
 
@@ -238,4 +249,6 @@ def test_void_across_a_road_breaks_nothing():
     truth = road.copy()
     truth[:, 100:102] = 255
     result = inspector.evaluate(truth=truth, prediction=road, segment_length=0)
-    assert (result.connectivity, result.connected_share, result.completeness) == (1, 1, 1)
+    assert result.connectivity == 1
+    assert result.connected_share == 1
+    assert result.completeness == 1

@@ -41,7 +41,8 @@ def test_scores_of_the_counts():
             "recall": 3 / 4,
         }
     )
-    assert (found.f1, found["sensitivity"]) == (found.dice, found.recall)
+    assert found.f1 == found.dice
+    assert found["sensitivity"] == found.recall
 
 
 def test_ranking_with_a_tie_and_with_void():
@@ -55,7 +56,8 @@ def test_ranking_with_a_tie_and_with_void():
 def test_ods_shares_one_threshold_and_ois_does_not():
     truth = np.array([[0, 1]], bool)
     found = scores([truth, truth], [np.array([[0.1, 0.3]]), np.array([[0.5, 0.9]])], "ods,ois")
-    assert (found.ods, found.ois) == (0.8, 1)
+    assert found.ods == 0.8
+    assert found.ois == 1
 
 
 @pytest.mark.parametrize("spread", [0.001, 1, 8])
@@ -78,7 +80,8 @@ def test_outlines_of_a_square_and_a_dot():
     far = [3, 5, *np.hypot([3, 3, 4, 4, 5, 5], 1)]
     assert found.hausdorff == pytest.approx(math.sqrt(26))
     assert found.assd == pytest.approx((sum(far) + 3) / 9)
-    assert (found.surface_dice, found.boundary_iou) == (2 / 9, 0)
+    assert found.surface_dice == 2 / 9
+    assert found.boundary_iou == 0
     # Rims are 1 px wide here. Of 36 pixels each, 2 × 9 are shared.
     assert scores(square(5, 5, 10), square(5, 6, 10), "boundary_iou").boundary_iou == 18 / 54
 
@@ -144,4 +147,5 @@ def test_a_missing_prediction_of_many_classes_counts_in_auroc():
     truth = np.arange(90).reshape(1, -1).repeat(60, 0) // 30
     soft = np.eye(3)[truth].transpose(2, 0, 1) * 0.7 + 0.1
     found = scores({"a": truth, "b": truth}, {"a": soft}, "auroc,iou,wroc", missing="empty")
-    assert ([row.auroc for row in found.samples], found.iou) == ([1, 0.5], 0.5)
+    assert [row.auroc for row in found.samples] == [1, 0.5]
+    assert found.iou == 0.5

@@ -119,7 +119,8 @@ def test_undo_shows_what_it_changes_and_outlasts_a_restart(review, labels):
     session.run()
     session.tools.undo()
     session.run()
-    assert (session.view.sample, session.request.truth_edits) == ("104_mask", ())
+    assert session.view.sample == "104_mask"
+    assert session.request.truth_edits == ()
     later = review(truth=labels)
     later.corrections.undo(redo=True)
     assert len(later.request.truth_edits) == 1
@@ -221,11 +222,14 @@ def test_a_review_that_is_renamed_is_found_and_one_that_is_gone_is_missed(review
     session.queue.judge("unsure")
     sent = (outbox / "mine.json").rename(outbox / "sent.json")
     found = inspector.review(truth=labels)
-    assert (found.path, found.counts["unsure"], found.notices) == (sent, 2, ())
+    assert found.path == sent
+    assert found.counts["unsure"] == 2
+    assert found.notices == ()
     sent = sent.rename(tmp_path / "elsewhere/sent.json")
     assert "mine.json, which is no longer there" in inspector.review(truth=labels).notices[0]
     merged = inspector.review(truth=labels, merge=sent)
-    assert (merged.counts["unsure"], merged.notices) == (2, ())
+    assert merged.counts["unsure"] == 2
+    assert merged.notices == ()
     assert merged.merged == ("Merged sent.json: 1 verdict and 0 corrections were new.",)
 
 

@@ -82,7 +82,8 @@ def test_corrections_count_only_in_a_review(start):
     session = start(truth=TRUTH, prediction=np.uint8(TRUTH))
     session.set_workspace(Workspace.REVIEW)
     dab(session, (60, 60))
-    assert (scores(session).fn, session.view.edits) == (80, ())
+    assert scores(session).fn == 80
+    assert session.view.edits == ()
     session.set_workspace(Workspace.INSPECT)
     assert scores(session).fn == 0
 
