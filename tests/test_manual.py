@@ -25,7 +25,11 @@ COMMANDS = [
     if line.startswith("inspector ")
 ]
 # The cluster's example has a test of its own, which starts a scheduler.
-EXAMPLES = [own for own in re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL) if "dask" not in own]
+EXAMPLES = [
+    example
+    for example in re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL)
+    if "dask" not in example
+]
 
 
 @pytest.fixture(autouse=True)
@@ -54,7 +58,7 @@ def test_a_command(line, monkeypatch):
         "inspector.gui.shell.app.run_until_closed", lambda window: (window.wait(), window.close())
     )
     # These tune the process, which other tests share.
-    for name in ("prepare_for_a_window", "spare_the_libraries"):
+    for name in ("prepare_for_a_window", "freeze_gc"):
         monkeypatch.setattr(f"inspector.cli.process.{name}", lambda: None)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # To be put back afterwards.
     assert main(shlex.split(line, comments=True)[1:]) == 0

@@ -7,7 +7,6 @@ same verdict, wherever the sliders stand.
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -55,10 +54,7 @@ def check_labels(case: Case) -> list[SuspectPlace]:
         for check in _checks(case):
             found += sorted(check(case), key=lambda suspect: -suspect.strength)[:MOST_OF_A_KIND]
     shape = case.sample.shape
-    return [
-        replace(own, text=_in_its_words(own.text, case), shape=shape)
-        for own in _each_place_once(found)
-    ]
+    return [replace(place, shape=shape) for place in _each_place_once(found)]
 
 
 def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
@@ -79,12 +75,12 @@ def _checks(case: Case) -> Iterator[Callable[[Case], Iterator[SuspectPlace]]]:
 
 
 def _with_all_models(case: Case) -> Case:
-    """Several models speak as one: by their mean, or among many classes by their majority."""
-    cases = list(for_each_model(lambda own: own, case).values())
+    """Several models are combined: by their mean, or among many classes by their majority."""
+    cases = list(for_each_model(lambda of_model: of_model, case).values())
     if len(cases) < 2:
         return cases[0] if cases else case
-    if all(masks.side(own, PREDICTION).labels is not None for own in cases):
-        votes = [masks.labels(own, PREDICTION) for own in cases]
+    if all(masks.side(of_model, PREDICTION).labels is not None for of_model in cases):
+        votes = [masks.labels(of_model, PREDICTION) for of_model in cases]
         agreed = masks.labels(case, TRUTH)
         for vote in votes:
             agreed = np.where(2 * sum(vote == other for other in votes) > len(votes), vote, agreed)
@@ -98,16 +94,6 @@ def _probability(case: Case) -> Array:
     if stored is None:
         return mask(case, PREDICTION).array().astype(np.float32)
     return stored.astype(np.float32) / masks.full_scale(stored)
-
-
-def _in_its_words(text: str, case: Case) -> str:
-    if sum(side is not None for side in case.sample.models.values()) < 2:
-        return text
-    return re.sub(
-        r"model (is|sees|says|joins)",
-        lambda found: f"models {'are' if found[1] == 'is' else found[1][:-1]}",
-        text,
-    )
 
 
 def _moved_back(case: Case, shift: tuple[int, int]) -> Side:

@@ -14,6 +14,7 @@ from inspector.diagnosis.suspects import (
     SLACK,
     SuspectPlace,
     confidence,
+    model_and_verb,
     saturating,
     suspect_place,
 )
@@ -66,12 +67,15 @@ def regions(case: Case) -> Iterator[SuspectPlace]:
             left, top, across, down, area = stats[i].tolist()
             rows, columns = np.nonzero(index[top : top + down, left : left + across] == i + 1)
             mean = float(confidence(case, rows + top, columns + left).mean())
-            sureness = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
-            if area > _SMALLEST_REGION and area > 3 * max(across, down) and sureness > 0.5:
-                verb = "is sure of" if role is PREDICTION else "sees nothing in"
-                text = f"The model {verb} {area:,} px, against the label."
+            certainty = 2 * mean - 1 if role is PREDICTION else 1 - 2 * mean
+            if area > _SMALLEST_REGION and area > 3 * max(across, down) and certainty > 0.5:
+                if role is PREDICTION:
+                    claim = f"{model_and_verb(case, 'is', 'are')} sure of"
+                else:
+                    claim = f"{model_and_verb(case, 'sees', 'see')} nothing in"
+                text = f"The {claim} {area:,} px, against the label."
                 x, y = centres[i].tolist()
-                strength = saturating(math.sqrt(area) * sureness, 30)
+                strength = saturating(math.sqrt(area) * certainty, 30)
                 yield suspect_place(
                     case, kind, (x, y), max(across, down) / 2, strength, text, f"{area:,} px"
                 )
@@ -90,7 +94,8 @@ def wrong_classes(case: Case) -> Iterator[SuspectPlace]:
         for guessed, count in counts.items():
             if guessed == real or guessed in void or count < _SMALLEST_REGION:
                 continue
-            text = f"Labelled {classes.name(real)}, the model says {classes.name(guessed)}."
+            model_says = model_and_verb(case, "says", "say")
+            text = f"Labelled {classes.name(real)}, the {model_says} {classes.name(guessed)}."
             for (x, y), reach, area, depth in _pieces(is_object & (guesses == guessed)):
                 share = area / counts.total()
                 if depth <= SLACK and share < 0.5:
@@ -111,7 +116,7 @@ def _objects(case: Case) -> Iterator[tuple[int, tuple[int, int], Array]]:
     for real, counts in confusion(case).by_class.items():
         if counts.fn >= _SMALLEST_REGION:
             pixels = masks.without_void(case, Bitmap.where(truth == real)).array()
-            yield from ((real, corner, own) for corner, own in _large_pieces(pixels))
+            yield from ((real, corner, piece) for corner, piece in _large_pieces(pixels))
 
 
 def _large_pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], Array]]:
@@ -123,8 +128,8 @@ def _large_pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], Array]]:
 
 def _pieces(pixels: Array) -> Iterator[tuple[tuple[int, int], int, int, float]]:
     """Of each large one: its deepest pixel's x and y, its reach from there, area and depth."""
-    for (left, top), own in _large_pieces(pixels):
-        depth = cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-        y, x = map(int, np.unravel_index(depth.argmax(), own.shape))
-        reach = max(x, own.shape[1] - x, y, len(own) - y)
-        yield (left + x, top + y), reach, int(own.sum()), float(depth.max())
+    for (left, top), piece in _large_pieces(pixels):
+        depth = cv2.distanceTransform(np.pad(piece, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        y, x = map(int, np.unravel_index(depth.argmax(), piece.shape))
+        reach = max(x, piece.shape[1] - x, y, len(piece) - y)
+        yield (left + x, top + y), reach, int(piece.sum()), float(depth.max())

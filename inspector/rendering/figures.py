@@ -30,7 +30,7 @@ from inspector.session.view_results import ViewResults
 
 _GUTTER = 6
 _LONGER_SIDE = 800
-# A picture's share of that, by the number of pictures abreast.
+# A picture's share of that, by the number of pictures side by side.
 _SHARES = {1: 1, 2: 0.75}
 _SHARE_OF_MANY = 0.55
 _SHORTEST_SIDE = 200
@@ -54,7 +54,9 @@ def open_view(
             )
     subject = opened.subject_under(view.settings)
     request = Request(sample, view, (cards or Cards()).of(view, subject), subject=subject)
-    for position in request.drawn_models if sample.models else ():
+    if not sample.models:
+        return opened, request
+    for position in request.drawn_models:
         name = request.model_names[position]
         if sample.models[name] is None:
             absent = InputError(f"Sample {sample.name} has no prediction of {name} to draw.")
@@ -106,14 +108,14 @@ def _for_a_paper(
     view = request.view
     rows = []
     for name in options.rows or [request.sample.name]:
-        own = opened, request
+        row_view = opened, request
         if name != request.sample.name:
             # The place and the edits of one sample say nothing of another.
             plain = View(name, settings=view.settings, layers=view.layers, layout="panels")
-            own = open_view(opened.data, plain, checkpoint)
+            row_view = open_view(opened.data, plain, checkpoint)
         # A row works out the scores that it prints.
-        results = ViewResults.of(replace(own[1], cards=()), checkpoint)
-        rows.append(paper_figure.row_of(*own, results, _style(*own, options), options))
+        results = ViewResults.of(replace(row_view[1], cards=()), checkpoint)
+        rows.append(paper_figure.row_of(*row_view, results, _style(*row_view, options), options))
     names = request.model_names
     thresholds = [
         f"{name} {view.settings.threshold_of(names, name):g}"

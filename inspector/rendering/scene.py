@@ -26,13 +26,10 @@ _SIDES = ("truth", "prediction")
 # From the bottom up: shadings, areas, thin lines, then graphs with their dots.
 _DEPTH = {
     "probability": -4,
-    "wroc": -3,
-    "errors": -1,
     "truth": -2,
     "prediction": -2,
-    "topology": -1,
     "changes": 0,
-    "pixels": -1,
+    **{key: score.depth for key, score in SCORES.items()},
 }
 # The parts of a style that need no new picture.
 _OVER_THE_PICTURE: dict[str, Any] = dict.fromkeys(
@@ -75,8 +72,13 @@ class Scene:
     def has_picture_of(self, other: Scene) -> bool:
         """Whether the two differ only in what lies over the photo and the layers."""
         a, b = (
-            (own.photo, own.layers, own.right_layers, replace(own.style, **_OVER_THE_PICTURE))
-            for own in (self, other)
+            (
+                scene.photo,
+                scene.layers,
+                scene.right_layers,
+                replace(scene.style, **_OVER_THE_PICTURE),
+            )
+            for scene in (self, other)
         )
         return a == b
 
@@ -98,7 +100,7 @@ class Scene:
         """Of two layers that draw the same thing, the upper one has the line."""
         marks: list[Mark] = []
         for mark in (
-            own for layer in (*self.layers, *(self.right_layers or ())) for own in layer.marks
+            mark for layer in (*self.layers, *(self.right_layers or ())) for mark in layer.marks
         ):
             marks += (
                 _classes_in_view(mark, view) if isinstance(mark, Shading) and mark.names else [mark]
@@ -149,7 +151,7 @@ def shown_value(scores: Scores, name: str) -> str:
 
 
 def columns_for(count: int) -> int:
-    """How many pictures stand abreast."""
+    """How many pictures stand side by side."""
     return count if count <= 3 else math.ceil(math.sqrt(count))
 
 
@@ -208,9 +210,10 @@ def _scene(
             (key for key in keys if key in wanted), key=lambda key: _DEPTH.get(key, 1)
         )
         found = {key: layer for key in in_order if (layer := results.layer(model, key))}
-        if {"completeness", "connectivity"} <= found.keys():
-            found["completeness"] = _as_a_band(found["completeness"])
-        return tuple(found.values())
+        return tuple(
+            _as_a_band(layer) if key in SCORES and SCORES[key].band_under in found else layer
+            for key, layer in found.items()
+        )
 
     # Laid over each other, the two sides would blend into a picture that flatters the model.
     is_swiped = set(_SIDES) <= set(keys)
@@ -288,8 +291,8 @@ def scenes(
         if key != view.explained:
             scene = replace(scene, formulas=())
         if found:
-            own = replace(scene.style, scale_bar=False)
-            scene = replace(scene, caption="", warning="", style=own)
+            without_scale_bar = replace(scene.style, scale_bar=False)
+            scene = replace(scene, caption="", warning="", style=without_scale_bar)
         found.append(_with_headline(scene, request, results, key))
     return found
 
@@ -301,8 +304,8 @@ def panel_row(
     plain = replace(style, legend=False, scores=False, scale_bar=False, ring=None)
     errors = tuple(key for key in request.view.layers if key not in _SIDES) or ("pixels",)
 
-    def panel(title: str, own: Style, model: int, keys: tuple[str, ...]) -> Scene:
-        scene = _scene(opened, request, results, own, model, keys)
+    def panel(title: str, panel_style: Style, model: int, keys: tuple[str, ...]) -> Scene:
+        scene = _scene(opened, request, results, panel_style, model, keys)
         warning = scene.warning if keys else ""
         return replace(scene, title=title, caption="", formulas=(), warning=warning)
 

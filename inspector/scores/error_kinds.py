@@ -70,7 +70,8 @@ def error_kinds(case: Case) -> ErrorKinds:
 def parts(case: Case) -> tuple[Quantity, ...]:
     kinds = zip(KINDS, _by_kind(case), _COLOURS, strict=True)
     return tuple(
-        Quantity(name, own.count, colour, mode) for mode, (name, own, colour) in enumerate(kinds, 1)
+        Quantity(name, pixels.count, colour, mode)
+        for mode, (name, pixels, colour) in enumerate(kinds, 1)
     )
 
 
@@ -103,6 +104,7 @@ SCORE = Score(
     ),
     layer,
     slow_layer=True,
+    depth=-1,
     parts=parts,
     modes=("All three", *(f"Only {name} errors" for name in KINDS)),
     optional=True,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from inspector.core.sample import Patch
 from inspector.export.crops import region_around
 from inspector.files.encoding.encode import written_as
-from inspector.reviewing.changes import Correction, Undo, Verdict, Work
+from inspector.reviewing.changes import Correction, SampleChange, Undo, Verdict
 from inspector.reviewing.labels import patches_of, stroke_of
 from inspector.session.events import Event
 from inspector.session.navigation import Navigator
@@ -37,10 +37,10 @@ class Corrections:
         ):
             return ()
         corrections = self._store.review.corrections_of(opened.entry.id)
-        keys = [(own.id, id(opened.encoding)) for own in corrections]
+        keys = [(correction.id, id(opened.encoding)) for correction in corrections]
         self._patches = {
-            key: self._patches.get(key) or patches_of([own], opened.encoding)
-            for key, own in zip(keys, corrections, strict=True)
+            key: self._patches.get(key) or patches_of([correction], opened.encoding)
+            for key, correction in zip(keys, corrections, strict=True)
         }
         stored = tuple(patch for key in keys for patch in self._patches[key])
         return stored + self._in_hand[1] if self._in_hand[0] == name else stored
@@ -61,7 +61,9 @@ class Corrections:
         is_saved = False
         if patches:
             encoding = self._state.opened.encoding
-            strokes = tuple(stroke_of(own, written_as(own.class_id, encoding)) for own in patches)
+            strokes = tuple(
+                stroke_of(patch, written_as(patch.class_id, encoding)) for patch in patches
+            )
             sample = self._store.labels.id_of(name or self._state.view.sample)
             new = Correction(**self._store.signature(sample), tool=tool, strokes=strokes)
             is_saved = self._store.change(lambda: [new])
@@ -71,11 +73,11 @@ class Corrections:
     def revert(self) -> None:
         """Takes back all the corrections of the sample on show, as one step to undo."""
         sample = self._state.opened.entry.id
-        if ids := tuple(own.id for own in self._store.review.corrections_of(sample)):
+        if ids := tuple(correction.id for correction in self._store.review.corrections_of(sample)):
             new = Correction(**self._store.signature(sample), tool="revert", replaces=ids)
             self._store.change(lambda: [new])
 
-    def next_to_undo(self, redo: bool = False) -> Work | None:
+    def next_to_undo(self, redo: bool = False) -> SampleChange | None:
         store = self._store
         return store.review.next_to_undo(store.reviewer, redo, store.file.by_others)
 

@@ -14,20 +14,19 @@ from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.diagnosis import failures
 from inspector.diagnosis.failure import Failure, mend
-from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, Progress
+from inspector.diagnosis.failures import NETWORK_GAINS, PER_LENGTH, REGION_GAINS, PartialListing
 from inspector.export.crops import region_around
 from inspector.session.job import Job
 from inspector.session.navigation import without_picks
 from inspector.session.request import Request
-from inspector.session.services import Work, Workers, in_batches
+from inspector.session.services import Work, WorkerFactory, in_batches
 from inspector.session.state import ViewState
-from inspector.session.style import Ring
 
 # In pixels. Within a smaller ring, the failure's line would only hide it.
 _REACH_FOR_A_LINE = 12
 
 
-def _list(request: Request, kind: str, checkpoint: Checkpoint) -> Iterator[Progress]:
+def _list(request: Request, kind: str, checkpoint: Checkpoint) -> Iterator[PartialListing]:
     try:
         for batch in in_batches(failures.listing(request.case(checkpoint).variant(), kind)):
             yield from batch[-1:]
@@ -43,7 +42,7 @@ def _key(failure: Failure) -> object:
 class FailureList(Job):
     delay_seconds = 0.15
 
-    def __init__(self, state: ViewState, workers: Workers) -> None:
+    def __init__(self, state: ViewState, workers: WorkerFactory) -> None:
         super().__init__(state, workers.create("failures", background=True))
         self._mender = workers.create("mending")
         self._measurer = workers.create("measuring")
@@ -87,12 +86,12 @@ class FailureList(Job):
         self.refusal = ""
         if self.current is not None:
             self.current = None
-            self.state.set_style(ring=None)
+            self.state.clear_ring()
 
     def work(self) -> Work:
         return partial(_list, self.state.request, self.listed_kind)
 
-    def add(self, news: Progress) -> None:
+    def add(self, news: PartialListing) -> None:
         self.left = news.left
         self._take(news.failures)
         waiting = self._once_listed
@@ -105,9 +104,11 @@ class FailureList(Job):
             self.state.remarked.emit("This one costs more, now that it is measured.")
 
     def _take(self, found: list[Failure]) -> None:
-        self.found = [self._opened.get(_key(own), own) for own in found]
+        self.found = [self._opened.get(_key(failure), failure) for failure in found]
         if self.current is not None:
-            self.current = next(own for own in self.found if _key(own) == _key(self.current))
+            self.current = next(
+                failure for failure in self.found if _key(failure) == _key(self.current)
+            )
 
     def fail(self, error: InputError) -> None:
         self.refusal = str(error)
@@ -160,7 +161,9 @@ class FailureList(Job):
         """Of those that are measured, as an estimate can be far too high."""
         ranked = self.ranked
         is_by_size = self.ranked_by == "size"
-        return next((own for own in ranked if is_by_size or not own.is_estimate), ranked[0])
+        return next(
+            (failure for failure in ranked if is_by_size or not failure.is_estimate), ranked[0]
+        )
 
     def _pick_costliest(self) -> None:
         self.pick(self._costliest)
@@ -177,7 +180,7 @@ class FailureList(Job):
         if any(choice.clicks for choice in choices.values()):
             self.state.change(choices=without_picks(choices))
         self.state.show_region(region_around(centre, reach, self.state.opened.sample.shape))
-        self.state.set_style(ring=Ring(centre, reach, line))
+        self.state.show_ring(centre, reach, line)
         if failure.is_estimate:
             request = self.state.request
             self._measurer.submit(
@@ -195,7 +198,7 @@ class FailureList(Job):
         """Picks the failure there, and mends it."""
         self.want(True)
         if self.found:
-            self.pick(min(self.found, key=lambda own: math.dist(own.circle[0], place)))
+            self.pick(min(self.found, key=lambda failure: math.dist(failure.circle[0], place)))
             self.mend()
         elif self.busy:
             self._once_listed = partial(self._mend_if_still, self.inputs(), place)
@@ -215,7 +218,7 @@ class FailureList(Job):
 
         def apply(patches: tuple[Patch, ...]) -> None:
             if self.state.request.sample is request.sample:
-                own = tuple(replace(patch, model=request.view.model) for patch in patches)
-                self.state.edit(self.state.view.edits + own)
+                model_patches = tuple(replace(patch, model=request.view.model) for patch in patches)
+                self.state.edit(self.state.view.edits + model_patches)
 
         self._mender.submit(lambda check: [mend(request.case(check), failure)], apply)

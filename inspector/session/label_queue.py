@@ -26,9 +26,8 @@ from inspector.scores.steps import masks
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
-from inspector.session.services import Work, Workers, in_batches
+from inspector.session.services import Work, WorkerFactory, in_batches
 from inspector.session.state import ViewState, Workspace
-from inspector.session.style import Ring
 
 # In a large set, the first place is shown once so many samples are checked.
 _ENOUGH_TO_START = 20
@@ -48,7 +47,7 @@ def _check(data: DataSet, settings: Settings, checkpoint: Checkpoint) -> Iterato
 
 class LabelQueue(Job):
     def __init__(
-        self, state: ViewState, workers: Workers, navigator: Navigator, store: ReviewStore
+        self, state: ViewState, workers: WorkerFactory, navigator: Navigator, store: ReviewStore
     ) -> None:
         super().__init__(state, workers.create("labels", background=True))
         self._sorter = workers.create("order")
@@ -145,7 +144,9 @@ class LabelQueue(Job):
 
     def set_filter(self, trait: str, text: str) -> None:
         """Part of a sample's name will do. Empty text lets all pass."""
-        self.filters = {key: own for key, own in (self.filters | {trait: text}).items() if own}
+        self.filters = {
+            key: value for key, value in (self.filters | {trait: text}).items() if value
+        }
         self._arrange()
         self.changed.emit()
 
@@ -201,7 +202,7 @@ class LabelQueue(Job):
                 lambda _: [likeliest_first(places[start:], judged)], apply, delay_seconds=0.3
             )
 
-    def can_say(self, verdict: str) -> bool:
+    def can_give_verdict(self, verdict: str) -> bool:
         is_possible = bool(self.state.models) or verdict != "model wrong"
         return self.is_wanted and self.current is not None and is_possible
 
@@ -234,8 +235,8 @@ class LabelQueue(Job):
         self.changed.emit()
 
     def _place_of(self, verdict: Verdict) -> SuspectPlace | None:
-        own = self._by_sample.get(self._store.labels.name_of(verdict.sample) or "", ())
-        alike = (place for place in own if place.kind == verdict.kind)
+        in_sample = self._by_sample.get(self._store.labels.name_of(verdict.sample) or "", ())
+        alike = (place for place in in_sample if place.kind == verdict.kind)
         return min(alike, key=lambda place: math.dist(place.place, verdict.place), default=None)
 
     def go_to_verdict(self, verdict: Verdict) -> None:
@@ -245,8 +246,10 @@ class LabelQueue(Job):
     def _ring(self) -> None:
         if self.is_wanted:
             place = self.current
-            is_here = place and place.sample == self.state.view.sample and place.kind != "shifted"
-            self.state.set_style(ring=Ring(place.place, place.reach) if place and is_here else None)
+            if place and place.sample == self.state.view.sample and place.kind != "shifted":
+                self.state.show_ring(place.place, place.reach)
+            else:
+                self.state.clear_ring()
 
     def own_verdicts(self, place: SuspectPlace | None) -> list[Verdict]:
         """Those that a new one replaces: this reviewer's, but not another open window's."""
@@ -256,7 +259,7 @@ class LabelQueue(Job):
             v for v in verdicts if v.reviewer in mine and v.id not in self._store.file.by_others
         ]
 
-    def _say(
+    def _record_verdict(
         self, place: SuspectPlace, verdict: Any, note: str, settles: bool = False
     ) -> Verdict | None:
         opened = self.state.opened
@@ -265,7 +268,9 @@ class LabelQueue(Job):
         is_shown = place.sample == opened.sample.name
         new = Verdict(
             **self._store.signature(sample),
-            replaces=tuple(own.id for own in (known if settles else self.own_verdicts(place))),
+            replaces=tuple(
+                earlier.id for earlier in (known if settles else self.own_verdicts(place))
+            ),
             label=written_as(place.class_id, opened.encoding),
             kind=place.kind,
             place=place.place,
@@ -275,25 +280,28 @@ class LabelQueue(Job):
             text=place.text,
             lonlat=lonlat_of(place.place, opened.sample.georeference)
             if is_shown
-            else self.found[place.sample].get(place) or next((own.lonlat for own in known), None),
+            else self.found[place.sample].get(place)
+            or next((earlier.lonlat for earlier in known), None),
         )
         return new if self._store.change(lambda: [new]) else None
 
     def keep_note(self, note: str) -> None:
         """A note is saved by itself, with or without a verdict."""
-        own = self.own_verdicts(self.current)
-        verdict, old_note = (own[-1].verdict, own[-1].note) if own else ("", "")
+        my_verdicts = self.own_verdicts(self.current)
+        verdict, old_note = (
+            (my_verdicts[-1].verdict, my_verdicts[-1].note) if my_verdicts else ("", "")
+        )
         if self.current and note != old_note:
-            self._say(self.current, verdict, note)
+            self._record_verdict(self.current, verdict, note)
 
     def judge(self, verdict: str, note: str = "", settles: bool = False) -> None:
         """A verdict that `settles` a place replaces those of the other reviewers too."""
         place = self.current
-        if place is None or not self.can_say(verdict):
+        if place is None or not self.can_give_verdict(verdict):
             return
         if place.sample != self.state.opened.sample.name:
             self.go(place)  # A verdict is only for a place that is on show.
-        elif self._say(place, verdict, note, settles):
+        elif self._record_verdict(place, verdict, note, settles):
             self._advance()
             self._learn()
 
@@ -309,7 +317,7 @@ class LabelQueue(Job):
         text = "Flagged by a reviewer."
         place = SuspectPlace(case.sample.name, class_id, "flagged", point, _FLAG_REACH, 1, text)
         self.found.setdefault(place.sample, {})  # The checks may not have come to it yet.
-        if verdict := self._say(place, "", ""):
+        if verdict := self._record_verdict(place, "", ""):
             self.current = self._place_of(verdict)
             self._ring()
             self.changed.emit()

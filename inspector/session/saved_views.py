@@ -14,7 +14,6 @@ from inspector.session.events import Event
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
 from inspector.session.state import ViewState
-from inspector.session.style import ring_of
 
 Stored = dict[str, Any]
 
@@ -66,7 +65,8 @@ class SavedViews:
             view = replace(view, caption=f"{view.caption}  ({position + 1}/{len(self.tour)}{hint})")
         else:
             view = self.as_shown(view)
-        self._state.set_style(ring=ring_of(view), swipe=view.swipe)
+        self._state.restore_ring(view)
+        self._state.set_style(swipe=view.swipe)
         self._navigator.show(view)
         self._curves.want(view.has_curves)
         self._move_to(position)
@@ -100,8 +100,8 @@ class SavedViews:
         old = self._store.review.stored_views[self.position]
         self._store_views(
             lambda views: (
-                [new if own is old else own for own in views]
-                if any(own is old for own in views)
+                [new if saved is old else saved for saved in views]
+                if any(saved is old for saved in views)
                 else [*views, new]
             )
         )

@@ -29,11 +29,10 @@ from inspector.session.recent import remember
 from inspector.session.request import Caches, Cards
 from inspector.session.review_store import ReviewStore
 from inspector.session.saved_views import SavedViews
-from inspector.session.services import Preferences, Workers
+from inspector.session.services import Preferences, WorkerFactory
 from inspector.session.set_scores import SetScores
 from inspector.session.startup import Startup, resolve
 from inspector.session.state import ViewState, Workspace
-from inspector.session.style import ring_of
 from inspector.session.thumbnails import Thumbnails
 from inspector.session.tools import Tools
 from inspector.session.view_results import ViewResults
@@ -52,7 +51,7 @@ class Session(ViewState):
     """The view's state with the parts that work on it. Widgets show it, and ask it for changes."""
 
     def __init__(
-        self, opened: OpenedSample, view: View, workers: Workers, preferences: Preferences
+        self, opened: OpenedSample, view: View, workers: WorkerFactory, preferences: Preferences
     ) -> None:
         super().__init__(opened, view, _stored_cards(preferences))
         self.preferences = preferences
@@ -78,11 +77,11 @@ class Session(ViewState):
         for job in (self.set_scores, self.overview, self.queue, self.corrected_scores):
             self.watch.rewritten.connect(job.restart)
         self.watch.rewritten.connect(self.thumbnails.forget)
-        self.tools.changed.connect(self._hold_still)
+        self.tools.changed.connect(self._stop_queue_leading)
         self.corrections.verdict_revisited.connect(self.queue.go_to_verdict)
         self.tools.flagged.connect(self.queue.flag)
         self.data_changed.connect(self._note_recent)
-        self.data_changed.connect(self._tell_of_the_review)
+        self.data_changed.connect(self._announce_review)
         self.sample_changed.connect(self._drop_ring)
 
     def begin(self, review: Path | None = None) -> None:
@@ -123,7 +122,7 @@ class Session(ViewState):
         view = replace(self.view, edits=(), region=None)
         labels = inputs.labels_path
         if labels is None or labels != self.opened.data.inputs.labels_path:
-            own = (
+            tied_to_labels = (
                 "pixel_size",
                 "focus_class",
                 "mean_over",
@@ -131,7 +130,9 @@ class Session(ViewState):
                 "compare_threshold",
                 "model_thresholds",
             )
-            view = View(layers=view.layers, settings=view.settings.changed(**dict.fromkeys(own)))
+            view = View(
+                layers=view.layers, settings=view.settings.changed(**dict.fromkeys(tied_to_labels))
+            )
         self.navigator.open(inputs, replace(view, settings=view.settings.changed(**settings)), then)
 
     def open_demo(self, then: Callable[[], None] = lambda: None) -> None:
@@ -167,12 +168,12 @@ class Session(ViewState):
         if inputs.labels_path is not None and not self.is_demo:
             remember(self.preferences, inputs.given())
 
-    def _tell_of_the_review(self) -> None:
+    def _announce_review(self) -> None:
         review = self.store.review
         if (review.verdicts or review.corrected_samples) and not self.store.is_in_use:
             self.remarked.emit("These labels have a review. Ctrl+R takes it up again.")
 
-    def _hold_still(self) -> None:
+    def _stop_queue_leading(self) -> None:
         if self.tools.tool:
             self.queue.stop_leading()
 
@@ -181,14 +182,14 @@ class Session(ViewState):
         if self.workspace is not Workspace.REVIEW and not (
             walked and walked.sample == self.view.sample
         ):
-            self.set_style(ring=ring_of(self.view))
+            self.restore_ring(self.view)
 
     def want_score(self, key: str, wanted: bool) -> None:
         """Shows or hides a score's card for this subject, now and at later launches."""
         self.cards = Cards({**self.cards.choices, (self.subject, key): wanted})
         words = (
-            f"{'' if on else '-'}{subject}:{own}"
-            for (subject, own), on in self.cards.choices.items()
+            f"{'' if on else '-'}{subject}:{score_key}"
+            for (subject, score_key), on in self.cards.choices.items()
         )
         self.preferences.set("cards", " ".join(words))
         layers = tuple(other for other in self.view.layers if wanted or other != key)
@@ -202,7 +203,7 @@ class Session(ViewState):
 
     def clear_picks(self) -> None:
         self.overview.stop_walking()
-        self.set_style(ring=None)
+        self.clear_ring()
         self.change(choices=without_picks(self.view.choices), explained=None, caption="")
 
     def close(self) -> Callable[[], Result]:

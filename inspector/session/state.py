@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.core.layers import Choice
+from inspector.core.layers import Choice, Lines, Point
 from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.opened_sample import OpenedSample
@@ -16,7 +16,7 @@ from inspector.files.sources import model_role
 from inspector.scores.registry import SCORES, leading_names
 from inspector.session.events import Event
 from inspector.session.request import Cards, Request
-from inspector.session.style import Style, fitting_style
+from inspector.session.style import Ring, Style, fitting_style, ring_of
 from inspector.session.view_results import LayerResult, ViewResults
 
 # In pixels: zooming stops at a few of them, and where the sample is a speck.
@@ -28,7 +28,9 @@ _WIDEST_REGION_MARGIN = 4000
 def side_names(opened: OpenedSample, model: int) -> tuple[str, str]:
     """Hard labels under a name of their own may be a second annotator's, and are called by it."""
     data = opened.data
-    is_named = any(own.name for own in data.inputs.models) and data.truth_root is not None
+    is_named = (
+        any(model_input.name for model_input in data.inputs.models) and data.truth_root is not None
+    )
     if not is_named or opened.encoding.by_role[model_role(data.models[model])].is_soft:
         return "label", "model"
     assert data.truth_root is not None
@@ -248,13 +250,24 @@ class ViewState:
     def set_workspace(self, workspace: Workspace) -> None:
         if workspace is not self.workspace:
             self.workspace = workspace
-            self.set_style(ring=None)
+            self.clear_ring()
             self.set_view(self.view)
             self.workspace_changed.emit()
 
     def set_style(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
         self.style_changed.emit()
+
+    def show_ring(self, place: Point, radius: float, line: Lines | None = None) -> None:
+        """There is one ring, so this takes it from wherever it was."""
+        self.set_style(ring=Ring(place, radius, line))
+
+    def restore_ring(self, view: View) -> None:
+        """Shows the ring that was saved with `view`, or none if it has none."""
+        self.set_style(ring=ring_of(view))
+
+    def clear_ring(self) -> None:
+        self.set_style(ring=None)
 
     def show_region(self, region: Region | None) -> None:
         widest = _WIDEST_REGION_IN_SIDES * max(self.opened.sample.shape) + _WIDEST_REGION_MARGIN

@@ -12,7 +12,6 @@ from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case
 from inspector.core.layers import Choice, Layer, Quantity
 from inspector.core.progress import Checkpoint, keep_going
-from inspector.scores.apls.layer import layer as apls_layer
 from inspector.scores.layers import (
     LAYERS,
     changes_layer,
@@ -23,7 +22,6 @@ from inspector.scores.layers import (
 from inspector.scores.measuring import Scores, measure
 from inspector.scores.registry import SCORES
 from inspector.scores.steps.masks import Role
-from inspector.scores.weighted_roc import weights_layer
 from inspector.session.request import Request
 
 # Each is computed on a thread of its own, so that the quicker never wait for the slower.
@@ -55,15 +53,13 @@ def _pace(key: str, is_slow: bool) -> str:
 
 
 def _draw(request: Request, key: str, model: int, cases: dict[int, Case]) -> Layer:
-    choice = request.view.choices.get(key, Choice())
-    # What another layer of the same picture shows is not drawn over it again.
-    beside = () if request.view.layout == "four" else request.view.layers
-    if key == "wroc" and "pixels" in beside:
-        return weights_layer(cases[model])
-    if key == "apls" and "connectivity" in beside:
-        return apls_layer(cases[model], choice, with_truth=False)
-    if key in SCORES:
-        return SCORES[key].layer(cases[model], choice)
+    if score := SCORES.get(key):
+        choice = request.view.choices.get(key, Choice())
+        # What another layer of the same picture shows is not drawn over it again.
+        in_picture = () if request.view.layout == "four" else request.view.layers
+        if score.layer_beside and score.layer_beside.key in in_picture:
+            return score.layer_beside.layer(cases[model], choice)
+        return score.layer(cases[model], choice)
     if key == "probability":
         return probability_layer(cases[model])
     if key == "outline":
@@ -102,9 +98,10 @@ def compute(
             with suppress(Unscorable):
                 parts = score.parts(cases[request.view.model])
         layers = {}
-        for model in request.drawn_models if is_drawn_now else ():
-            with suppress(Unscorable):
-                layers[model] = _draw(request, key, model, cases)
+        if is_drawn_now:
+            for model in request.drawn_models:
+                with suppress(Unscorable):
+                    layers[model] = _draw(request, key, model, cases)
         before = measure(unedited, names) if unedited else Scores()
         yield LayerResult(key, pace, request, scores, layers, before, parts)
 
@@ -130,7 +127,9 @@ class ViewResults:
         return any(result.request is not request for result in self.all(key))
 
     def drop_older(self, request: Request) -> None:
-        self._newest = {k: own for k, own in self._newest.items() if own.request is request}
+        self._newest = {
+            k: result for k, result in self._newest.items() if result.request is request
+        }
 
     def all(self, key: str | None = None) -> list[LayerResult]:
         return [result for result in self._newest.values() if key in (None, result.key)]
@@ -140,8 +139,10 @@ class ViewResults:
         return reduce(or_, found, Scores())
 
     def unedited(self, model: int, key: str | None = None) -> Scores:
-        found = (own.unedited for own in self.all(key) if own.request.view.model == model)
+        found = (result.unedited for result in self.all(key) if result.request.view.model == model)
         return reduce(or_, found, Scores())
 
     def layer(self, model: int, key: str) -> Layer | None:
-        return next((own.layers[model] for own in self.all(key) if model in own.layers), None)
+        return next(
+            (result.layers[model] for result in self.all(key) if model in result.layers), None
+        )

@@ -64,7 +64,9 @@ def test_workers_end_with_a_killed_command(tmp_path):
             time.sleep(0.02)
         process.kill()
     deadline = time.monotonic() + 20
-    while any(own.is_running() and own.status() != psutil.STATUS_ZOMBIE for own in workers):
+    while any(
+        worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers
+    ):
         assert time.monotonic() < deadline
         time.sleep(0.05)
 
@@ -139,8 +141,8 @@ import sys, threading, time
 import numpy as np
 from inspector.geometry import jit
 from inspector.geometry.raster.bitmap import Bitmap
-make_cache = jit._forgiving_cache
-jit._forgiving_cache = lambda function: time.sleep(0.3) or make_cache(function)
+make_cache = jit._fault_tolerant_cache
+jit._fault_tolerant_cache = lambda function: time.sleep(0.3) or make_cache(function)
 import numba
 dilate = lambda: Bitmap.where(np.eye(3)).dilated(1)
 first = threading.Thread(target=dilate)
@@ -153,7 +155,7 @@ print("numba.np.linalg" in sys.modules)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     words = [sys.executable, "-c", program]
     has_compiled = [subprocess.check_output(words, env=environment, cwd=ROOT) for _ in range(2)]
-    assert [own.strip() for own in has_compiled] == [b"True", b"False"]
+    assert [output.strip() for output in has_compiled] == [b"True", b"False"]
 
 
 def test_work_that_is_given_up_before_its_workers_are_killed_prints_nothing():
@@ -170,7 +172,8 @@ with workers(2, 1000) as pool:
     time.sleep(0.3)
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert done.stderr == b""
 
 
 def test_ctrl_c_that_leaves_a_lock_in_disorder_is_still_an_interruption(capsys, monkeypatch):

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::inspector.NoticeWarning")
 TRUTHS, SOFT = ({f"s{i}": roads(i)[side] for i in range(6)} for side in (0, 1))
 MODELS = {
     "α-net": SOFT,
-    "<b>faint</b>": {name: own / 2 for name, own in SOFT.items()},
+    "<b>faint</b>": {name: soft / 2 for name, soft in SOFT.items()},
     "hard": TRUTHS,
 }
 SET = {"truth": TRUTHS, "models": MODELS, "as_is": True}
@@ -41,7 +41,7 @@ def test_the_test_gives_the_chance_of_so_many_wins():
 
 
 def test_models_on_different_scales_are_tested_sample_by_sample():
-    better = {name: (own + TRUTHS[name] * 0.2) / 20 for name, own in SOFT.items()}
+    better = {name: (soft + TRUTHS[name] * 0.2) / 20 for name, soft in SOFT.items()}
     result = inspector.evaluate(
         truth=TRUTHS, models={"a": SOFT, "b": better}, scores="auroc", as_is=True
     )
@@ -52,7 +52,9 @@ def test_each_model_is_tuned_and_the_result_says_on_what():
     result = inspector.evaluate(**SET, scores="dice", threshold="best")
     best = inspector.sweep(**SET, scores="dice,recall", step=0.01).models["α-net"].best
     assert list(best) == ["dice"]
-    assert (result.threshold, result.dice) == best["dice"]
+    best_threshold, best_dice = best["dice"]
+    assert result.threshold == best_threshold
+    assert result.dice == best_dice
     assert result.compared.threshold == pytest.approx(result.threshold / 2, abs=0.02)
     assert "same samples" in result.tuning
     held_out = inspector.evaluate(**SET, threshold="best", ids=["s0"], tune_ids=["s1", "s2"])

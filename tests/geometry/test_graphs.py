@@ -21,7 +21,10 @@ def test_kept_chains_are_rejoined_whichever_way_they_run():
     arms = [[2, 1, 0], [4, 3, 0], [0, 5, 6], [7, 8, 9, 7], [7, 10]]
     starts = np.cumsum([0, *map(len, arms)])
     path, starts = rejoined(np.concatenate(arms), starts, np.array([1, 1, 0, 1, 0], bool))
-    assert [own.tolist() for own in np.split(path, starts[1:-1])] == [[2, 1, 0, 3, 4], [7, 8, 9, 7]]
+    assert [chain.tolist() for chain in np.split(path, starts[1:-1])] == [
+        [2, 1, 0, 3, 4],
+        [7, 8, 9, 7],
+    ]
 
 
 def traced(*rows):
@@ -30,7 +33,8 @@ def traced(*rows):
 
 def test_a_free_ring_is_kept_and_a_staircase_adds_no_length():
     ring = traced("#######", "#.....#", "#.....#", "#######")
-    assert (ring.node_count, ring.lengths.tolist()) == (1, [18])
+    assert ring.node_count == 1
+    assert ring.lengths.tolist() == [18]
     stairs = traced(*("." * 2 * i + "##" + "." * (20 - 2 * i) for i in range(11)))
     assert stairs.lengths == pytest.approx([np.hypot(21, 10)])
 
@@ -38,7 +42,7 @@ def test_a_free_ring_is_kept_and_a_staircase_adds_no_length():
 @pytest.mark.parametrize("seed", range(12))
 def test_with_the_same_centrelines_a_flip_does_not_move_apls(seed, monkeypatch):
     truth, soft = roads(seed)
-    lines = [morphology.thin(own) for own in (truth, soft > 0.5)]
+    lines = [morphology.thin(mask) for mask in (truth, soft > 0.5)]
     monkeypatch.setattr(networks, "thin", lambda mask, _: mask)
     scores = [
         inspector.evaluate(truth=turn(lines[0]), prediction=turn(lines[1]), radius=0)["apls"]
@@ -56,7 +60,8 @@ def test_crossing_lines_stay_apart_and_a_repeat_counts_once():
     graph = Graph.of_segments(
         np.array([[0, 5, 10, 5], [5, 0, 5, 10], [10, 5, 0, 5], [5, 10, 5, 12.0]])
     )
-    assert (graph.node_count, sorted(graph.lengths)) == (4, [10, 12])
+    assert graph.node_count == 4
+    assert sorted(graph.lengths) == [10, 12]
 
 
 @pytest.mark.parametrize("seed", range(8))

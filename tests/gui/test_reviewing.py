@@ -84,7 +84,7 @@ def test_corrected_labels_equal_the_originals_outside_the_strokes(
     )
     for folder in (labels, tmp_path):
         monkeypatch.setattr(
-            SaveLabelsDialog, "exec", lambda own, to=folder: own.path.setText(str(to)) or True
+            SaveLabelsDialog, "exec", lambda dialog, to=folder: dialog.path.setText(str(to)) or True
         )
         window.menus.by_id["save_labels"].trigger()
         until(lambda: not window.exports.worker.busy)
@@ -141,10 +141,8 @@ def test_a_verdict_that_cannot_be_saved_is_not_confirmed(view, labels, monkeypat
         patch.setattr(os, "fsync", fail)
         press(window, "U")
     assert "Not saved" in window.parts.banner.question.text.text()
-    assert (window.session.queue.current, window.parts.review.status.text()[:6]) == (
-        place,
-        "5 of 6",
-    )
+    assert window.session.queue.current == place
+    assert window.parts.review.status.text()[:6] == "5 of 6"
     assert len(ReviewFile(window.session.store.path).review.verdicts) == 1
     press(window, "U")
     assert len(ReviewFile(window.session.store.path).review.verdicts) == 2
@@ -158,7 +156,8 @@ def test_two_windows_keep_each_others_verdicts(view, labels):
     second.parts.review.judge("unsure")
     first.parts.views.save()
     kept = ReviewFile(first.session.store.path).review
-    assert ([v.verdict for v in kept.verdicts], len(kept.views)) == (["label wrong", "unsure"], 1)
+    assert [v.verdict for v in kept.verdicts] == ["label wrong", "unsure"]
+    assert len(kept.views) == 1
 
 
 def test_another_tab_does_not_end_the_review(view, labels):
@@ -166,7 +165,8 @@ def test_another_tab_does_not_end_the_review(view, labels):
     press(window, "B")
     window.parts.docks.tabs.setCurrentWidget(window.parts.samples)
     hands.click(window, 231, 120)
-    assert (window.session.store.review.corrected_samples, window.session.view.edits) == (["a"], ())
+    assert window.session.store.review.corrected_samples == ["a"]
+    assert window.session.view.edits == ()
     assert window.scores.fn > 0
 
 
@@ -174,7 +174,8 @@ def test_a_line_is_drawn_by_clicks_and_the_photo_stays_bare_and_bright(view, lab
     photo = np.full((*two_towns()[0].shape, 3), 200, np.uint8)
     window = reviewing(view(truth=labels, image={"a": photo, "b": photo}))
     assert not window.parts.cards.isVisible()
-    window.session.set_style(ring=None, legend=False)
+    window.session.clear_ring()
+    window.session.set_style(legend=False)
     assert [hands.colour_at(window, 210, 120, i) for i in (0, 1)] == [(200, 200, 200)] * 2
     press(window, "I")
     hands.click(window, 222, 120)
