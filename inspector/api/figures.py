@@ -97,7 +97,7 @@ def render(
         labels = Labels(data)
         here = [labels.view_here(view, startup.settings) for view in views]
         write_slides(Path(output), data, here, style, Cards(), is_fitted=True)
-        warn_of((), data.encoding().notices)
+        warn_of((), data.encoding.notices)
         return [Path(output)]
     with started(executor, len(data.entries)) as workers:
         paths, problems, notices = render_set(

@@ -34,7 +34,7 @@ from inspector.evaluation.tuning import tuned
 from inspector.export import documents, places
 from inspector.export.figure_options import STILLS
 from inspector.files.dataset import DataSet
-from inspector.files.sources import model_role
+from inspector.files.sources import ModelRole
 from inspector.files.subject import subject_of
 from inspector.rendering.application import start_for_drawing
 from inspector.reviewing.corrections import (
@@ -153,10 +153,9 @@ def evaluate(
                 result, by_class=score_each_class(data, result, prepare, workers, progress)
             )
     result = replace(
-        result,
+        result.with_notices(notices),
         taken=startup.taken,
         edited=bool(patches),
-        notices=result.notices + notices,
         baseline=baseline or "",
         tuning=tuning,
     )
@@ -169,7 +168,7 @@ def evaluate(
 
 
 def _has_probabilities(data: DataSet) -> bool:
-    return any(data.encoding().by_role[model_role(model)].is_soft for model in data.models)
+    return any(data.detect().by_role[ModelRole(model)].is_soft for model in data.models)
 
 
 def _tuned(
@@ -182,15 +181,35 @@ def _tuned(
 ) -> tuple[Settings, str]:
     """The settings, and a sentence that says where they come from."""
     name = select(score)[0]
-    other = data
-    if ids is not None:
-        other = replace(startup, inputs=replace(startup.inputs, ids=ids)).data_set()
-    settings, samples = tuned(other, startup.settings, name, workers, progress)
+    settings = startup.settings
+    if ids is None:
+        thresholds, samples = tuned(data, settings, name, workers, progress)
+    else:
+        # Both sets must look at one class, and the scored set says which.
+        if settings.focus_class is None and data.detect().classes.are_many:
+            batch.survey_at_once(data, workers, progress)
+        on_ids = replace(
+            startup,
+            inputs=replace(startup.inputs, ids=ids),
+            settings=settings.changed(focus_class=_focus_in_any_part(data, settings)),
+        )
+        thresholds, samples = tuned(on_ids.data_set(), on_ids.settings, name, workers, progress)
     shared = len(samples & {entry.name for entry in data.entries})
     where = "these same samples, which flatters the scores"
     if ids is not None:
         where = f"{plural(len(samples), 'sample')}, {shared or 'none'} of them among those scored"
-    return settings, f"Thresholds are tuned for {METRICS[name].label} on {where}."
+    sentence = f"Thresholds are tuned for {METRICS[name].label} on {where}."
+    return settings.changed(model_thresholds=thresholds), sentence
+
+
+def _focus_in_any_part(data: DataSet, settings: Settings) -> int | str | None:
+    """The focus class. By name if it has one, because ids can differ between parts of a set."""
+    encoding = data.detect()
+    if settings.focus_class is not None:
+        return settings.focus_class
+    if encoding.by_role["truth"].kind != "labels":
+        return None
+    return encoding.classes.names.get(encoding.default_focus, encoding.default_focus)
 
 
 def _plot(path: Path, plots: list[Plot], source: Result | Sweep) -> None:
@@ -337,8 +356,9 @@ def failures(
     work = partial(places.sample_failures, chosen)
     with started(executor, len(data.entries)) as workers:
         by_sample, problems = batch.run(data, startup.settings, work, workers, progress)
-    features = [feature for own in by_sample.values() for feature in own]
+    data.check_units(startup.settings)
+    features = [feature for of_sample in by_sample.values() for feature in of_sample]
     for path in paths:
-        places.write_features(path, features, startup.settings, data.encoding())
-    warn_of(problems, data.encoding().notices)
+        places.write_features(path, features, startup.settings, data.encoding)
+    warn_of(problems, data.encoding.notices)
     return [feature.properties for feature in features]

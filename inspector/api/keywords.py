@@ -19,7 +19,7 @@ class Graph(Protocol):
 
 PathName = str | PathLike[str]
 OneSample = PathName | ArrayLike | Graph
-Source = OneSample | Sequence[OneSample] | Mapping[Any, OneSample]
+Source = OneSample | Iterable[OneSample] | Mapping[Any, OneSample]
 Names = str | Iterable[str]
 Kind = Literal["mask", "labels", "probability", "logits", "objects"]
 PredictionKind = Literal[Kind, "log-probability"]
@@ -41,6 +41,12 @@ class FileKeywords(TypedDict, total=False):
     classes: PathName | Sequence[Any] | Mapping[Any, Any] | None
     truth_suffix: str | None
     prediction_suffix: str | Mapping[str, str] | None
+    truth_layer: str | None
+    prediction_layer: str | Mapping[str, str] | None
+    truth_field: str | None
+    prediction_field: str | Mapping[str, str] | None
+    multi_label: bool | None
+    no_background: Names | None
     first_axis: Literal["samples", "channels"] | None
     truth_kind: Kind | None
     prediction_kind: PredictionKind | Mapping[str, PredictionKind] | None
@@ -61,6 +67,7 @@ class FileKeywords(TypedDict, total=False):
     resize: bool | None
     letterbox: Letterbox | Mapping[str, Letterbox] | None
     by_pixel: bool | None
+    lengths_in_pixels: bool | None
     as_is: bool | None
     missing: Literal["report", "empty"] | None
     origin: Sequence[float] | None

@@ -123,8 +123,8 @@ def review(
     labels = Labels(data)
     file = review_file(startup, labels, as_paths(merge))
     others = [to_merge(path, labels) for path in as_paths(merge)]
-    data.survey(data.first_look)
-    settings = queue_settings(startup.settings, data.encoding())
+    data.survey(data.first_samples)
+    settings = queue_settings(startup.settings, data.detect())
     with started(executor, len(data.entries)) as workers:
         found, problems = batch.run(data, settings, located_places, workers, progress)
     merged = tuple(_merge(file, other, startup) for other in others)
@@ -133,7 +133,7 @@ def review(
     saved = []
     if save_labels is not None:
         saved = save_and_note(file, Path(save_labels), not only_corrected, replace)
-        if become_masks(data.encoding()):
+        if become_masks(data.encoding):
             notices.append("The labels were polygons or run lengths, and are saved as masks.")
     for path in paths:
         report.write(path)

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from inspector.api.reviews import ReviewResult
 from inspector.cli.terminal import printable
 from inspector.core.metric import LENGTH, format_change, format_interval, format_value
+from inspector.core.settings import BEST_CLASS, threshold_text
 from inspector.core.words import first_few, plural
 from inspector.diagnosis.losses import main_fault, split
 from inspector.evaluation.comparison import Comparison
@@ -78,15 +79,15 @@ def _heading(result: Result) -> str:
         size_text = " × ".join(f"{side:.4g}" for side in sides) + " m"
     if result.unit == "px":
         size_text = "unknown"
-    thresholds = f"{result.threshold:g}"
+    thresholds = threshold_text(result.threshold)
     if len({summary.threshold for summary in result.models.values()}) > 1:
         thresholds = ", ".join(
-            f"{summary.threshold:g} for {name}"
+            f"{threshold_text(summary.threshold)} for {name}"
             for name, summary in result.models.items()
             if summary.is_soft
         )
     settings = [
-        f"threshold {thresholds}",
+        thresholds if thresholds == BEST_CLASS else f"threshold {thresholds}",
         f"radius {used['radius']}",
         f"tolerance {used['tolerance']}",
         f"pixel size {size_text}",
@@ -213,13 +214,9 @@ def _comparison(comparison: Comparison) -> str:
 
 def _classes(result: Result) -> str:
     """One model's classes in full; of several, each one's IoU."""
-    by_model = {
-        name: summary.confusion.by_class
-        for name, summary in result.models.items()
-        if summary.confusion
-    }
+    by_model = {name: summary.class_counts for name, summary in result.models.items()}
     ids = sorted({i for by_class in by_model.values() for i in by_class})
-    if len(ids) <= 2:
+    if len(ids) <= 2 and not (ids and result.classes.may_overlap):
         return ""
     if result.comparisons:
         rows = [["IoU of class", *by_model]]

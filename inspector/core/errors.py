@@ -21,7 +21,12 @@ class AmbiguousInput(InputError):
 
     def __init__(self, message: str, choices: dict[str, dict[str, Any]] | None = None) -> None:
         super().__init__(message)
-        self.choices = dict(list((choices or {}).items())[:_MOST_CHOICES])
+        self.all_choices = choices or {}
+        self.choices = dict(list(self.all_choices.items())[:_MOST_CHOICES])
+
+
+class OpenReading(AmbiguousInput):
+    """A question whose best answer is the one that agrees best with the ground truth."""
 
 
 class Unscorable(Exception):

@@ -96,6 +96,12 @@ class Case:
         case._used = self._used
         return case
 
+    def of_sample(self, sample: Sample, cache: Cache) -> Case:
+        """Another sample under this case's settings."""
+        case = Case(sample, self._settings, cache, self.checkpoint, self._mode.live)
+        case._used = self._used
+        return case
+
     def has_read(self, name: str) -> bool:
         """Whether this case or any variant of it has used a setting or a part of the sample."""
         return name in self._used
@@ -104,8 +110,9 @@ class Case:
         """This case with other settings or sample parts. It reuses what they do not affect."""
         parts = {name: changes.pop(name) for name in list(changes) if hasattr(self._sample, name)}
         sample = replace(self._sample, **parts)
-        is_changed = not changes.items() <= vars(self._settings).items()
-        settings = self._settings.changed(**changes) if is_changed else self._settings
+        settings = self._settings
+        if not changes.items() <= settings.given().items():
+            settings = settings.changed(**changes)
         cache = cache or Cache(self._cache)
         variant = Case(sample, settings, cache, self.checkpoint, self._mode.live)
         variant._used = self._used

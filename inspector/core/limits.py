@@ -7,6 +7,8 @@ SIDE = 60_000
 CLASSES = 4096
 # Of a TIFF. Finding a page takes the longer the later it comes.
 PAGES = 1100
+# Of one polygon in pixels. Drawing takes memory and time for each of them.
+OUTLINE = 2_000_000
 GRAPH_FILE_BYTES = 512 * 2**20
 TEXT_FILE_BYTES = 64 * 2**20
 GRAPH_SEGMENTS = 5_000_000

@@ -120,11 +120,8 @@ def by_model(declared: Any) -> Any:
             pairs = [str(item).rpartition("=")[::2] for item in to_list(given, ";")]
         else:
             pairs = [("", given)]
-        values: dict[str, Any] = {}
-        for name, text in pairs:
-            value = plain.parse(text)
-            if values.setdefault(name, value) != value:
-                raise ValueError("given once for each model")
+        # The last wins, so that an answer to a question can be added to a command.
+        values = {name: plain.parse(text) for name, text in pairs}
         return values if any(values) else values.get("")
 
     declaration = replace(
@@ -184,6 +181,8 @@ def parse_value(name: str, parse: Callable[[Any], Any], given: Any) -> Any:
 def parse_fields(declared: Any) -> None:
     """Check and convert the fields of a new frozen dataclass. None stands for the default."""
     for entry in fields(declared):
+        if "option" not in entry.metadata:
+            continue
         value = getattr(declared, entry.name)
         if value is None or value is entry.default:
             value = entry.default

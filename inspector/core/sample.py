@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from inspector.core.errors import InputError
+from inspector.core.frozen import freeze_dicts
+from inspector.core.shapes import Confidences, Shape
 from inspector.core.softmax import Softmax
+from inspector.core.words import name_key
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, Box
 
@@ -29,6 +32,11 @@ class Classes:
     names: dict[int, str] = field(default_factory=dict)
     colours: dict[int, Colour] = field(default_factory=dict)
     void: frozenset[int] = frozenset()
+    # A pixel can be of several classes, so each is scored on its own mask.
+    may_overlap: bool = False
+
+    def __post_init__(self) -> None:
+        freeze_dicts(self)
 
     @property
     def background(self) -> int:
@@ -44,17 +52,17 @@ class Classes:
         name = self.names.get(0, "#")
         return name.startswith("#") or name.casefold() in BACKGROUND_NAMES
 
-    def name(self, class_id: int) -> str:
+    def name(self, class_id: int, prefix: str = "class ") -> str:
         if class_id in self.void or class_id == NO_CLASS:
             return "void"
-        return "the rest" if class_id == REST else self.names.get(class_id, f"class {class_id}")
+        return "the rest" if class_id == REST else self.names.get(class_id, f"{prefix}{class_id}")
 
     def find(self, wanted: int | str) -> int:
         """The id of a class given by id or by name."""
         if isinstance(wanted, int):
             return wanted
         for class_id in (*self.ids, *self.names):
-            if self.name(class_id).casefold() == wanted.casefold():
+            if name_key(self.name(class_id)) == name_key(wanted):
                 return class_id
         raise self.unknown(wanted)
 
@@ -69,16 +77,25 @@ class Side:
 
     # The hard pixels of one class.
     mask: Bitmap | None = None
+    # Class ids. Beside probabilities, they are each pixel's best class.
     labels: Array | None = None
     # (planes, height, width); unsigned integers count as a share of their type's maximum.
-    probability: Array | Softmax | None = None
+    probability: Array | Softmax | Confidences | None = None
     # The class of the mask, or of each plane. None: whichever class is in focus.
     ids: tuple[int, ...] | None = None
+    # Where each plane of probabilities is a sigmoid: the logits that it was made from.
+    logits: Array | None = None
+    # No plane is the background's. That is left where no class is above 0.5.
+    has_implied_background: bool = False
+    # Where classes may overlap: the hard pixels of each.
+    masks: dict[int, Bitmap] | None = None
+    # Polygons or run lengths, in the order of painting.
+    shapes: tuple[Shape, ...] | None = None
+    # For a truth, void that is not among its `labels`.
+    void: Bitmap | None = None
     # A graph as (x1, y1, x2, y2) rows in pixels, clipped as it is scored; and as it was stored.
     lines: Array | None = None
     stored_lines: Array | None = None
-    # For a model, the area that it is scored on.
-    valid: Bitmap | None = None
     notices: tuple[str, ...] = ()
 
     @property
@@ -122,7 +139,7 @@ def patched(mask: Bitmap, patches: tuple[Patch, ...]) -> Bitmap:
     return Bitmap(words, mask.width)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Georeference:
     # An affine transform from pixel (x, y) to the coordinates of the CRS, which may be unknown.
     transform: Any
@@ -139,6 +156,10 @@ class Sample:
     prediction: Side | None = None
     # Every model of the set by name, in order; None where its file is missing or does not load.
     models: dict[str, Side | None] = field(default_factory=dict)
+    # Among several models: the sample as each has it when it is the only one.
+    alone: dict[str, Sample] = field(default_factory=dict)
+    # Where the models are shown on a common grid that is not this one's: the sample to score.
+    scored_as: Sample | None = None
     valid: Bitmap | None = None
     classes: Classes = field(default_factory=Classes)
     default_focus: int = 1
@@ -152,5 +173,5 @@ class Sample:
     prediction_edits: tuple[Patch, ...] = ()
     truth_edits: tuple[Patch, ...] = ()
     notices: tuple[str, ...] = ()
-    # By name, why a model's file does not load.
+    # By name, why a model is not scored.
     errors: dict[str, InputError] = field(default_factory=dict)

@@ -17,6 +17,18 @@ from inspector.core.options import (
     to_numbers,
 )
 
+USUAL_THRESHOLD = 0.5
+# What stands in the place of a threshold where none is used.
+BEST_CLASS = "best class"
+
+
+def threshold_text(threshold: float | None) -> str:
+    return BEST_CLASS if threshold is None else f"{threshold:g}"
+
+
+def threshold_in_words(threshold: float | None) -> str:
+    return BEST_CLASS if threshold is None else f"threshold {threshold:g}"
+
 
 @dataclass(frozen=True)
 class Square:
@@ -119,7 +131,12 @@ def _model_thresholds(given: Any) -> dict[str, float] | None:
 @dataclass(frozen=True)
 class Settings:
     threshold: float = number(
-        0.5, "A pixel is predicted where its probability is above this.", low=0, high=1, step=0.01
+        None,
+        "A pixel is predicted where its probability is above this. Default: 0.5; with "
+        "probabilities for three or more classes, the best class.",
+        low=0,
+        high=1,
+        step=0.01,
     )
     compare_threshold: float | None = number(
         None,
@@ -235,9 +252,15 @@ class Settings:
         None, ("lines", "regions"), "What comes first. Default: by the truth's shapes."
     )
 
+    # No threshold was given. Among many classes, each pixel then takes its best class.
+    best_class: bool = False
+
     def __post_init__(self) -> None:
         parse_fields(self)
         freeze_dicts(self)
+        if self.threshold is None:
+            object.__setattr__(self, "threshold", USUAL_THRESHOLD)
+            object.__setattr__(self, "best_class", True)
         protocol = PROTOCOLS[self.protocol]
         for name, usual in (("snap", protocol.snap_m), ("spacing", protocol.spacing_m)):
             if getattr(self, name) is None:
@@ -245,9 +268,15 @@ class Settings:
 
     def changed(self, **changes: Any) -> Settings:
         """A copy with changes. A new protocol brings its own snap and spacing."""
+        if "threshold" in changes:
+            changes = {"best_class": False, **changes}
         if changes.get("protocol", self.protocol) != self.protocol:
             changes = {"snap": None, "spacing": None, **changes}
         return replace(self, **changes)
+
+    @property
+    def named_classes(self) -> list[int | str]:
+        return [c for c in (self.focus_class, *(self.mean_over or ())) if c is not None]
 
     @property
     def post_processing(self) -> str:
@@ -261,22 +290,40 @@ class Settings:
             steps.append(f"gaps up to {self.join_gaps} px joined")
         return f"Post-processed: {', '.join(steps)}." if steps else ""
 
-    def threshold_of(self, models: Sequence[str], name: str) -> float:
-        """The threshold of one of a set's `models`."""
+    def given(self) -> dict[str, Any]:
+        """By option. A threshold that was not given is None."""
+        options = vars(self).copy()
+        if options.pop("best_class"):
+            options["threshold"] = None
+        return options
+
+    def given_threshold(self, models: Sequence[str], name: str) -> float | None:
+        """The threshold that was given for one of a set's `models`."""
         if self.model_thresholds and name in self.model_thresholds:
             return self.model_thresholds[name]
         if self.compare_threshold is not None and name in models[1:]:
             return self.compare_threshold
-        return self.threshold
+        return None if self.best_class else self.threshold
 
-    def with_threshold(self, models: Sequence[str], name: str, value: float) -> Settings:
-        """A copy with one model's threshold moved. Models that follow the first go with it."""
-        own = self.model_thresholds or {}
-        if name not in own and name not in models[1:]:
+    def threshold_of(self, models: Sequence[str], name: str) -> float:
+        given = self.given_threshold(models, name)
+        return USUAL_THRESHOLD if given is None else given
+
+    def with_threshold(self, models: Sequence[str], name: str, value: float | None) -> Settings:
+        """A copy with one model's threshold moved. Models that follow the first go with it.
+
+        None takes the model's threshold away, and with it any that the model would fall back on.
+        """
+        by_name = dict(self.model_thresholds or {})
+        if value is None and name in (*by_name, *models[1:]):
+            kept = {other: self.given_threshold(models, other) for other in models if other != name}
+            by_name = {other: given for other, given in kept.items() if given is not None}
+            return self.without_thresholds().changed(model_thresholds=by_name)
+        if name not in by_name and name not in models[1:]:
             return self.changed(threshold=value)
-        if name not in own and len(models) == 2:
+        if name not in by_name and len(models) == 2:
             return self.changed(compare_threshold=value)
-        return self.changed(model_thresholds=own | {name: value})
+        return self.changed(model_thresholds={**by_name, name: value})
 
     def without_thresholds(self) -> Settings:
         return self.changed(threshold=None, compare_threshold=None, model_thresholds=None)

@@ -1,6 +1,7 @@
 """Small pieces of sentences."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -13,9 +14,14 @@ def without_folders(text: str) -> str:
     return re.sub(r"(?<![^\s'\"(])(?:[A-Za-z]:)?[/\\](?:[^/\\\n]+[/\\])+", "", text)
 
 
+def name_key(name: str) -> str:
+    """The same for any letter case, and for both of Unicode's ways to write an accent."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def bare_word(text: str) -> str:
     """To compare by: "Class ID" and "class_id" are one word."""
-    return re.sub(r"[\W_]", "", text).lower()
+    return re.sub(r"[\W_]", "", name_key(text))
 
 
 def first_few(names: Sequence[str], most: int = 3) -> str:

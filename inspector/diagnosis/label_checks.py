@@ -39,7 +39,7 @@ _WRONG_AFTER_A_SHIFT = 0.9
 
 def check_labels(case: Case) -> list[SuspectPlace]:
     fixed = case.variant(
-        threshold=0.5, radius=2, tolerance=0, compare_threshold=None, model_thresholds=None
+        threshold=None, radius=2, tolerance=0, compare_threshold=None, model_thresholds=None
     )
     case = _with_all_models(fixed.variant(prediction_edits=(), truth_edits=()))
     found: list[SuspectPlace] = []

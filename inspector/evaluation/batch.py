@@ -6,20 +6,23 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, as_completed
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from inspector.core.errors import Cancelled, InputError
 from inspector.core.evaluator import Case
 from inspector.core.progress import Checkpoint, keep_going
+from inspector.core.sample import Sample
 from inspector.core.settings import Settings
+from inspector.files.checking.outliers import Agreement, agreement_of
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry, Problem
-from inspector.files.encoding.evidence import FileEvidence
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.formats.rasters import reading_pictures
-from inspector.files.loading import assemble
+from inspector.files.loading import load
 from inspector.files.reader import Reader, SampleFiles
+from inspector.files.sources import ModelRole
+from inspector.files.survey import SampleEvidence
 
 _log = logging.getLogger(__name__)
 
@@ -32,6 +35,10 @@ _CHUNKS_FOR_EACH_WORKER = 8
 _LARGEST_CHUNK = 64
 
 
+class Restart:
+    """Among outcomes: those so far no longer count, and every sample comes again."""
+
+
 @dataclass(eq=False)
 class Outcome(Generic[T]):
     name: str
@@ -39,7 +46,9 @@ class Outcome(Generic[T]):
     # What did not load: by model, or under "" the sample as a whole.
     errors: dict[str, InputError] = field(default_factory=dict)
     uses_focus: bool = True
-    evidence: dict[str, FileEvidence] | None = None
+    evidence: SampleEvidence | None = None
+    # By model, how well its file agrees with the truth.
+    agreements: dict[str, Agreement] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,36 +59,57 @@ class Task(Generic[T]):
     encoding: SetEncoding
     settings: Settings
     work: Callable[[Case], T]
+    # The class to measure each file's agreement by; None if that is not wanted.
+    checked_class: int | None = None
 
     def do(
-        self, entry: Entry, checkpoint: Checkpoint = keep_going, loaded: SampleFiles | None = None
+        self,
+        entry: Entry,
+        checkpoint: Checkpoint = keep_going,
+        read: Callable[[Entry, tuple[float, float] | None], SampleFiles] | None = None,
     ) -> Outcome[T]:
         outcome: Outcome[T] = Outcome(entry.name)
         try:
-            loaded = loaded or self.reader.read(entry, self.settings.pixel_size)
-            outcome.evidence = loaded.evidence
-            sample = assemble(self.reader, loaded, self.encoding)
-            del loaded
+            files = (read or self.reader.read)(entry, self.settings.pixel_size)
+            outcome.evidence = SampleEvidence.of(files)
+            sample = load(self.reader, files, self.encoding)
+            outcome.agreements = self._agreements(sample, files)
+            del files
             outcome.errors = sample.errors
             case = Case(sample, self.settings, checkpoint=checkpoint)
             outcome.value = self.work(case)
             outcome.uses_focus = case.has_read("default_focus")
-        except InputError as error:
-            outcome.errors = {"": error.with_traceback(None)}
-        except MemoryError:
-            outcome.errors = {"": InputError(f"Sample {entry.name} does not fit in memory.")}
         except Cancelled:
             raise
         except Exception as error:
-            # A fault of ours on one sample must not cost the user the rest.
-            _log.info("Sample %s failed", entry.name, exc_info=True)
-            message = f"Sample {entry.name} met a bug ({error!r}); `verbose` shows where."
-            outcome.errors = {"": InputError(message)}
+            outcome.errors = {"": as_input_error(error, entry.name)}
         return outcome
+
+    def _agreements(self, sample: Sample, files: SampleFiles) -> dict[str, Agreement]:
+        if self.checked_class is None:
+            return {}
+        found = {}
+        for model, side in sample.models.items():
+            content = files.alone.get(model, files).contents.get(ModelRole(model))
+            if side is not None and content is not None:
+                alone = sample.alone.get(model, sample)
+                if agreement := agreement_of(alone, self.checked_class):
+                    found[model] = agreement._replace(file=content.name)
+        return found
 
     def do_all(self, entries: list[Entry]) -> list[Outcome[T]]:
         with reading_pictures():
             return [self.do(entry) for entry in entries]
+
+
+def as_input_error(error: Exception, sample: str) -> InputError:
+    """A fault of ours on one sample must not cost the user the rest."""
+    if isinstance(error, InputError):
+        return error.with_traceback(None)
+    if isinstance(error, MemoryError):
+        return InputError(f"Sample {sample} does not fit in memory.")
+    _log.info("Sample %s failed", sample, exc_info=error)
+    return InputError(f"Sample {sample} met a bug in the inspector; `verbose` shows where.")
 
 
 def core_count() -> int:
@@ -92,33 +122,60 @@ def outcomes(
     work: Callable[[Case], T],
     executor: Executor | None = None,
     checkpoint: Checkpoint = keep_going,
-) -> Iterator[Outcome[T]]:
+) -> Iterator[Outcome[T] | Restart]:
     """Each sample's outcome, as it comes.
 
     Files are read once: the work starts from the encoding of a few, and every sample brings its
-    evidence back. If all of it changes the encoding, the samples that this affects come again.
+    evidence back. If all of it changes the encoding, the run starts again. This is the only place
+    where that happens.
     """
-    waiting = data.entries
-    loaded = None
-    if len(waiting) == 1:
-        loaded = data.read(waiting[0], settings.pixel_size)
-    else:
-        data.survey(data.first_look, checkpoint)
-    encoding = data.encoding(checkpoint)
-    while waiting:
-        _log.info("Working on %d samples as: %s", len(waiting), encoding)
-        task = Task(data.reader, encoding, settings, work)
-        uses_focus = {}
-        serial = (task.do(entry, checkpoint, loaded) for entry in waiting)
-        for outcome in _spread(task, waiting, executor) if executor and not loaded else serial:
+    if len(data.entries) == 1:
+        data.read(data.entries[0], settings.pixel_size, keep=True)
+    data.survey(data.first_samples, checkpoint)
+    done: dict[str, Outcome[T]] = {}
+    while True:
+        encoding = data.detect(checkpoint)
+        _log.info("Working on %d samples as: %s", len(data.entries) - len(done), encoding)
+        task = Task(data.reader, encoding, settings, work, data.class_to_check)
+        waiting = [entry for entry in data.entries if entry.name not in done]
+        for outcome in _work_on(waiting, task, data, executor, checkpoint):
             if outcome.evidence is not None:
-                data.note(outcome.name, outcome.evidence)
-                uses_focus[outcome.name] = outcome.uses_focus
-                outcome.evidence = None
-            yield outcome
-        encoding = data.encoding(checkpoint)
-        stale = {uses: not encoding.scores_as(task.encoding, uses) for uses in (True, False)}
-        waiting = [e for e in waiting if e.name in uses_focus and stale[uses_focus[e.name]]]
+                data.surveyed.add(outcome.name, outcome.evidence)
+            done[outcome.name] = replace(outcome, evidence=None)
+            yield done[outcome.name]
+        done = _still_valid(done, task, data, checkpoint)
+        if len(done) == len(data.entries):
+            return
+        yield Restart()
+        yield from done.values()
+
+
+def _work_on(
+    entries: list[Entry],
+    task: Task[T],
+    data: DataSet,
+    executor: Executor | None,
+    checkpoint: Checkpoint,
+) -> Iterator[Outcome[T]]:
+    if executor is None or len(entries) == 1:
+        return (task.do(entry, checkpoint, data.read) for entry in entries)
+    data.forget_files()
+    return _spread(task, entries, executor)
+
+
+def _still_valid(
+    done: dict[str, Outcome[T]], task: Task[T], data: DataSet, checkpoint: Checkpoint
+) -> dict[str, Outcome[T]]:
+    """The outcomes that the encoding of the whole set does not change."""
+    data.detect(checkpoint)
+    data.survey_unpredicted(checkpoint)
+    encoding = data.detect(checkpoint)
+    is_alike = {uses: encoding.reads_as(task.encoding, uses) for uses in (True, False)}
+    valid = {name: outcome for name, outcome in done.items() if is_alike[outcome.uses_focus]}
+    if len(valid) == len(done) and task.checked_class is not None:
+        encoding = data.leave_out_misread({name: o.agreements for name, o in done.items()})
+    changed = {name for name, _ in encoding.misread.keys() ^ task.encoding.misread.keys()}
+    return {name: outcome for name, outcome in valid.items() if name not in changed}
 
 
 def _spread(task: Task[T], entries: list[Entry], executor: Executor) -> Iterator[Outcome[T]]:
@@ -148,31 +205,28 @@ def run(
     progress: Progress | None = None,
 ) -> tuple[dict[str, T], list[Problem]]:
     """The values in the set's order, and what did not pair or load."""
-    found = _told(outcomes(data, settings, work, executor), len(data.entries), progress)
-    done = {outcome.name: outcome for outcome in found}
-    check_something_loaded(data, done)
-    data.check_classes(settings, data.encoding(), is_final=True)
-    return gather(data, done)
-
-
-def _told(found: Iterator[T], total: int, progress: Progress | None) -> Iterator[T]:
-    for count, outcome in enumerate(found):
-        yield outcome
+    done: dict[str, Outcome[T]] = {}
+    for outcome in outcomes(data, settings, work, executor):
+        if isinstance(outcome, Restart):
+            done = {}
+            continue
+        done[outcome.name] = outcome
         if progress:
-            progress(count % total + 1, total)
+            progress(len(done), len(data.entries))
+    check_something_loaded(data, done)
+    data.check_classes(settings, data.encoding, is_final=True)
+    return gather(data, done)
 
 
 def survey_at_once(
     data: DataSet, executor: Executor | None, progress: Progress | None = None
 ) -> None:
-    """Takes every sample's evidence, as `DataSet.survey` does, but with workers and progress.
+    """Reads and checks every sample, with workers and progress.
 
     One sample's numbers are then those of the whole set's encoding.
     """
-    if len(data.entries) > len(data.first_look):
-        list(_told(outcomes(data, Settings(), _nothing, executor), len(data.entries), progress))
-    elif len(data.entries) > 1:
-        data.survey(data.entries)
+    if len(data.entries) > 1:
+        run(data, Settings(), _nothing, executor, progress)
 
 
 def _nothing(case: Case) -> None:
@@ -182,10 +236,10 @@ def _nothing(case: Case) -> None:
 def check_something_loaded(data: DataSet, done: dict[str, Outcome[T]]) -> None:
     """Raises the first error of a model, or of the set, that has no sample at all."""
     for model in data.models or ("",):
-        own = (done[entry.name].errors for entry in data.entries if data.has(entry, model))
-        errors = [found.get("") or found.get(model) for found in own]
+        entries = (entry for entry in data.entries if data.reader.has(entry, model))
+        errors = [done[e.name].errors.get("") or done[e.name].errors.get(model) for e in entries]
         if errors and errors[0] and all(errors):
-            raise errors[0]
+            raise data.with_best_answer_first(errors[0])
 
 
 def gather(data: DataSet, done: dict[str, Outcome[T]]) -> tuple[dict[str, T], list[Problem]]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from inspector.core.metric import ratio
-from inspector.evaluation.summary import SampleResult, Summary, pool
+from inspector.evaluation.summary import SampleResult, Summary, have_other_units, pool
 from inspector.geometry import Array
 from inspector.scores.measuring import Scores
 from inspector.scores.ranking import ranking
@@ -55,9 +55,10 @@ class Comparison:
         return {r.name: (others[r.name], r) for r in self.model.samples if r.name in others}
 
     def _with_values(self, name: str) -> list[Pair]:
+        pairs = [pair for pair in self.pairs.values() if not have_other_units(pair, name)]
         if self.is_of_means:
-            return [p for p in self.pairs.values() if not any(math.isnan(row[name]) for row in p)]
-        return [pair for pair in self.pairs.values() if all(row.has_value(name) for row in pair)]
+            return [pair for pair in pairs if not any(math.isnan(row[name]) for row in pair)]
+        return [pair for pair in pairs if all(row.has_value(name) for row in pair)]
 
     def _is_pooled(self, name: str) -> bool:
         return METRICS[name].pooled and not self.is_of_means
@@ -81,7 +82,11 @@ class Comparison:
     @property
     def _testable(self) -> dict[str, list[Pair]]:
         found = {name: self._with_values(name) for name in self.model if not METRICS[name].is_count}
-        return {name: pairs for name, pairs in found.items() if len(pairs) > 1}
+        return {
+            name: pairs
+            for name, pairs in found.items()
+            if len(pairs) > 1 and not math.isnan(self.difference[name])
+        }
 
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
@@ -133,8 +138,11 @@ class Comparison:
         """The differences on one sample; none if a model lacks it."""
         if sample not in self.pairs:
             return {}
-        before, after = self.pairs[sample]
-        return {name: after[name] - before[name] for name in after}
+        before, after = pair = self.pairs[sample]
+        return {
+            name: math.nan if have_other_units(pair, name) else after[name] - before[name]
+            for name in after
+        }
 
 
 def _resampled(rows: Sequence[Scores], name: str, draws: Array, is_pooled: bool) -> Array:

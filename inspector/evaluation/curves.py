@@ -49,9 +49,9 @@ def curves_of(result: Result) -> list[Plot]:
         if c := summary.tallies.get(counts):
             points = (1 - c.specificity, c.recall), (c.recall, c.precision)
             dots = [None if math.isnan(sum(point)) else point for point in points]
-        if own := summary.tallies.get(ranking):
-            lines = own.roc, own.precision_recall
-            notes = f"AUROC {own.auroc:.3f}", f"AP {own.average_precision:.3f}"
+        if ranked := summary.tallies.get(ranking):
+            lines = ranked.roc, ranked.precision_recall
+            notes = f"AUROC {ranked.auroc:.3f}", f"AP {ranked.average_precision:.3f}"
             for plot, (x, y), dot, note in zip((roc, precision), lines, dots, notes, strict=True):
                 plot.curves.append(ModelCurve(model, x, y, dot, note))
             continue
@@ -67,15 +67,17 @@ def sweep_plots(sweep: Sweep) -> list[Plot]:
     for name in main_names(sweep.names):
         title = METRICS[name].title(sweep.settings)
         if len(sweep.models) > 1:
-            groups[title] = [(model, own, name) for model, own in sweep.models.items()]
+            groups[title] = [(model, part, name) for model, part in sweep.models.items()]
         else:
             groups.setdefault(METRICS[name].unit, []).append((title, sweep, name))
-    sizes = sorted({own.scored for own in sweep.models.values()})
+    sizes = sorted({part.scored for part in sweep.models.values()})
     scored = sizes[0] if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
     axis = f"threshold ({scored} of {sweep.total} samples) {sweep.settings.post_processing}"
     plots = []
     for title, group in groups.items():
-        curves = [swept(label, own.points, name, own.best.get(name)) for label, own, name in group]
+        curves = [
+            swept(label, part.points, name, part.best.get(name)) for label, part, name in group
+        ]
         values = [value for curve in curves for value in curve.y.tolist()]
         ends = [end for *_, name in group for end in METRICS[name].axis(values)]
         plots.append(Plot(title, axis.rstrip(), curves, (min(ends), max(ends))))
@@ -83,6 +85,6 @@ def sweep_plots(sweep: Sweep) -> list[Plot]:
 
 
 def swept(label: str, points: Mapping[float, Scores], name: str, peak: Point | None) -> ModelCurve:
-    known = [(t, own[name]) for t, own in points.items() if not math.isnan(own[name])]
+    known = [(t, scores[name]) for t, scores in points.items() if not math.isnan(scores[name])]
     x, y = np.reshape(known, (-1, 2)).T
     return ModelCurve(label, x, y, peak, f"{peak[1]:.3f} at {peak[0]:g}" if peak else "")

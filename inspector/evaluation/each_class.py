@@ -31,19 +31,20 @@ def score_each_class(
     progress: batch.Progress | None,
 ) -> dict[int, Result]:
     """`result` is the set's, which has settled its classes. `prepare` applies any corrections."""
-    if any(own.is_of_focus_class for own in data.encoding().by_role.values()):
+    if any(encoding.is_of_focus_class for encoding in data.encoding.by_role.values()):
         raise InputError("One side is of the focus class alone, so `each_class` does not apply.")
     names = [name for name in result if METRICS[name].source is not confusion]
-    ids = result.classes.ids
+    # Where classes may overlap, the background is no class.
+    ids = [i for i in result.classes.ids if i or not result.classes.may_overlap]
     work = partial(_rows, ids, names, prepare)
     rows = batch.run(data, result.settings, work, executor, progress)[0] if names else {}
     return {
         i: result_of(
-            (own[i] for own in rows.values()),
+            (by_class[i] for by_class in rows.values()),
             data.models,
             names,
             result.settings.changed(focus_class=i),
-            data.encoding(),
+            data.encoding,
             data.total,
         )
         for i in ids

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from html import escape
 from importlib import import_module
@@ -27,9 +27,10 @@ from inspector.evaluation.summary import (
 )
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.subject import subject_of
 from inspector.files.writing import to_json
+from inspector.scores.measuring import depends_on_pixel_size
 from inspector.scores.registry import METRICS, main_names
 from inspector.scores.steps.models import for_each_model
 
@@ -85,6 +86,21 @@ class Result(Summary):
     baseline: str = ""
     tuning: str = ""
     by_class: dict[int, Result] = field(default_factory=dict, repr=False)
+    # A model may bring classes that the truth lacks.
+    model_classes: dict[str, Classes] = field(default_factory=dict, repr=False)
+    # Those of the `notices` that concern the whole set.
+    set_notices: tuple[str, ...] = field(default=(), repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        """Two results are equal if all their models' scores are, in order."""
+        if isinstance(other, Result):
+            return list(self.models.values()) == list(other.models.values())
+        return super().__eq__(other)
+
+    def with_notices(self, notices: Iterable[str]) -> Result:
+        """With further notices about the whole set."""
+        more = tuple(notices)
+        return replace(self, notices=self.notices + more, set_notices=self.set_notices + more)
 
     @property
     def unit(self) -> str:
@@ -107,10 +123,13 @@ class Result(Summary):
     @property
     def used_settings(self) -> dict[str, Any]:
         """The settings, with what was left to the data filled in."""
-        sizes = {row.pixel_size for row in self.samples}
+        sizes = {row.pixel_size for summary in self.models.values() for row in summary.samples}
         size = sizes.pop() if len(sizes) == 1 else None
         pixel_size = size[0] if size and size[0] == size[1] else size
-        return asdict(self.settings) | {"focus_class": self.focus_class, "pixel_size": pixel_size}
+        used = self.settings.given() | {"focus_class": self.focus_class, "pixel_size": pixel_size}
+        if all(summary.threshold is not None for summary in self.models.values()):
+            used["threshold"] = self.settings.threshold
+        return used
 
     def to_dict(self) -> dict[str, Any]:
         """What `inspector score --json` prints, with NaN where that has null."""
@@ -124,7 +143,7 @@ class Result(Summary):
             "total": self.total,
             "edited": self.edited,
             "tuning": self.tuning,
-            **self.document(self.classes),
+            **self.document(self._classes_of(self.model)),
         }
         if self.compared is not None:
             second = self.second_against_first
@@ -134,8 +153,9 @@ class Result(Summary):
                     sample["compare"] = dict(pair[1])
                     sample["difference"] = second.of_sample(sample["name"])
         found["models"] = []
-        for name, own in self.models.items():
-            model = {"name": name, "threshold": own.threshold, **own.document(self.classes)}
+        for name, summary in self.models.items():
+            model: dict[str, Any] = {"name": name, "threshold": summary.threshold}
+            model |= summary.document(self._classes_of(name))
             if comparison := self.comparisons.get(name):
                 model |= {"baseline": comparison.baseline.model, **comparison.to_dict()}
             if self.by_class:
@@ -145,6 +165,9 @@ class Result(Summary):
                 ]
             found["models"].append(model)
         return found
+
+    def _classes_of(self, model: str) -> Classes:
+        return self.model_classes.get(model, self.classes)
 
     @cached_property
     def second_against_first(self) -> Comparison:
@@ -160,7 +183,7 @@ class Result(Summary):
     def to_pandas(self) -> Any:
         """A pandas table by sample name; of several models, by (model, sample)."""
         pandas = import_module("pandas")  # No dependency: whoever asks for its table has it.
-        rows = [(model, row) for model, own in self.models.items() for row in own.samples]
+        rows = [(model, row) for model, summary in self.models.items() for row in summary.samples]
         keys = [(model, row.name) for model, row in rows]
         index = pandas.MultiIndex.from_tuples(keys, names=["model", "sample"])
         table = pandas.DataFrame([dict(row) for _, row in rows], index, list(self))
@@ -170,12 +193,11 @@ class Result(Summary):
         rows = [["", *self.models, *(f"{name}: change" for name in self.comparisons)]]
         for name in main_names(self):
             cells = [METRICS[name].title(self.settings, self.unit)]
-            cells += [format_value(own[name]) for own in self.models.values()]
-            for own in self.comparisons.values():
-                interval = format_interval(own.intervals.get(name))
-                cells.append(
-                    format_change(own.difference[name]) + f" ({interval})" * bool(interval)
-                )
+            cells += [format_value(summary[name]) for summary in self.models.values()]
+            for comparison in self.comparisons.values():
+                change = format_change(comparison.difference[name])
+                interval = format_interval(comparison.intervals.get(name))
+                cells.append(f"{change} ({interval})" if interval else change)
             rows.append(cells)
         head, *body = ([escape(cell) for cell in row] for row in rows)
         lines = ["<tr><th>" + "<th>".join(head), *("<tr><td>" + "<td>".join(row) for row in body)]
@@ -217,7 +239,7 @@ def result_of(
         )
         for model in models or ("",)
     }
-    notices = merged_notices({model: own.notices for model, own in summaries.items()})
+    notices = merged_notices({model: summary.notices for model, summary in summaries.items()})
     of_all: dict[str, Any] = {"notices": encoding.notices + notices, "problems": tuple(problems)}
     wanted = settings.focus_class
     return Result(
@@ -227,6 +249,8 @@ def result_of(
         settings=settings,
         reading=str(encoding),
         classes=encoding.classes,
+        model_classes=encoding.model_classes,
+        set_notices=encoding.notices,
         focus_class=encoding.default_focus if wanted is None else encoding.classes.find(wanted),
         edited=edited,
         subject=subject,
@@ -236,6 +260,12 @@ def result_of(
 def require_prediction(data: DataSet) -> None:
     if not data.models:
         raise InputError("There is nothing to score; give the prediction with `prediction`.")
+
+
+def check_units(data: DataSet, settings: Settings, names: Iterable[str]) -> None:
+    """Asks where scores would rest on lengths in different units."""
+    if any(map(depends_on_pixel_size, names)):
+        data.check_units(settings)
 
 
 def score_set(
@@ -249,12 +279,13 @@ def score_set(
     """`work` takes the place of the plain `sample_scorer`."""
     require_prediction(data)
     rows, problems = batch.run(data, settings, work or sample_scorer(names), executor, progress)
+    check_units(data, settings, names)
     return result_of(
         rows.values(),
         data.models,
         names,
         settings,
-        data.encoding(),
+        data.encoding,
         data.total,
         problems,
         subject=subject_of(data, settings),

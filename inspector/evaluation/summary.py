@@ -14,9 +14,11 @@ from inspector.core.options import as_flags
 from inspector.core.sample import Classes
 from inspector.core.words import first_few
 from inspector.files.discovery.pairing import Problem
-from inspector.scores.measuring import Scores, measure
+from inspector.scores.measuring import Scores, depends_on_pixel_size, measure, why_undefined
+from inspector.scores.pixels import confusion
 from inspector.scores.registry import METRICS
-from inspector.scores.steps.masks import pixel_size, unit
+from inspector.scores.steps.masks import pixel_size, unit, uses_best_class
+from inspector.scores.steps.models import on_its_own_grid
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +45,8 @@ class SampleResult(Scores):
     # It has probabilities, so that a threshold matters; and a mask of what is scored.
     is_soft: bool = field(default=True, repr=False)
     has_valid_area: bool = field(default=False, repr=False)
+    # Each pixel took its best class, so that no threshold was used.
+    is_of_best_class: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,8 +57,8 @@ class Summary(Scores):
     ----------
     model : str
         The model's name.
-    threshold : float
-        The threshold that it was scored at.
+    threshold : float or None
+        The threshold that it was scored at. None where each pixel took its best class.
     samples : tuple of SampleResult
         The samples that were scored, in the set's order.
     counts : dict of str to int
@@ -68,7 +72,7 @@ class Summary(Scores):
     """
 
     model: str
-    threshold: float
+    threshold: float | None
     samples: tuple[SampleResult, ...] = field(repr=False)
     counts: dict[str, int] = field(repr=False)
     problems: tuple[Problem, ...] = field(repr=False)
@@ -86,12 +90,16 @@ class Summary(Scores):
             "counts": self.counts,
             **remarks(self.notices, self.problems),
         }
-        if (confusion := self.confusion) is not None:
+        if confusion in self.tallies:
             found["classes"] = [
                 {"id": i, "name": classes.name(i), "iou": counts.iou, **vars(counts)}
-                for i, counts in confusion.by_class.items()
+                for i, counts in self.class_counts.items()
             ]
-            found["confusion"] = {"ids": confusion.ids, "matrix": confusion.matrix.tolist()}
+        if self.confusion is not None:
+            found["confusion"] = {
+                "ids": self.confusion.ids,
+                "matrix": self.confusion.matrix.tolist(),
+            }
         found["samples"] = [{"name": row.name, "scores": dict(row)} for row in self.samples]
         return found
 
@@ -104,6 +112,7 @@ def remarks(notices: Iterable[str], problems: Iterable[Problem]) -> dict[str, An
 
 
 def score_sample(names: Sequence[str], case: Case) -> SampleResult:
+    case = on_its_own_grid(case)
     sample = case.sample
     notices = sample.notices + (sample.prediction.notices if sample.prediction else ())
     scores = Scores(notices=notices) | measure(case, names)
@@ -114,7 +123,14 @@ def score_sample(names: Sequence[str], case: Case) -> SampleResult:
         unit=unit(case),
         is_soft=sample.prediction is not None and sample.prediction.probability is not None,
         has_valid_area=sample.valid is not None,
+        is_of_best_class=uses_best_class(case),
     )
+
+
+def have_other_units(rows: Iterable[Scores], name: str) -> bool:
+    """Whether a score means different things in these rows, because it rests on lengths."""
+    units = {row.unit for row in rows if isinstance(row, SampleResult)}
+    return len(units) > 1 and depends_on_pixel_size(name)
 
 
 def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str, int]]:
@@ -129,6 +145,9 @@ def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str
         counts[name] = len(known)
         if not known:
             scores[name] = math.nan
+        elif have_other_units(known, name):
+            scores[name] = math.nan
+            reasons[name] = "some samples have lengths in metres, and others in pixels"
         elif metric.pooled:
             if metric.source not in tallies:
                 tallies[metric.source] = reduce(add, (row.tallies[metric.source] for row in known))
@@ -139,7 +158,10 @@ def pool(rows: Sequence[Scores], names: Iterable[str]) -> tuple[Scores, dict[str
             scores[name] = math.fsum(row[name] for row in known) / len(known)
         if math.isnan(scores[name]):
             scores[name] = math.nan
-            reasons[name] = next((r.reasons[name] for r in rows if name in r.reasons), "no samples")
+            usual = why_undefined(name, tallies.get(metric.source)) if known else "no samples"
+            reasons.setdefault(
+                name, next((r.reasons[name] for r in rows if name in r.reasons), usual)
+            )
     return Scores(scores, reasons, tallies=tallies), counts
 
 
@@ -158,7 +180,7 @@ def summarise(
         tallies=pooled.tallies,
         notices=merged_notices({row.name: row.notices for row in rows}),
         model=model,
-        threshold=threshold,
+        threshold=None if any(row.is_of_best_class for row in rows) else threshold,
         samples=tuple(rows),
         counts=counts,
         problems=tuple(problem for problem in problems if problem.model in ("", model)),

@@ -13,7 +13,7 @@ from inspector.core.evaluator import Case
 from inspector.core.options import number_parser, parse_value, to_list
 from inspector.core.settings import Settings
 from inspector.evaluation import batch
-from inspector.evaluation.result import require_prediction
+from inspector.evaluation.result import check_units, require_prediction
 from inspector.evaluation.summary import (
     SampleResult,
     Summary,
@@ -23,7 +23,7 @@ from inspector.evaluation.summary import (
 )
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Problem
-from inspector.files.sources import model_role
+from inspector.files.sources import ModelRole
 from inspector.scores.measuring import Scores
 from inspector.scores.registry import METRICS
 from inspector.scores.steps.models import for_each_model
@@ -96,7 +96,8 @@ class Sweep(ModelSweep):
     Attributes
     ----------
     models : dict of str to ModelSweep
-        Every model, in the order given. A hard one has the same scores at every threshold.
+        Every model, in the order given. One with no probabilities has the same
+        scores at every threshold.
     total : int
         How many samples there were to score.
     problems : tuple of Problem
@@ -119,7 +120,7 @@ class Sweep(ModelSweep):
 
     @property
     def notices(self) -> tuple[str, ...]:
-        by_model = {model: own.notices for model, own in self.models.items()}
+        by_model = {model: sweep.notices for model, sweep in self.models.items()}
         return self.encoding_notices + merged_notices(by_model)
 
 
@@ -147,15 +148,17 @@ def sweep_set(
         raise InputError("`thresholds` is empty.")
     work = partial(for_each_model, partial(_all_points, names, at))
     samples, problems = batch.run(data, settings, work, executor, progress)
-    encoding = data.encoding()
-    kinds = [encoding.by_role[model_role(model)] for model in data.models]
+    check_units(data, settings, names)
+    encoding = data.encoding
+    kinds = [encoding.by_role[ModelRole(model)] for model in data.models]
     if not any(kind.is_soft for kind in kinds):
         raise InputError(
-            f"The prediction is hard ({kinds[0].description}), so a threshold changes nothing."
+            f"This prediction has no probabilities ({kinds[0].description}), so no threshold "
+            "applies."
         )
     models = {}
     for model in data.models:
-        rows = [own[model] for own in samples.values() if model in own]
+        rows = [by_model[model] for by_model in samples.values() if model in by_model]
         points = {
             threshold: summarise(model, threshold, [row[i] for row in rows], names, problems)
             for i, threshold in enumerate(at)

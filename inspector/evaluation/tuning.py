@@ -18,8 +18,8 @@ def tuned(
     name: str,
     executor: Executor | None,
     progress: batch.Progress | None,
-) -> tuple[Settings, set[str]]:
-    """The settings with the best thresholds, and the samples that they were found on.
+) -> tuple[dict[str, float], set[str]]:
+    """The best thresholds by model, and the samples that they were found on.
 
     A model that has a threshold of its own keeps it.
     """
@@ -29,11 +29,11 @@ def tuned(
     at = thresholds_by(DEFAULT_STEP if metric.slow else _FINE_STEP)
     sweep = sweep_set(data, settings.without_thresholds(), [name], at, executor, progress)
     found = {}
-    for model, own in sweep.models.items():
-        if (peak := best(own.points, name)) is None:
+    for model, curves in sweep.models.items():
+        if (peak := best(curves.points, name)) is None:
             raise InputError(f"{model} has no {name} at any threshold, so cannot be tuned for it.")
         found[model] = peak[0]
-    samples = {row.name for own in sweep.models.values() for row in own.points[at[0]].samples}
+    samples = {row.name for curves in sweep.models.values() for row in curves.points[at[0]].samples}
     if settings.compare_threshold is not None:
         found |= dict.fromkeys(data.models[1:], settings.compare_threshold)
-    return settings.changed(model_thresholds=found | (settings.model_thresholds or {})), samples
+    return found | (settings.model_thresholds or {}), samples

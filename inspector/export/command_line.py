@@ -28,8 +28,8 @@ def view_command(
 
 
 def _settings(settings: Settings) -> dict[str, Any]:
-    usual = asdict(Settings(protocol=settings.protocol)) | {"protocol": Settings.protocol}
-    options = {name: value for name, value in asdict(settings).items() if value != usual[name]}
+    usual = Settings(protocol=settings.protocol).given() | {"protocol": Settings.protocol}
+    options = {name: value for name, value in settings.given().items() if value != usual[name]}
     if settings.mean_over:
         options["mean_over"] = ",".join(map(str, settings.mean_over))
     return options

@@ -1,7 +1,6 @@
 """Results as JSON documents and as CSV rows."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +34,6 @@ def question_document(question: AmbiguousInput) -> Document:
 def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
     """A row for each sample and model; or for each sample, with the second model beside."""
     shared = result.used_settings | {"version": __version__, "reading": result.reading}
-    of_samples = {
-        n for summary in result.models.values() for row in summary.samples for n in row.notices
-    }
-    of_the_set = [n for n in result.notices if not any(map(n.endswith, of_samples))]
     del shared["model_thresholds"]
     if result.edited:
         shared["edited"] = True
@@ -50,7 +45,7 @@ def _score_rows(result: Result, models_in_columns: bool) -> list[Document]:
             if models_in_columns:
                 row |= _second_model_cells(result, sample.name)
             conditions = {"threshold": summary.threshold, "pixel_size": sample.pixel_size}
-            notices = [*of_the_set, *sample.notices]
+            notices = [*result.set_notices, *sample.notices]
             if models_in_columns:
                 notices += _second_model_notices(result, sample.name)
             notes = {"notices": as_flags(" ".join(dict.fromkeys(notices)))}
@@ -113,7 +108,7 @@ def write_scores(
 
 def _swept_settings(sweep: Sweep) -> Document:
     return {
-        name: value for name, value in asdict(sweep.settings).items() if "threshold" not in name
+        name: value for name, value in sweep.settings.given().items() if "threshold" not in name
     }
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from inspector.core.metric import LENGTH, Metric, format_change, format_interval, format_value
 from inspector.core.options import as_flags
+from inspector.core.settings import threshold_in_words, threshold_text
 from inspector.core.version import __version__
 from inspector.core.words import without_folders
 from inspector.evaluation.comparison import RESAMPLES, Comparison
@@ -92,7 +93,7 @@ def _score_column(result: Result, name: str, has_sd: bool, of_class: str = "") -
 
 def _class_columns(result: Result, names: list[str], has_sd: bool) -> Iterator[list[Cell]]:
     def iou(scores: Scores, class_id: int) -> float:
-        by_class = scores.confusion.by_class if scores.confusion else {}
+        by_class = scores.class_counts
         return by_class[class_id].iou if class_id in by_class else math.nan
 
     if "miou" in result:
@@ -124,7 +125,7 @@ def _difference_rows(comparison: Comparison, names: list[str], is_alone: bool) -
 def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
     settings = result.settings
     thresholds = {summary.threshold for summary in result.models.values() if summary.is_soft}
-    cut = f"threshold {min(thresholds):g}, " if len(thresholds) == 1 else ""
+    cut = f"{threshold_in_words(*thresholds)}, " if len(thresholds) == 1 else ""
     sentences = [
         f"{len(result.samples)} of {result.total} samples; {cut}radius {settings.radius} px, "
         f"tolerance {settings.tolerance} px; segmentation-inspector {__version__}.",
@@ -139,7 +140,12 @@ def _caption(result: Result, names: list[str], has_sd: bool) -> list[str]:
         sentences.append("A class's own column is its IoU, from the summed counts.")
     for model, summary in result.models.items():
         if summary.is_soft and len(thresholds) > 1:
-            sentences.append(f"The threshold of {model} is {summary.threshold:g}.")
+            is_given = summary.threshold is not None
+            sentences.append(
+                f"The threshold of {model} is {threshold_text(summary.threshold)}."
+                if is_given
+                else f"{model} gives each pixel its best class."
+            )
         if len(summary.samples) != len(result.samples):
             sentences.append(f"{model} has {len(summary.samples)} samples.")
         valued = {n: sum(not math.isnan(row[n]) for row in summary.samples) for n in names}

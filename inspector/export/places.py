@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,13 @@ from inspector.core.settings import Settings
 from inspector.core.version import __version__
 from inspector.diagnosis.failure import Failure
 from inspector.diagnosis.failures import list_failures
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.formats.georeference import LONLAT, apply, reproject
 from inspector.files.formats.rasters import without_georeference_warning
 from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
-from inspector.scores.steps.masks import focus, unit
+from inspector.scores.steps.masks import focus, unit, uses_best_class
 from inspector.scores.steps.models import model_case
 
 FEATURE_FORMATS = (".geojson", ".csv")
@@ -90,7 +90,7 @@ def _failure_feature(case: Case, rank: int, failure: Failure) -> Feature:
         "closes_at_threshold": failure.closing_threshold,
         "closes_at_radius": failure.closing_radius,
         **position_cells(place, lonlat_of(place, georeference)),
-        "threshold": case.settings.threshold,
+        "threshold": None if uses_best_class(case) else case.settings.threshold,
         "protocol": case.settings.protocol,
     }
     if case.sample.classes.are_many:
@@ -138,7 +138,7 @@ def write_features(
     collection = {
         "type": "FeatureCollection",
         "version": __version__,
-        "settings": asdict(settings),
+        "settings": settings.given(),
         "reading": str(encoding),
         "notices": encoding.notices,
         "features": [{"type": "Feature", **vars(feature)} for feature in features],

@@ -24,7 +24,7 @@ from inspector.diagnosis.suspects import SuspectPlace
 from inspector.export import crops
 from inspector.export.pages import write_page
 from inspector.export.places import Feature, lonlat_of, on_map, position_cells, write_features
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.opened_sample import open_sample
 from inspector.geometry.raster.bitmap import Bitmap
 from inspector.reviewing.changes import Verdict
@@ -107,7 +107,7 @@ class ReviewReport:
 
     def places(self) -> dict[SuspectPlace, list[Verdict]]:
         """Those that have verdicts, in the set's order; then the open ones, likeliest first."""
-        encoding = self.labels.data.encoding()
+        encoding = self.labels.data.encoding
         names = {sample: self.labels.name_of(sample) or sample for sample in self.verdicts}
         names |= {self.labels.id_of(name): name for name in self.found}
         places: dict[SuspectPlace, list[Verdict]] = {}
@@ -125,7 +125,7 @@ class ReviewReport:
         return sample + source.suffix if isinstance(source, Path) else sample
 
     def features(self) -> list[Feature]:
-        classes = self.labels.data.encoding().classes
+        classes = self.labels.data.encoding.classes
         features = []
         for place, verdicts in self.places().items():
             sample = self.labels.id_of(place.sample)
@@ -150,7 +150,7 @@ class ReviewReport:
     def write(self, path: Path, checkpoint: Checkpoint = keep_going) -> None:
         if path.suffix.lower() != ".html":
             write_features(
-                path, self.features(), self.settings, self.labels.data.encoding(), _COLUMNS
+                path, self.features(), self.settings, self.labels.data.encoding, _COLUMNS
             )
             return
         places = self.places()
@@ -172,7 +172,7 @@ class ReviewReport:
                 shown = {"file": file, "x": x, "y": y, "text": place.text, "pictures": pictures}
                 groups[_HEADINGS[status]].append(shown | {"verdicts": places[place]})
         root = self.labels.root
-        classes = self.labels.data.encoding().classes
+        classes = self.labels.data.encoding.classes
         write_page(
             path,
             "review.html",
@@ -184,13 +184,13 @@ class ReviewReport:
         )
 
     def _patches(self, sample: str) -> tuple[Patch, ...]:
-        return patches_of(self.corrections.get(sample, []), self.labels.data.encoding())
+        return patches_of(self.corrections.get(sample, []), self.labels.data.encoding)
 
     def _further_corrections(
         self, places: Mapping[SuspectPlace, Sequence[Verdict]]
     ) -> Iterator[SuspectPlace]:
         """Those that are in the picture of no place whose label is wrong or disputed."""
-        encoding = self.labels.data.encoding()
+        encoding = self.labels.data.encoding
         faulty = [
             place for place in places if status_of(places[place]) in ("label wrong", DISAGREEMENT)
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import cv2
@@ -14,9 +14,13 @@ from inspector.core.errors import InputError
 from inspector.core.sample import Georeference
 from inspector.files.encoding.normalise import Normalised
 from inspector.files.formats.georeference import apply
+from inspector.files.formats.raster import Extent, Size
+from inspector.files.formats.shapes import ShapeList
+from inspector.files.grids import size_text
 from inspector.files.side_options import Answer, SideOptions, question
 from inspector.files.turns import TURNS
 from inspector.geometry import Array
+from inspector.geometry.raster.bitmap import Box
 
 # In pixels. Tools disagree on whether a transform is of a pixel's corner or of its centre.
 _SAME_GRID = 0.51
@@ -25,34 +29,10 @@ _WIDEST_PADDING = 128
 # Rasters with a transform but no CRS are taken to share this one.
 _ANY_CRS = "EPSG:3857"
 
-Shape = tuple[int, int]
-
-
-@dataclass(frozen=True, eq=False)
-class Grid:
-    shape: Shape
-    georeference: Georeference | None = None
-    # The top left corner in the graphs' own pixel coordinates.
-    corner: tuple[float, float] = (0, 0)
-    # It was made for shapes in map coordinates, at the settings' pixel size.
-    is_own: bool = False
-
-
-def size_text(shape: Shape) -> str:
-    return f"{shape[1]} × {shape[0]}"
-
-
-def rescaled(georeference: Georeference, own: Shape, shape: Shape) -> Georeference:
-    """The georeference of a raster of size `own`, for the same ground at another size."""
-    x, y = own[1] / shape[1], own[0] / shape[0]
-    size = georeference.pixel_size
-    transform = georeference.transform @ Affine.scale(x, y)
-    return Georeference(transform, georeference.crs, size and (size[0] * x, size[1] * y))
-
 
 @dataclass(frozen=True, eq=False)
 class Resize:
-    shape: Shape
+    shape: Size
     notice: str
 
     def __call__(self, values: Array, smooth: bool) -> Array:
@@ -69,9 +49,9 @@ class Resize:
 @dataclass(frozen=True, eq=False)
 class Warp:
     source: Georeference
-    source_shape: Shape
+    source_shape: Size
     target: Georeference
-    shape: Shape
+    shape: Size
     notice = (
         "The prediction is warped onto the truth's grid, and the ground that they share is scored."
     )
@@ -104,7 +84,7 @@ def _movable(transform: Any) -> Any:
     return Affine.translation(1e-6, 1e-6) @ transform if is_trivial else transform
 
 
-def _is_same_grid(a: Georeference, b: Georeference, shape: Shape) -> bool:
+def _is_same_grid(a: Georeference, b: Georeference, shape: Size) -> bool:
     corners = np.array([(0, 0), (shape[1], 0), shape[::-1]])
     moved = apply(~a.transform, apply(b.transform, corners))
     is_same_map = a.crs is None or b.crs is None or a.crs == b.crs
@@ -112,33 +92,42 @@ def _is_same_grid(a: Georeference, b: Georeference, shape: Shape) -> bool:
 
 
 def fitted(
-    content: Normalised, base: Normalised, options: SideOptions
-) -> tuple[Normalised, Resize | Warp | None]:
-    """The content less any bars, and what takes it onto the grid of `base`."""
-    own = content.raster.georeference
-    target = base.raster.georeference
-    shape = base.shape
-    if own and target and not (options.inputs.by_pixel or options.is_turned):
-        if content.shape == shape and _is_same_grid(own, target, shape):
-            return content, None
-        warp = Warp(own, content.shape, target, shape)
-        if not warp.ground.any():
-            raise InputError(
-                f"{content.name} and {base.name} share no ground by their georeferences; "
-                "`by_pixel=True` lays them on each other all the same."
-            )
-        return content, warp
+    content: Normalised | ShapeList, base: Extent, options: SideOptions
+) -> tuple[Normalised | ShapeList, Resize | Warp | None]:
+    """The content less any bars, and what takes it onto the grid of `base`.
+
+    Shapes are put there at once.
+    """
+    source = content.raster.georeference if isinstance(content, Normalised) else None
+    if source and base.georeference and not (options.inputs.by_pixel or options.is_turned):
+        return content, _warp(content.name, source, content.shape, base)
     if options.letterbox:
-        content = content.cropped(_picture_within(content, shape, options.letterbox))
-    if content.shape == shape:
+        content = content.cropped(_picture_within(content, base.shape, options.letterbox))
+    if content.shape == base.shape:
         return content, None
     if not (options.letterbox or options.inputs.resize):
         raise _ask_about_size(content, base, options)
-    sizes = f"from {size_text(content.shape)} to {size_text(shape)}"
-    return content, Resize(shape, f"The prediction was scaled {sizes}.")
+    sizes = f"from {size_text(content.shape)} to {size_text(base.shape)}"
+    resize = Resize(base.shape, f"The prediction was scaled {sizes}.")
+    if isinstance(content, ShapeList):
+        content = content.moved(partial(resize, smooth=False))
+    return content, resize
 
 
-def _picture_within(content: Normalised, shape: Shape, letterbox: str) -> tuple[slice, slice]:
+def _warp(name: str, source: Georeference, shape: Size, base: Extent) -> Warp | None:
+    assert base.georeference is not None
+    if shape == base.shape and _is_same_grid(source, base.georeference, shape):
+        return None
+    warp = Warp(source, shape, base.georeference, base.shape)
+    if not warp.ground.any():
+        raise InputError(
+            f"{name} and {base.name} share no ground by their georeferences; `by_pixel=True` lays "
+            "them on each other all the same."
+        )
+    return warp
+
+
+def _picture_within(content: Normalised | ShapeList, shape: Size, letterbox: str) -> Box:
     canvas = np.array(content.shape)
     scale = 1 if letterbox.startswith("padded") else (canvas / shape).min()
     picture = np.maximum(1, np.rint(scale * np.array(shape))).astype(int)
@@ -148,37 +137,31 @@ def _picture_within(content: Normalised, shape: Shape, letterbox: str) -> tuple[
     return slice(top, top + picture[0]), slice(left, left + picture[1])
 
 
-def _has_same_aspect(a: Shape, b: Shape) -> bool:
+def _has_same_aspect(a: Size, b: Size) -> bool:
     """To within the rounding of each side to a model's stride."""
     return abs(a[0] * b[1] / (a[1] * b[0]) - 1) <= max(0.03, 0.5 / min(a))
 
 
-def _ask_about_size(content: Normalised, base: Normalised, options: SideOptions) -> InputError:
-    own = content.shape
-    shape = base.shape
+def _ask_about_size(
+    content: Normalised | ShapeList, base: Extent, options: SideOptions
+) -> InputError:
     choices: dict[str, Answer] = {}
-    padding = np.subtract(own, shape)
-    if own == shape[::-1]:
+    if content.shape == base.shape[::-1]:
         turns = [turn for turn in TURNS if "transpose" in turn.options]
         choices |= {f"It is to be {turn.words}": turn.answer(options) for turn in turns}
-    elif _has_same_aspect(own, shape):
-        choices["Scale the prediction to fit"] = {"resize": True}
-    else:
-        choices["Cut off the bars on both sides"] = options.as_keywords(letterbox="centre")
-        choices["Cut off a bar at the right or the bottom"] = options.as_keywords(
-            letterbox="corner"
-        )
-    if (
-        padding.min() >= 0
-        and 0 < padding.min() < _WIDEST_PADDING
-        and padding.max() < _WIDEST_PADDING
-    ):
-        choices["Cut off padding at the right and the bottom"] = options.as_keywords(
-            letterbox="padded-corner"
-        )
-        choices["Cut off padding all round"] = options.as_keywords(letterbox="padded-centre")
+    choices["Scale the prediction to fit"] = {"resize": True}
+    bars = {}
+    if content.shape != base.shape[::-1] and not _has_same_aspect(content.shape, base.shape):
+        bars["centre"] = "Cut off the bars on both sides"
+        bars["corner"] = "Cut off a bar at the right or the bottom"
+    padding = np.subtract(content.shape, base.shape)
+    if padding.min() > 0 and padding.max() < _WIDEST_PADDING:
+        bars["padded-corner"] = "Cut off padding at the right and the bottom"
+        bars["padded-centre"] = "Cut off padding all round"
+    choices |= {label: options.as_keywords(letterbox=where) for where, label in bars.items()}
     return question(
-        f"{content.name} is {size_text(own)} but {base.name} is {size_text(shape)}; `resize=True` "
-        "stretches the prediction to fit, and `letterbox` cuts off its bars.",
+        f"{content.name} is {size_text(content.shape)} but {base.name} is {size_text(base.shape)}; "
+        "`resize=True` stretches the prediction to fit, and `letterbox` cuts off its bars.",
         choices,
+        can_be_tried=True,
     )

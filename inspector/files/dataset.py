@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import logging
 import math
-import threading
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,32 +17,31 @@ from inspector.core.progress import Checkpoint, keep_going
 from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.checking import doubts
-from inspector.files.checking.checker import SAMPLES, Checker
-from inspector.files.checking.rasters import RasterTrial
-from inspector.files.class_names import classes_of
+from inspector.files.checking.alternatives import Trial
+from inspector.files.checking.checker import Checker, evenly_spaced
+from inspector.files.checking.outliers import Agreement, misread
 from inspector.files.discovery.pairing import Entry, pair
-from inspector.files.encoding.evidence import Evidence, FileEvidence
-from inspector.files.encoding.inference import SetEncoding, infer_encoding
-from inspector.files.encoding.majority import ByPattern
+from inspector.files.encoding.kinds import SetEncoding
+from inspector.files.encoding.truth import OUTLIERS
+from inspector.files.formats.class_lists import read_classes
 from inspector.files.formats.rasters import side_files
 from inspector.files.inputs import Inputs
-from inspector.files.loading import assemble
-from inspector.files.reader import Reader, SampleFiles
-from inspector.files.side_options import SideOptions, check_model_names
-from inspector.files.sources import model_role
+from inspector.files.loading import load
+from inspector.files.reader import PixelSize, Reader, SampleFiles
+from inspector.files.side_options import check_model_names
+from inspector.files.sources import Role
+from inspector.files.survey import SampleEvidence, Survey
 
 _log = logging.getLogger(__name__)
 
-# A question that so many samples have not settled is asked, unless it rests on a few odd files.
-_ENOUGH = 64
-
-
-def evenly_spaced(entries: list[Entry], at_most: int) -> list[Entry]:
-    return entries[:: math.ceil(len(entries) / at_most)]
+# Before a question is asked, so many more samples are read, which may settle it.
+_BEFORE_ASKING = 64
+# The first samples are kept for their next use, up to so many pixels but at least one.
+_KEPT_PIXELS = 8_000_000
 
 
 class DataSet:
-    """Opening one only lists files. Evidence comes in as samples are read, from any thread."""
+    """Opening one only lists files. `detect` reads a few, and `encoding` is then known."""
 
     def __init__(self, inputs: Inputs, focus_class: int | str | None = None) -> None:
         """`focus_class` says which class a prediction of just one is checked against."""
@@ -51,154 +51,209 @@ class DataSet:
         self.inputs = inputs
         self.entries = pairing.entries
         self.labelled = pairing.labelled
+        self.unpredicted = pairing.unpredicted
         self.truth_root = pairing.truth_root
         self.problems = pairing.problems
         self.total = pairing.total
         self.models = pairing.models
         self._listed_paths = pairing.paths
+        self._notices = pairing.notices
         check_model_names(inputs, self.models)
-        self.reader = Reader(inputs, self.models, classes_of(inputs.classes, self.entries))
-        self.first_look = evenly_spaced(self.entries, at_most=SAMPLES)
-        self._checker = Checker([] if inputs.as_is else self.first_look, self.reader, focus_class)
-        # The encoding that has passed the check, and the trials that it passed.
-        self._checked: tuple[SetEncoding, dict[str, RasterTrial]] | None = None
-        self._seen: dict[str, ByPattern] = {role: {} for role in self.reader.sides}
+        self.listed = read_classes(inputs.classes)
+        self.reader = Reader.of(inputs, self.models, bool(self.listed and self.listed.colours))
+        self.first_samples = evenly_spaced(self.entries)
+        self.surveyed = Survey(self.reader.sides, self.listed)
         # By focus class, once `subject_of` has looked.
         self.subjects: dict[int | str | None, str] = {}
-        self._surveyed: set[str] = set()
-        # The last sound encoding, and how many samples had given their evidence for it.
-        self._latest: tuple[int, SetEncoding] | None = None
-        # By pixel size: the files of a set's only sample, from `peek` until they are next read.
-        self._peeked: dict[tuple[float, float] | None, SampleFiles] = {}
-        self._lock = threading.Lock()
+        self._focus_class = focus_class
+        # The latest encoding, and how many samples it was detected from.
+        self._detected: tuple[SetEncoding, int] | None = None
+        # An encoding that has passed the check, and the trials that it passed.
+        self._checked: tuple[SetEncoding, dict[Role, Trial]] | None = None
+        # By (sample, model), why a file is not scored. None until every file has been checked.
+        self._misread: dict[tuple[str, str], str] | None = None
+        self._kept: dict[str, SampleFiles] = {}
         _log.info("%d of %d samples pair; models: %s", len(self.entries), self.total, self.models)
 
-    def note(self, name: str, evidence: dict[str, FileEvidence]) -> None:
-        with self._lock:
-            if name not in self._surveyed:
-                self._surveyed.add(name)
-                for role, own in evidence.items():
-                    self._seen[role].setdefault(own.pattern, Evidence()).add(own.evidence)
+    @property
+    def encoding(self) -> SetEncoding:
+        """What `detect` last returned."""
+        assert self._detected is not None, "The encoding is not detected yet."
+        return self._detected[0]
 
-    def read(self, entry: Entry, pixel_size: tuple[float, float] | None = None) -> SampleFiles:
-        loaded = self._peeked.pop(pixel_size, None) or self.reader.read(entry, pixel_size)
-        self.note(entry.name, loaded.evidence)
-        self._checker.keep(loaded)
-        return loaded
+    def detect(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
+        """Detects and checks the encoding, from all samples that have been read, or else the first.
 
-    def survey(self, entries: list[Entry], checkpoint: Checkpoint = keep_going) -> None:
-        """Takes the evidence of those entries that have not given it yet."""
-        for entry in (entry for entry in entries if entry.name not in self._surveyed):
-            self._read_if_sound(entry, checkpoint)
+        Raises
+        ------
+        AmbiguousInput
+            Where a file could mean several things, and further files do not settle it.
+        """
+        if not self.surveyed.names:
+            self._read_the_first(checkpoint)
+        has_read_more = False
+        while self._detected is None or self._detected[1] != len(self.surveyed.names):
+            count = len(self.surveyed.names)
+            try:
+                self._detected = self._checked_encoding(checkpoint), count
+            except AmbiguousInput as question:
+                if not has_read_more:
+                    has_read_more = True
+                    self._read_more(checkpoint)
+                if len(self.surveyed.names) == count:
+                    raise self.with_best_answer_first(question, checkpoint) from None
+        return self.encoding
 
-    def _read_if_sound(self, entry: Entry, checkpoint: Checkpoint) -> None:
-        checkpoint()
-        # An error is reported when the sample is scored.
-        with suppress(InputError):
-            self.read(entry)
+    def _checker(self, checkpoint: Checkpoint) -> Checker:
+        return Checker(self.reader, self.entries, self.listed, self._focus_class, checkpoint)
 
-    def encoding(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
-        """By the evidence so far. It asks only when more files do not settle the matter."""
-        waiting = None
-        batch = 1
-        while True:
-            count = len(self._surveyed)
-            if (latest := self._latest) and latest[0] == count:
-                return latest[1]
-            if count or waiting == []:
-                try:
-                    latest = self._latest = count, self._sound_encoding(checkpoint)
-                    return latest[1]
-                except AmbiguousInput:
-                    if waiting == [] or batch > _ENOUGH:
-                        raise
-            if waiting is None:
-                waiting = [entry for entry in self.entries if entry.name not in self._surveyed]
-            self.survey(waiting[:batch], checkpoint)
-            waiting = waiting[batch:]
-            batch *= 2
+    def with_best_answer_first(
+        self, error: InputError, checkpoint: Checkpoint = keep_going
+    ) -> InputError:
+        if not isinstance(error, AmbiguousInput):
+            return error
+        return self._checker(checkpoint).with_best_answer_first(error)
 
-    def _inferred(self, sides: dict[str, SideOptions]) -> SetEncoding:
-        with self._lock:
-            return infer_encoding(self._seen, sides, self.reader.classes)
-
-    def _reinterpret(self, options: dict[str, Any]) -> tuple[SetEncoding, dict[str, SideOptions]]:
-        sides = Reader(replace(self.reader.inputs, **options), self.models, None).sides
-        return self._inferred(sides), sides
-
-    def _sound_encoding(self, checkpoint: Checkpoint) -> SetEncoding:
-        encoding = self._inferred(self.reader.sides)
+    def _checked_encoding(self, checkpoint: Checkpoint) -> SetEncoding:
+        encoding = self.surveyed.encoding()
+        encoding = replace(encoding, notices=(*encoding.notices, *self._notices))
         if self.inputs.as_is:
             return encoding
-        while self._checked is None or not encoding.scores_as(self._checked[0], uses_focus=False):
-            known = len(self._surveyed)
+        if not self.inputs.resize:
+            self.surveyed.grids.check_grids()
+        checked = self._checked
+        if checked is None or not encoding.reads_as(checked[0], uses_focus=False):
+            trials = self._checker(checkpoint).check(encoding, partial(self.read, keep=True))
+            checked = self._checked = encoding, trials
+            self._misread = None
+            _log.info("Read as %s", encoding)
+        doubts.check_void(encoding, checked[1], self.reader.sides["truth"])
+        return replace(encoding, misread=self._misread or {})
+
+    @property
+    def class_to_check(self) -> int | None:
+        """The class by which each file's agreement is to be measured; None if there is no need."""
+        if self.inputs.as_is or len(self.entries) < 2 or self._misread is not None:
+            return None
+        return self._checker(keep_going).focus(self.encoding)
+
+    def leave_out_misread(self, agreements: dict[str, dict[str, Agreement]]) -> SetEncoding:
+        """`agreements` are by sample and model. A misread file loads as an error from now on."""
+        assert self._detected is not None
+        advice = "save it in the same way as the others, or give `as_is=True`"
+        found: dict[tuple[str, str], str] = {}
+        for model in self.models:
+            by_name = {name: of[model] for name, of in agreements.items() if model in of}
+            found |= {(name, model): f"{why}; {advice}." for name, why in misread(by_name).items()}
+        self._misread = found
+        self._detected = replace(self.encoding, misread=found), self._detected[1]
+        return self.encoding
+
+    def _read_the_first(self, checkpoint: Checkpoint) -> None:
+        """The first sample that can be read. If several ask a question instead, the set does."""
+        errors = []
+        for entry in self.entries:
+            checkpoint()
             try:
-                trials = self._checker.check(
-                    encoding,
-                    lambda entry: self._read_if_sound(entry, checkpoint),
-                    self._reinterpret,
-                )
-            except AmbiguousInput:
-                if len(self._surveyed) == known:
-                    raise
-            else:
-                _log.info("Read as %s", encoding)
-                self._checked = encoding, trials
-            # The files that the check has read may have changed the encoding.
-            encoding = self._inferred(self.reader.sides)
-        self._check_void(encoding, self._checked[1])
-        return encoding
+                self.read(entry, keep=True)
+                return
+            except InputError as error:
+                errors.append(error.with_traceback(None))
+            if len(errors) > _BEFORE_ASKING and isinstance(errors[0], AmbiguousInput):
+                break
+        raise self.with_best_answer_first(errors[0], checkpoint)
 
-    def _check_void(self, encoding: SetEncoding, trials: dict[str, RasterTrial]) -> None:
-        """Asks about a class that no model predicts; for scores, in the samples looked at."""
-        absent = set()
-        for role, trial in trials.items():
-            predicted = set(
-                encoding.pixels.get(role) or {c for own in trial.by_sample for _, c in own}
-            )
-            if trial.has_many_classes:
-                absent.add(doubts.probable_void(encoding, predicted, trial.kappa))
-        if len(absent) == 1 and (class_id := absent.pop()) is not None:
-            raise doubts.ask_about_void(
-                trial.example, class_id, encoding, self.reader.sides["truth"]
-            )
+    def _read_more(self, checkpoint: Checkpoint) -> None:
+        unread = [entry for entry in self.entries if entry.name not in self.surveyed.names]
+        count = len(unread) if self.surveyed.has_class_names else _BEFORE_ASKING
+        self.survey(unread[:count], checkpoint)
 
-    def load(
+    def read(self, entry: Entry, pixel_size: PixelSize = None, keep: bool = False) -> SampleFiles:
+        """Adds the sample to the survey. With `keep`, the next call may get the same files."""
+        files = self._kept.pop(entry.name, None)
+        if files is None or (pixel_size and not files.grid.has_raster):
+            files = self.reader.read(entry, pixel_size)
+            self.surveyed.add(entry.name, SampleEvidence.of(files))
+        if keep and (files.grid.has_raster or pixel_size is None):
+            pixels = sum(
+                math.prod(kept.grid.shape) for kept in [files, *self._kept.copy().values()]
+            )
+            if not self._kept or pixels * len(self.reader.sides) <= 2 * _KEPT_PIXELS:
+                self._kept[entry.name] = files
+        return files
+
+    def forget_files(self) -> None:
+        """Frees the files that were kept."""
+        self._kept = {}
+
+    def survey(self, entries: Sequence[Entry], checkpoint: Checkpoint = keep_going) -> None:
+        """Reads those entries that have not given their evidence yet."""
+        for entry in (entry for entry in entries if entry.name not in self.surveyed.names):
+            checkpoint()
+            # An error is reported when the sample is scored.
+            with suppress(InputError):
+                self.read(entry, keep=entry in self.first_samples)
+
+    def survey_unpredicted(self, checkpoint: Checkpoint = keep_going) -> None:
+        """The truth's classes must not depend on which samples the models happen to have."""
+        truth = self.encoding.by_role["truth"]
+        if truth.kind == "graph" or (truth.kind == "mask" and truth.peak > 1):
+            return
+        for entry in (entry for entry in self.unpredicted if entry.id not in self.surveyed.names):
+            checkpoint()
+            with suppress(InputError):
+                evidence = self.reader.read(entry).evidence
+                if all(file.pattern not in OUTLIERS for file in evidence.values()):
+                    self.surveyed.add(entry.id, SampleEvidence(evidence))
+
+    def detect_from_all(self, checkpoint: Checkpoint = keep_going) -> SetEncoding:
+        self.survey(self.entries, checkpoint)
+        self.detect(checkpoint)
+        self.survey_unpredicted(checkpoint)
+        return self.detect(checkpoint)
+
+    def read_sample(
         self,
         entry: Entry,
-        pixel_size: tuple[float, float] | None,
+        pixel_size: PixelSize = None,
         checkpoint: Checkpoint = keep_going,
+        keep: bool = False,
     ) -> tuple[Sample, SetEncoding]:
-        loaded = self.read(entry, pixel_size)
-        encoding = self.encoding(checkpoint)
-        return assemble(self.reader, loaded, encoding), encoding
+        """One sample, under the encoding that its own files are part of."""
+        files = self.read(entry, pixel_size, keep=True)
+        encoding = self.detect(checkpoint)
+        if not keep:
+            self._kept.pop(entry.name, None)
+        return load(self.reader, files, encoding), encoding
 
-    def peek(
-        self, entry: Entry, pixel_size: tuple[float, float] | None, checkpoint: Checkpoint
-    ) -> Sample:
-        """As `load`, ahead of the work on a set. A lone sample is then not read twice."""
-        loaded = self.read(entry, pixel_size)
-        if len(self.entries) == 1:
-            self._peeked = {pixel_size: loaded}
-        return assemble(self.reader, loaded, self.encoding(checkpoint))
+    def check_units(self, settings: Settings) -> None:
+        """Asks where some lengths would be in metres and others in pixels."""
+        if not (settings.pixel_size or self.inputs.as_is):
+            self.surveyed.grids.check_units()
 
     def check_classes(
         self, settings: Settings, encoding: SetEncoding, is_final: bool = False
     ) -> None:
-        """Refuses a class that the set lacks. An id may yet turn up in files not read so far."""
+        """Refuses a class that the set lacks. One may yet turn up in files not read so far."""
         classes = encoding.classes
-        is_surveyed = is_final or len(self._surveyed) >= len(self.entries)
-        for wanted in (settings.focus_class, *(settings.mean_over or ())):
-            if wanted is not None and classes.find(wanted) not in classes.ids and is_surveyed:
+        for wanted in settings.named_classes:
+            if classes.find(wanted) in classes.ids:
+                continue
+            if is_final or all(entry.name in self.surveyed.names for entry in self.entries):
                 raise classes.unknown(wanted)
 
-    def has(self, entry: Entry, model: str) -> bool:
-        """Whether a model is to be scored on a sample."""
-        return not model or model_role(model) in entry.sources or self.inputs.missing == "empty"
+    def find_names(self, settings: Settings, checkpoint: Checkpoint = keep_going) -> None:
+        """Reads on where the settings name a class that the files so far do not have."""
+        classes = self.detect(checkpoint).classes
+        try:
+            for wanted in settings.named_classes:
+                classes.find(wanted)
+        except InputError:
+            self.detect_from_all(checkpoint)
 
     def find_sample(self, name: str) -> Entry:
         for entry in self.entries:
-            if entry.name == name:
+            if unicodedata.normalize("NFC", name) == entry.name:
                 return entry
         raise InputError(f"There is no sample {name!r}; the first is {self.entries[0].name!r}.")
 
@@ -221,12 +276,12 @@ class DataSet:
         if not path.exists():
             return False
         given = (self.inputs.pairs, self.inputs.ids, self.inputs.classes)
-        listed = {*self._listed_paths, *(own for own in given if isinstance(own, Path))}
+        listed = {*self._listed_paths, *(file for file in given if isinstance(file, Path))}
         stem = path.name.partition(".")[0]
         beside = (
             side
-            for own in listed
-            if own.name.startswith(stem)
-            for side in side_files(own, with_tables=True)
+            for file in listed
+            if file.name.startswith(stem)
+            for side in side_files(file, with_tables=True)
         )
-        return any(own.exists() and path.samefile(own) for own in (*listed, *beside))
+        return any(file.exists() and path.samefile(file) for file in (*listed, *beside))

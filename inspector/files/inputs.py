@@ -75,7 +75,7 @@ def _values(given: Any) -> tuple[int, ...]:
 
 
 def _renumbering(whose: str) -> Any:
-    help = f"Change {whose} ids: a shift (+1), pairs (7:0,8:void), or cityscapes."
+    help = f"Change {whose} ids: a shift (+1), pairs (7:0,8:void), cityscapes or isprs."
     return option(None, help, to_renumbering, takes="int, str or dict", placeholder="HOW")
 
 
@@ -124,12 +124,21 @@ class Inputs:
     pairs: Path | None = _file("A CSV of paths, with columns truth, prediction, image.", _path)
     ids: Any = _file("A file that lists the samples to take.", _listing, "path, or list of str")
     classes: Any = _file(
-        f"A file of class names, maybe with ids and colours; or {', '.join(CONVENTIONS)}.",
+        "A file of class names, maybe with ids and colours; YOLO's data.yaml; or "
+        f"{', '.join(CONVENTIONS)}.",
         _class_list,
         "path, str, list or dict",
     )
     truth_suffix: str | None = option(None, "Take only the truth's files that end so.", str)
     prediction_suffix: Any = by_model(option(None, "Take only the predictions that end so.", str))
+    truth_layer: str | None = option(None, "The layer of the truth's GeoPackage.", str)
+    prediction_layer: Any = by_model(option(None, "The layer of the prediction's GeoPackage.", str))
+    truth_field: str | None = option(
+        None, "The field that holds the classes of the truth's polygons, or none.", str
+    )
+    prediction_field: Any = by_model(option(None, "The same for the prediction's polygons.", str))
+    multi_label: bool = switch("Classes may overlap, and each is scored on its own mask.")
+    no_background: tuple[str, ...] = _sides("The first plane is class 1, not the background")
     first_axis: str | None = choice(
         None, ("samples", "channels"), "What an array of three or more dimensions begins with."
     )
@@ -190,6 +199,7 @@ class Inputs:
     by_pixel: bool = switch(
         "Lay rasters on each other pixel by pixel, whatever their georeference."
     )
+    lengths_in_pixels: bool = switch("Do not take the pixel size from the files.")
     as_is: bool = switch("Score as read, though another reading would agree far better.")
     missing: str = choice(
         "report",

@@ -10,7 +10,7 @@ from inspector.core.sample import Sample
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.formats.photos import Photo, read_photo
 from inspector.files.subject import subject_of
 
@@ -41,7 +41,9 @@ class OpenedSample:
 def open_sample(
     data: DataSet, entry: Entry, settings: Settings, checkpoint: Checkpoint = keep_going
 ) -> OpenedSample:
-    sample, encoding = data.load(entry, settings.pixel_size, checkpoint)
+    if settings.named_classes:
+        data.find_names(settings, checkpoint)
+    sample, encoding = data.read_sample(entry, settings.pixel_size, checkpoint)
     notices = encoding.notices + sample.notices
     for name, side in sample.models.items():
         absence = str(sample.errors.get(name, "There is no prediction for this sample."))
@@ -76,11 +78,12 @@ def open_set(
                 raise next(iter(opened.sample.errors.values()))
         except InputError as error:
             errors.append(error)
-            data.encoding(checkpoint)  # Raises, if it is the whole set that is in doubt.
+            data.detect(checkpoint)  # Raises, if it is the whole set that is in doubt.
             # The same question would come from every other sample too.
             if isinstance(error, AmbiguousInput) and len(errors) > 3:
                 break
             continue
         data.check_classes(settings, opened.encoding)
+        data.check_units(settings)
         return opened
-    raise errors[0]
+    raise data.with_best_answer_first(errors[0], checkpoint)

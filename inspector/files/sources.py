@@ -7,16 +7,27 @@ Paths are absolute, so that workers find them whatever their working folder is.
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
 from inspector.core.errors import InputError
 
-_MODEL_ROLE = "prediction of "
+
+class ModelRole(NamedTuple):
+    """The role of one model's predictions."""
+
+    model: str
+
+    def __str__(self) -> str:
+        return f"prediction of {self.model}"
+
+
+# What a file is given as: "truth", "image", "truth_graph", "valid", or a model's prediction.
+Role = str | ModelRole
 
 
 @dataclass(frozen=True)
@@ -26,14 +37,9 @@ class Model:
     source: Any
 
 
-def model_role(name: str) -> str:
-    """The key of a model's files, beside "truth", "image", "truth_graph" and "valid"."""
-    return _MODEL_ROLE + name
-
-
-def model_of(role: str) -> str:
+def model_of(role: Role) -> str:
     """The name of the model that a role belongs to; empty for any other role."""
-    return role.removeprefix(_MODEL_ROLE) if role.startswith(_MODEL_ROLE) else ""
+    return role.model if isinstance(role, ModelRole) else ""
 
 
 def is_networkx(source: Any) -> bool:
@@ -52,7 +58,19 @@ def is_path(given: Any) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(given, str | os.PathLike)
 
 
+def listed_once(given: Any) -> Any:
+    """A generator, a set or an array of paths as a list. Anything else stays as it is."""
+    is_of_numbers = getattr(getattr(given, "dtype", None), "kind", "i") not in "OU"
+    is_array = hasattr(given, "__array__") or hasattr(given, "shape")
+    if isinstance(given, str | bytes | list | tuple | Mapping) or (is_array and is_of_numbers):
+        return given
+    if not isinstance(given, Iterable) or is_networkx(given) or getattr(given, "ndim", 1) != 1:
+        return given
+    return list(given)
+
+
 def to_source(given: Any) -> Any:
+    given = listed_once(given)
     if is_path(given):
         # Path.expanduser raises for a name such as ~backup.png.
         return Path(os.path.expanduser(given)).absolute() if os.fspath(given) else None  # noqa: PTH111
@@ -66,8 +84,11 @@ def to_source(given: Any) -> Any:
         return given
     try:
         return _to_array(given)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"A {type(given).__name__} cannot be made an array: {error}") from None
+    except (ValueError, TypeError, RuntimeError):
+        raise InputError(
+            f"A {type(given).__name__} was given that is not an array of numbers with rows of "
+            "equal length."
+        ) from None
 
 
 def _is_whole_sample(item: Any) -> bool:
@@ -106,6 +127,7 @@ def to_further_models(given: Any) -> tuple[Model, ...]:
             return os.path.isdir(item) or "*" in os.fspath(item)  # noqa: PTH112
         return isinstance(item, Model) or (isinstance(item, list) and all(map(is_path, item)))
 
+    given = listed_once(given)
     is_several = isinstance(given, list | tuple) and all(map(is_whole_model, given))
     models = (
         item if isinstance(item, Model) else Model("", to_source(item))
@@ -117,7 +139,8 @@ def to_further_models(given: Any) -> tuple[Model, ...]:
 def to_models(given: Any) -> tuple[Model, ...]:
     """From a mapping by name; or from a list of NAME=PATH, of paths, or of (name, source)."""
     if isinstance(given, Mapping):
-        given = list(given.items())
+        given = given.items()
+    given = listed_once(given)
     models = tuple(map(_to_model, given if isinstance(given, list | tuple) else [given]))
     names = [model.name for model in models if model.name]
     for name in names:
@@ -173,7 +196,7 @@ def _home(source: Any) -> Path | None:
 def _differing_parts(paths: list[Path]) -> list[str]:
     parts = [[_plain(part) for part in path.parts[1:]] for path in paths]
     # The files of a pattern often differ only in type; then the folder tells more.
-    parts = [[part for part in own if part] or [""] for own in parts]
+    parts = [[part for part in items if part] or [""] for items in parts]
     if len(set(paths)) < 2:
         folders = (path.parent if "*" in path.name else path for path in paths)
         return [_plain(folder.name) for folder in folders]
@@ -181,7 +204,7 @@ def _differing_parts(paths: list[Path]) -> list[str]:
     for names in zip(*map(reversed, parts), strict=False):
         if len(set(names)) == len(set(paths)):
             return _without_shared_words(names)
-    return ["/".join(own) for own in parts]
+    return ["/".join(items) for items in parts]
 
 
 def _plain(part: str) -> str:
@@ -193,14 +216,14 @@ def _plain(part: str) -> str:
 def _without_shared_ends(sequences: list[list[str]]) -> list[list[str]]:
     """Each keeps at least one item."""
     for end in (0, -1):
-        while min(map(len, sequences)) > 1 and len({own[end] for own in sequences}) == 1:
-            sequences = [own[1:] if end == 0 else own[:-1] for own in sequences]
+        while min(map(len, sequences)) > 1 and len({items[end] for items in sequences}) == 1:
+            sequences = [items[1:] if end == 0 else items[:-1] for items in sequences]
     return sequences
 
 
 def _without_shared_words(names: Sequence[str]) -> list[str]:
     """pred_unet and pred_dlink are unet and dlink, but run_1 and run_2 stay as they are."""
     words = _without_shared_ends([re.split(r"([-_ ])", name) for name in names])
-    short = ["".join(own).strip("-_ ") for own in words]
+    short = ["".join(kept).strip("-_ ") for kept in words]
     is_telling = all(re.search(r"[^\W\d]{2}", name) for name in short)
     return short if is_telling else list(names)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 from inspector.core.errors import InputError
 from inspector.core.evaluator import Case
@@ -24,15 +25,16 @@ def subject_of(
     if settings.subject:
         return settings.subject
     if settings.focus_class not in data.subjects:
+        data.find_names(settings, checkpoint)
         votes: Counter[bool | None] = Counter()
-        for entry in data.first_look:
+        for entry in data.first_samples:
             with suppress(InputError):
-                is_known = known is not None and known.name == entry.name
-                sample = (
-                    known
-                    if known and is_known
-                    else data.peek(entry, settings.pixel_size, checkpoint)
-                )
+                sample = known
+                if sample is None or sample.name != entry.name:
+                    sample, _ = data.read_sample(entry, settings.pixel_size, checkpoint, keep=True)
+                if len(sample.models) > 1:
+                    # The scores that a model gets must not depend on which model comes first.
+                    sample = replace(sample, prediction=None)
                 votes[is_of_lines(Case(sample, Settings(focus_class=settings.focus_class)))] += 1
             if max(votes[True], votes[False]) >= _VOTES_TO_WIN:
                 break

@@ -18,6 +18,13 @@ class Turn:
             values = values[::-1]
         return values[:, ::-1] if "flip_columns" in self.options else values
 
+    def move_back(self, values: Array) -> Array:
+        if "flip_columns" in self.options:
+            values = values[:, ::-1]
+        if "flip_rows" in self.options:
+            values = values[::-1]
+        return values.T if "transpose" in self.options else values
+
     def answer(self, options: SideOptions) -> Answer:
         """None for a side that is turned already, as the options do not add up."""
         if options.is_turned:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from PySide6.QtGui import QPainter
 
 from inspector.core.errors import InputError
 from inspector.core.progress import Checkpoint, keep_going
+from inspector.core.settings import threshold_text
 from inspector.core.view import View
 from inspector.core.words import without_folders
 from inspector.export.figure_options import ANIMATIONS, FigureOptions
@@ -80,7 +81,7 @@ def _style(opened: OpenedSample, request: Request, options: FigureOptions) -> St
 def _metadata(opened: OpenedSample, request: Request) -> dict[str, object]:
     return {
         "sample": request.sample.name,
-        "settings": asdict(request.view.settings),
+        "settings": request.view.settings.given(),
         "reading": str(opened.encoding),
         "notices": [without_folders(notice) for notice in opened.notices],
         "layers": request.layers,
@@ -118,8 +119,8 @@ def _for_a_paper(
         rows.append(paper_figure.row_of(*row_view, results, _style(*row_view, options), options))
     names = request.model_names
     thresholds = [
-        f"{name} {view.settings.threshold_of(names, name):g}"
-        for name, side in request.sample.models.items()
+        f"{name} {threshold_text(request.threshold_in_use(i))}"
+        for i, (name, side) in enumerate(request.sample.models.items())
         if side and side.probability is not None
     ]
     notes = [view.caption, *(scene.warning for row in rows for scene in row.scenes)]
@@ -213,13 +214,13 @@ def _sweep(
         steps = {f"radius {px} px": view.settings.changed(radius=px) for px in range(15)}
     elif request.prediction is None or request.prediction.probability is None:
         raise InputError(
-            "The prediction is hard, so a threshold changes nothing; animate the radius."
+            "This prediction has no probabilities, so no threshold applies; animate the radius."
         )
     else:
         shared = view.settings.without_thresholds()
         thresholds = (n / 20 for n in range(2, 19))
         steps = {f"threshold {t:.2f}": shared.changed(threshold=t) for t in thresholds}
-    metadata = {"animated": options.animate, "settings": asdict(view.settings)}
+    metadata = {"animated": options.animate, "settings": view.settings.given()}
     for text, settings in steps.items():
         caption = "\n".join(filter(None, [view.caption, text]))
         shown = replace(view, settings=settings, caption=caption)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
@@ -76,7 +75,7 @@ def plot_figure(plots: Sequence[Plot], source: Result | Sweep | None = None) -> 
     if source is None:
         return Figure(columns * width, height, paint, {})
     metadata: dict[str, object] = {
-        "settings": asdict(source.settings),
+        "settings": source.settings.given(),
         "reading": source.reading,
         "notices": [without_folders(notice) for notice in source.notices],
     }

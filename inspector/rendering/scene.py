@@ -156,7 +156,7 @@ def columns_for(count: int) -> int:
 
 
 def _has_many_classes(scores: Scores) -> bool:
-    return scores.confusion is not None and len(scores.confusion.by_class) > 2
+    return len(scores.class_counts) > (1 if scores.confusion is None else 2)
 
 
 def _headlines(

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QPainter
 
 from inspector.core.progress import Checkpoint, keep_going
+from inspector.core.settings import threshold_in_words
 from inspector.core.view import View
 from inspector.evaluation.curves import Plot, swept
 from inspector.evaluation.sweep import best, sample_points, thresholds_by
@@ -47,7 +48,7 @@ def _pages(
     checkpoint: Checkpoint,
     is_fitted: bool,
 ) -> Iterator[Figure]:
-    data.survey(data.entries, checkpoint)
+    data.detect_from_all(checkpoint)
     for view in views:
         opened, request = open_view(data, view, checkpoint, cards)
         if is_fitted:
@@ -93,7 +94,7 @@ def _title(scene: Scene, request: Request) -> str:
     words = [scene.title, f"sample {request.sample.name}"]
     prediction = request.prediction_of(scene.model)
     if prediction is not None and prediction.probability is not None:
-        words.append(f"threshold {request.threshold_of(scene.model):g}")
+        words.append(threshold_in_words(request.threshold_in_use(scene.model)))
     if request.subject == "lines":
         words.append(f"radius {request.view.settings.radius} px")
     return " · ".join(filter(None, words))

@@ -21,9 +21,10 @@ from inspector.core.words import first_few
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.encode import encode
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
+from inspector.files.encoding.normalise import Normalised
 from inspector.files.formats.rasters import read_raster
-from inspector.files.loading import assemble
+from inspector.files.loading import load
 from inspector.files.reader import SampleFiles
 from inspector.files.scratch import scratch_folder
 from inspector.files.sources import model_of
@@ -114,9 +115,9 @@ def settled_patches(
     data: DataSet, corrections: Corrections, checkpoint: Checkpoint = keep_going
 ) -> dict[str, tuple[Patch, ...]]:
     """By id, under the encoding of the whole set."""
-    data.survey(data.entries, checkpoint)
+    data.detect_from_all(checkpoint)
     patches = {
-        sample: patches_of(sample_corrections, data.encoding())
+        sample: patches_of(sample_corrections, data.encoding)
         for sample, sample_corrections in corrections.items()
     }
     for sample, sample_corrections in corrections.items():
@@ -163,6 +164,8 @@ def save_corrected(
         other.exists() and folder.samefile(other) for other in source_folders
     ):
         raise InputError(f"{folder} holds some of the set's inputs; choose another folder.")
+    if data.inputs.multi_label:
+        raise InputError("Labels whose classes may overlap cannot be saved as one mask.")
     patches = settled_patches(data, corrections, checkpoint)
     chosen = data.labelled if data.inputs.ids is None else data.entries
     samples = dict.fromkeys([*(entry.id for entry in chosen if whole_set), *patches])
@@ -176,8 +179,8 @@ def save_corrected(
                 )
             if len(set(written)) < len(written):
                 raise InputError(f"Two of the samples would be the same file in {folder}.")
-            if become_masks(data.encoding()) and data.encoding().classes.are_many:
-                classes = data.encoding().classes
+            if become_masks(data.encoding) and data.encoding.classes.are_many:
+                classes = data.encoding.classes
                 lines = (f"{i} {classes.name(i)}\n" for i in classes.ids)
                 (scratch / "classes.txt").write_text("".join(lines), "utf-8")
             _put_in_place(labels, scratch, folder, is_replaceable)
@@ -237,21 +240,20 @@ def _write(data: DataSet, entry: Entry, patches: tuple[Patch, ...], folder: Path
     parts = [part.replace("\\", "_").replace(":", "_") for part in entry.id.split("/")]
     stem = folder.joinpath(*(part if part.strip(".") else "_" for part in parts))
     stem.parent.mkdir(parents=True, exist_ok=True)
-    encoding = data.encoding()
+    encoding = data.encoding
     if not become_masks(encoding):
         without_models = {role: file for role, file in entry.sources.items() if not model_of(role)}
         entry = replace(entry, sources=without_models)
     try:
         loaded = data.reader.read(entry)
-        sample = assemble(data.reader, loaded, encoding)
+        sample = load(data.reader, loaded, encoding)
+        content = loaded.contents.get("truth")
     except InputError:
         if patches or not isinstance(source, Path):
             raise
-        loaded = SampleFiles(entry)  # It is handed on as it is.
-    content = loaded.contents.get("truth")
-    is_kept = isinstance(source, Path) and not (
-        content and (content.raster.lossy or become_masks(encoding))
-    )
+        content = None  # It is handed on as it is.
+    is_lossy = isinstance(content, Normalised) and content.raster.lossy
+    is_kept = isinstance(source, Path) and not (content and (is_lossy or become_masks(encoding)))
     if is_kept:
         target = stem.with_name(stem.name + source.suffix)
         copy_with_side_files(source, target)
@@ -290,15 +292,16 @@ def _rewrite(
     old, scored = _ids(case)
     new, _ = _ids(corrected(case, patches))
     content = loaded.contents["truth"]
-    encoding = data.encoding()
-    raster = encode(old, new, scored, content, encoding, data.reader.options("truth", loaded))
+    assert isinstance(content, Normalised)
+    encoding = data.encoding
+    raster = encode(old, new, scored, content, encoding, data.reader.options("truth", loaded.entry))
     write_like(loaded.entry.sources["truth"], target, raster)
     copy = data.reader.read(replace(loaded.entry, sources=loaded.entry.sources | {"truth": target}))
     # The corrections may change what the file looks like, but not how its values are read.
     copy.evidence["truth"] = replace(
         copy.evidence["truth"], pattern=loaded.evidence["truth"].pattern
     )
-    read, read_scored = _ids(Case(assemble(data.reader, copy, encoding), Settings()))
+    read, read_scored = _ids(Case(load(data.reader, copy, encoding), Settings()))
     _check_same(target, np.where(read_scored, read, _VOID), np.where(scored, new, _VOID))
 
 

@@ -6,6 +6,7 @@ import configparser
 import json
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from platformdirs import user_config_path
 from inspector.core.errors import InputError
 from inspector.files.dataset import DataSet
 from inspector.files.encoding.encode import WrittenClass, written_as
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import Encoding, SetEncoding
+from inspector.files.encoding.packing import brightness
 from inspector.files.inputs import Inputs
 from inspector.reviewing.changes import AnyChange, Correction, Position, Verdict, Views
 from inspector.reviewing.labels import Labels, short_hash, stroke_of
@@ -68,14 +70,18 @@ def migrated(stored: dict[str, Any], inputs: Inputs, labels: Labels | None) -> l
 def _encoding_then(inputs: Inputs, labels: Labels) -> SetEncoding:
     """Colours were numbered over both sides, so their ids are those of the files then open."""
     data = labels.data
-    truth = data.encoding().by_role["truth"]
-    if truth.by_colour is not None:
-        with suppress(InputError):
-            then = DataSet(inputs)
-            then.survey(then.entries)
-            return then.encoding()
-        data.survey(data.entries)
-    return data.encoding()
+    if data.detect().by_role["truth"].by_colour is None:
+        return data.encoding
+    encoding = data.detect_from_all()
+    with suppress(InputError):
+        encoding = DataSet(replace(inputs, as_is=True)).detect_from_all()
+    truth = encoding.by_role["truth"]
+    colours = {c for side in encoding.by_role.values() for c, _ in side.by_colour or ()}
+    if not truth.has_guessed_ids and not (truth.tones and len(colours | {*truth.tones}) > 2):
+        return encoding
+    in_order = sorted(colours | {*truth.tones}, key=lambda colour: (brightness(colour), colour))
+    then = Encoding("labels", "", by_colour=tuple((c, i) for i, c in enumerate(in_order)))
+    return replace(encoding, by_role={"truth": then})
 
 
 def saved_elsewhere() -> dict[str, Path]:

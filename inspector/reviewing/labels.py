@@ -15,10 +15,11 @@ import numpy as np
 from inspector.core.sample import Patch
 from inspector.core.settings import Settings
 from inspector.core.view import View
+from inspector.core.words import name_key
 from inspector.files.dataset import DataSet
-from inspector.files.discovery.names import bare_ids, key_of
+from inspector.files.discovery.names import bare_ids
 from inspector.files.encoding.encode import WrittenClass, class_of
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.reviewing.changes import Correction, Stroke
 from inspector.reviewing.stored_views import packed, unpacked
 
@@ -82,12 +83,12 @@ class Labels:
 
     def find(self, name: str) -> str | None:
         """The id of a sample by any name that it may have had."""
-        return name if name in self.entries else self._other_names.get(key_of(name))
+        return name if name in self.entries else self._other_names.get(name_key(name))
 
     @cached_property
     def _other_names(self) -> dict[str, str]:
         return bare_ids(self.entries) | {
-            key_of(name): sample_id for name, sample_id in self._ids.items()
+            name_key(name): sample_id for name, sample_id in self._ids.items()
         }
 
     def digest(self, sample: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from inspector.diagnosis.suspects import SuspectPlace
 from inspector.files.encoding.encode import class_of
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.reviewing.changes import Verdict
 
 # In pixels. A verdict still holds for a place that another prediction has moved a little.

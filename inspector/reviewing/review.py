@@ -19,7 +19,7 @@ from inspector.reviewing.changes import (
     Verdict,
     Views,
 )
-from inspector.reviewing.stored_views import load_view
+from inspector.reviewing.stored_views import load_settings, load_view
 
 W = TypeVar("W", bound=SampleChange)
 
@@ -61,7 +61,7 @@ class Review:
             return work.sample
         if isinstance(change, Position):
             self.stored_inputs = self.stored_inputs if change.inputs is None else change.inputs
-            self.settings = Settings(**change.settings) if change.settings else self.settings
+            self.settings = load_settings(change.settings) if change.settings else self.settings
             self.sample = self.sample if change.sample is None else change.sample
         elif isinstance(change, Views):
             self.views = tuple(map(load_view, change.views))

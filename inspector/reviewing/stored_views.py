@@ -12,7 +12,7 @@ import numpy as np
 
 from inspector.core.layers import Choice
 from inspector.core.sample import Patch
-from inspector.core.settings import Settings
+from inspector.core.settings import USUAL_THRESHOLD, Settings
 from inspector.core.view import LAYOUTS, View
 from inspector.files.formats.raster import check_size
 from inspector.geometry import Array
@@ -94,13 +94,20 @@ def load_choices(stored: dict[str, Any]) -> dict[str, Choice]:
     }
 
 
+def load_settings(stored: dict[str, Any]) -> Settings:
+    """A threshold of 0.5 counts as not given, unless `best_class` says that it was."""
+    if "best_class" not in stored and stored.get("threshold") == USUAL_THRESHOLD:
+        stored = stored | {"threshold": None}
+    return Settings(**stored)
+
+
 def load_view(stored: dict[str, Any]) -> View:
     return View(
         _text(stored["sample"]),
         stored["region"] and _numbers(stored["region"], 4),
         tuple(map(_text, stored["layers"])),
         load_choices(stored["choices"]),
-        Settings(**stored["settings"]),
+        load_settings(stored["settings"]),
         tuple(map(load_patch, stored["edits"])),
         _text(stored["caption"]),
         _text(stored["layout"], *LAYOUTS),

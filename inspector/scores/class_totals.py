@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +28,8 @@ class ClassTotals:
     real: Array
     predicted: Array
     is_averaged: Array
+    # Where classes may overlap, a pixel counts for several, and scores of the total have no value.
+    has_matrix: bool = True
 
     @property
     def _iou(self) -> Array:
@@ -32,7 +37,7 @@ class ClassTotals:
 
     @property
     def _total(self) -> Array:
-        return self.real.sum(axis=-1)
+        return self.real.sum(axis=-1) * (1 if self.has_matrix else np.nan)
 
     @property
     def miou(self) -> Array:
@@ -54,3 +59,15 @@ class ClassTotals:
     def kappa(self) -> Array:
         by_chance = _ratio((self.real * self.predicted).sum(axis=-1), self._total**2)
         return _ratio(self.accuracy - by_chance, 1 - by_chance)
+
+
+def kappa_of(cells: Mapping[tuple[int, int], int]) -> float:
+    """Cohen's kappa of pixels by (truth, prediction) class; 0 where it has no value."""
+    sums: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for (real, predicted), count in cells.items():
+        sums[real][0] += count if real == predicted else 0
+        sums[real][1] += count
+        sums[predicted][2] += count
+    right, real_sums, predicted_sums = np.reshape(list(sums.values()), (-1, 3)).T.astype(float)
+    kappa = float(ClassTotals(right, real_sums, predicted_sums, right >= 0).kappa)
+    return 0.0 if math.isnan(kappa) else kappa

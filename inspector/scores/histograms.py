@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.core.softmax import sigmoid
 from inspector.geometry import Array
 
 _HALF = int(np.float32(0.5).view(np.int32))
@@ -14,9 +15,16 @@ _HALF = int(np.float32(0.5).view(np.int32))
 
 def keys_of(probabilities: Array) -> Array:
     """Integers in the same order, and as fine near 1 as near 0, where models put most pixels."""
-    nearest_end = np.abs(np.minimum(probabilities, 1 - probabilities))
-    bits = nearest_end.astype(np.float32).view(np.int32)
-    return np.where(probabilities > 0.5, 2 * _HALF - bits, bits)
+    return _keys(np.abs(np.minimum(probabilities, 1 - probabilities)), probabilities > 0.5)
+
+
+def keys_of_logits(logits: Array) -> Array:
+    return _keys(sigmoid(-np.abs(logits.astype(float))), logits > 0)
+
+
+def _keys(to_nearest_end: Array, is_high: Array) -> Array:
+    bits = to_nearest_end.astype(np.float32).view(np.int32)
+    return np.where(is_high, 2 * _HALF - bits, bits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -104,7 +104,7 @@ def outline_colour(classes: Classes, class_id: int) -> Colour:
 def _probability_shading(case: Case) -> Shading:
     probability = masks.focus_probability(case)
     if probability is None:
-        raise Unscorable("the prediction is hard")
+        raise Unscorable("the prediction has no probabilities")
     codes = cv2.convertScaleAbs(probability, alpha=255 / masks.full_scale(probability))
     stops = np.linspace(0, 255, len(layers.RAMP))
     bands = [np.interp(range(256), stops, band) for band in zip(*layers.RAMP, strict=True)]

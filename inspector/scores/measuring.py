@@ -9,9 +9,11 @@ from typing import Any
 
 from inspector.core.errors import Noise, Unscorable
 from inspector.core.evaluator import Case
-from inspector.core.metric import ALIASES
-from inspector.scores import pixels
+from inspector.core.metric import ALIASES, LENGTH
+from inspector.core.settings import Settings
+from inspector.scores import outlines, pixels
 from inspector.scores.registry import METRICS
+from inspector.scores.steps.models import on_its_own_grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +59,30 @@ class Scores(Mapping[str, float]):
 
     @property
     def confusion(self) -> pixels.Confusion | None:
-        """The confusion matrix and each class's counts, if `miou` or `accuracy` was computed."""
-        return self.tallies.get(pixels.confusion)
+        """The confusion matrix, if `miou` or `accuracy` was computed and no classes overlap."""
+        matrix = self.tallies.get(pixels.confusion)
+        return None if isinstance(matrix, pixels.OverlappingClasses) else matrix
+
+    @property
+    def class_counts(self) -> dict[int, pixels.Counts]:
+        """TP, FP, FN and TN of each class, if `miou` or `accuracy` was computed."""
+        matrix = self.tallies.get(pixels.confusion)
+        return matrix.by_class if matrix else {}
+
+
+def depends_on_pixel_size(name: str) -> bool:
+    metric = METRICS[name]
+    is_of_routes = bool(metric.protocol(Settings()))
+    return metric.unit == LENGTH or is_of_routes or metric.source is outlines.surface_dice
+
+
+def why_undefined(name: str, source: object) -> str:
+    return getattr(source, "reason", "") or METRICS[name].undefined
 
 
 def measure(case: Case, names: Iterable[str]) -> Scores:
     """The named metrics of a case. Noise gets the worst value, so that it stays in every mean."""
+    case = on_its_own_grid(case)
     scores: dict[str, float] = {}
     reasons = {}
     margins = {}
@@ -86,7 +106,7 @@ def measure(case: Case, names: Iterable[str]) -> Scores:
         if math.isnan(scores[name]):
             # The one NaN object, so that equal results compare equal.
             scores[name] = math.nan
-            reasons[name] = metric.undefined
+            reasons[name] = why_undefined(name, source)
         elif margin := getattr(source, f"{name}_margin", 0):
             margins[name] = margin
         if metric.pooled:

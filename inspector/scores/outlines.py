@@ -21,6 +21,8 @@ from inspector.scores.steps.masks import PREDICTION, TRUTH, Role, mask
 
 # As a share of the picture's diagonal.
 _RIM_WIDTH = 0.02
+# In pixels: void that the truth labels is filled from the scored pixels this near to it.
+_VOID_REACH = 5
 # In surface tolerances: where the layer's colours change.
 _FAR = (4, 16)
 
@@ -44,9 +46,37 @@ class BoundaryIou:
 
 
 @step
+def _near_void(case: Case) -> tuple[Array, Array] | None:
+    """The (2, n) places of void near a scored pixel, and of the nearest scored pixel to each."""
+    void = masks.labelled_void(case)
+    scored = masks.scored(case)
+    if void is None or scored is None or not (void.count and scored.count):
+        return None
+    from scipy.ndimage import distance_transform_edt  # Slow to import.
+
+    near = void & scored.dilated(_VOID_REACH)
+    if case.sample.valid is not None:
+        near &= case.sample.valid
+    nearest = distance_transform_edt(~scored.array(), return_distances=False, return_indices=True)
+    places = np.array(near.pixels())
+    return places, nearest[:, *places]
+
+
+@step
+def _filled(case: Case, role: Role) -> Bitmap:
+    """The mask, carried on into a thin rim of void, which both outlines would else follow."""
+    pixels = mask(case, role)
+    if (near := _near_void(case)) is None:
+        return pixels
+    places, nearest = near
+    rows, columns = places[:, pixels.at(*nearest)]
+    return pixels | Bitmap.of_pixels(rows, columns, pixels.shape)
+
+
+@step
 def _outline(case: Case, role: Role) -> Bitmap:
     """The pixels that have a 4-neighbour outside the mask or off the picture."""
-    pixels = mask(case, role)
+    pixels = _filled(case, role)
     edge = np.ones(pixels.shape, bool)
     edge[1:-1, 1:-1] = False
     return rim(pixels) | pixels & Bitmap.where(edge)
@@ -59,10 +89,10 @@ def _diagonal(case: Case) -> float:
 @step
 def _to_the_other(case: Case, role: Role) -> Array:
     """For each pixel of an outline, in reading order; the diagonal where there is no other."""
-    own, other = _outline(case, role), _outline(case, role.other)
+    outline, other = _outline(case, role), _outline(case, role.other)
     if not other.count:
-        return np.full(own.count, _diagonal(case))
-    return distances_to(other, *own.pixels(), masks.pixel_size(case))
+        return np.full(outline.count, _diagonal(case))
+    return distances_to(other, *outline.pixels(), masks.pixel_size(case))
 
 
 def _joined(case: Case) -> Array:
@@ -80,7 +110,7 @@ def distances(case: Case) -> Distances:
     if not len(both):
         return Distances(*[math.nan] * 4)
     lists = (_to_the_other(case, role) for role in Role)
-    hd95 = max(np.percentile(own, 95) for own in lists if len(own))
+    hd95 = max(np.percentile(one_way, 95) for one_way in lists if len(one_way))
     return Distances(*map(float, (both.mean(), both.max(), hd95, np.percentile(both, 95))))
 
 
@@ -95,7 +125,7 @@ def surface_dice(case: Case) -> SurfaceDice:
 
 @step
 def _wide_rim(case: Case, role: Role) -> Bitmap:
-    pixels = mask(case, role)
+    pixels = _filled(case, role)
     width = max(1, round(_RIM_WIDTH * math.hypot(*pixels.shape)))
     side = 2 * width + 1
     values = pixels.uint8()
@@ -103,7 +133,7 @@ def _wide_rim(case: Case, role: Role) -> Bitmap:
     sums = cv2.boxFilter(
         values, cv2.CV_32S, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT
     )
-    return pixels & Bitmap.where(sums, lambda own: own < side**2)
+    return pixels & Bitmap.where(sums, lambda total: total < side**2)
 
 
 @step
@@ -124,9 +154,9 @@ def layer(case: Case, choice: Choice) -> Layer:
     bands = np.searchsorted(limits, both)
     marks: list[Mark] = []
     for band, (label, colour) in enumerate(zip(labels, colours, strict=True)):
-        own = bands == band
-        pixels = Bitmap.of_pixels(rows[own], columns[own], case.sample.shape)
-        marks.append(Centreline(label, colour, pixels, 1 + band / 2, amount=int(own.sum())))
+        within = bands == band
+        pixels = Bitmap.of_pixels(rows[within], columns[within], case.sample.shape)
+        marks.append(Centreline(label, colour, pixels, 1 + band / 2, amount=int(within.sum())))
     mean = Fraction(
         (Quantity(f"distances to the other outline, in {unit}", float(both.sum())),),
         (Quantity("pixels of both outlines", len(both)),),

@@ -13,6 +13,7 @@ import numpy as np
 
 from inspector.core import layers
 from inspector.core.evaluator import Case, step
+from inspector.core.frozen import freeze_dicts
 from inspector.core.layers import Area, Choice, Formula, Fraction, Layer, Quantity, share
 from inspector.core.metric import Metric, Score, added, ratio
 from inspector.core.sample import NO_CLASS, REST, Colour
@@ -33,9 +34,6 @@ from inspector.scores.steps.masks import (
 )
 
 _CLASSES_IN_A_FORMULA = 6
-# No model is this wrong, on so many pixels of each class.
-_OPPOSITE_MCC = -0.6
-_TELLING_PIXELS = 100
 
 
 @dataclass(frozen=True)
@@ -75,13 +73,6 @@ class Counts:
         tp, fp, fn, tn = map(int, (self.tp, self.fp, self.fn, self.tn))
         return ratio(tp * tn - fp * fn, math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
-    @property
-    def notice(self) -> str:
-        """A set's reading is checked as a whole, which one odd file does not change."""
-        if min(self.fp, self.fn) >= _TELLING_PIXELS and self.mcc < _OPPOSITE_MCC:
-            return "The prediction is nearly the truth's opposite; one file may be inverted."
-        return ""
-
 
 @dataclass(frozen=True)
 class Confusion:
@@ -90,6 +81,9 @@ class Confusion:
     cells: dict[tuple[int, int], int]
     void: frozenset[int]
     mean_over: frozenset[int] | None
+
+    def __post_init__(self) -> None:
+        freeze_dicts(self)
 
     def __add__(self, other: Confusion) -> Confusion:
         cells = dict(self.cells)
@@ -146,8 +140,8 @@ class Confusion:
 
     @staticmethod
     def resampled(matrices: Sequence[Confusion], draws: Array, name: str) -> Array:
-        ids = sorted({i for own in matrices for i in own.by_class})
-        sums = np.tensordot(draws, [own._sums(ids) for own in matrices], 1)
+        ids = sorted({i for matrix in matrices for i in matrix.by_class})
+        sums = np.tensordot(draws, [matrix._sums(ids) for matrix in matrices], 1)
         return getattr(matrices[0]._totals(sums, ids), name)
 
     @property
@@ -184,6 +178,31 @@ class Confusion:
         return matrix
 
 
+@dataclass(frozen=True)
+class OverlappingClasses(Confusion):
+    """Classes that are each scored on their own mask, so that there is no matrix."""
+
+    counts: dict[int, Counts]
+
+    def __add__(self, other: Confusion) -> Confusion:
+        counts = dict(self.counts)
+        assert isinstance(other, OverlappingClasses)
+        for class_id, more in other.counts.items():
+            counts[class_id] = counts[class_id] + more if class_id in counts else more
+        return replace(self, counts=counts)
+
+    @cached_property
+    def by_class(self) -> dict[int, Counts]:
+        return {i: c for i, c in sorted(self.counts.items()) if c.tp + c.fp + c.fn}
+
+    def _totals(self, sums: Array, ids: Sequence[int]) -> ClassTotals:
+        return replace(super()._totals(sums, ids), has_matrix=False)
+
+    @property
+    def reason(self) -> str:
+        return "classes that may overlap have no matrix" if self.averaged else ""
+
+
 @step
 def hits(case: Case) -> Bitmap:
     return mask(case, TRUTH) & mask(case, PREDICTION)
@@ -202,10 +221,24 @@ def counts(case: Case) -> Counts:
     IoU = TP / (TP + FP + FN), Dice = 2 TP / (2 TP + FP + FN), precision = TP / (TP + FP) and recall
     = TP / (TP + FN). Each is NaN where its divisor is 0.
     """
-    tp = hits(case).count
-    fp = mask(case, PREDICTION).count - tp
-    fn = mask(case, TRUTH).count - tp
+    return _counts_of(case, mask(case, TRUTH), mask(case, PREDICTION), hits(case))
+
+
+def _counts_of(case: Case, real: Bitmap, predicted: Bitmap, both: Bitmap) -> Counts:
+    tp = both.count
+    fp = predicted.count - tp
+    fn = real.count - tp
     return Counts(tp, fp, fn, masks.scored_count(case) - tp - fp - fn)
+
+
+def _class_counts(case: Case, class_id: int) -> Counts:
+    """Where classes may overlap. Post-processing and the brush are of the focus class."""
+    if class_id == focus(case):
+        return counts(case)
+    real, predicted = (
+        masks.without_void(case, masks.class_mask(case, role, class_id)) for role in Role
+    )
+    return _counts_of(case, real, predicted, real & predicted)
 
 
 def _other_class(case: Case) -> int | None:
@@ -231,19 +264,31 @@ def confusion(case: Case) -> Confusion:
     """
     classes = case.sample.classes
     wanted = case.settings.mean_over
+    mean_over = frozenset(map(classes.find, wanted)) if wanted else None
+    void = classes.void | {NO_CLASS}
+    if classes.may_overlap:
+        has_many = all(side(case, role).labels is not None for role in Role)
+        ids = [i for i in classes.ids if i != 0] if has_many else [focus(case)]
+        return OverlappingClasses({}, void, mean_over, {i: _class_counts(case, i) for i in ids})
     if (other := _other_class(case)) is not None:
         c = counts(case)
-        own = focus(case)
-        cells = {(other, other): c.tn, (other, own): c.fp, (own, other): c.fn, (own, own): c.tp}
+        front = focus(case)
+        cells = {
+            (other, other): c.tn,
+            (other, front): c.fp,
+            (front, other): c.fn,
+            (front, front): c.tp,
+        }
     else:
         pair = [labels(case, role) for role in Role]
-        if case.sample.valid is not None:
-            valid = case.sample.valid.array()
-            pair = [ids[valid][:, None] for ids in pair]
+        # Void ids need no mask, because their rows are dropped below.
+        needs_mask = case.sample.valid is not None or side(case, TRUTH).void is not None
+        if needs_mask and (area := masks.scored(case)) is not None:
+            kept = area.array()
+            pair = [ids[kept][:, None] for ids in pair]
         cells = count_pairs(*pair)
     cells = {cell: n for cell, n in cells.items() if n and cell[0] not in classes.void}
-    mean_over = frozenset(map(classes.find, wanted)) if wanted else None
-    return Confusion(cells, classes.void | {NO_CLASS}, mean_over)
+    return Confusion(cells, void, mean_over)
 
 
 def _class_pixels(case: Case, role: Role, class_id: int) -> Bitmap:
@@ -276,7 +321,7 @@ def layer(case: Case, choice: Choice) -> Layer:
     marks = []
     if (scored := masks.scored(case)) is not None and scored.count < math.prod(scored.shape):
         marks.append(area("void, not scored", layers.VOID, ~scored))
-    if len(confusion(case).by_class) > 2:
+    if len(confusion(case).by_class) > 2 and not case.sample.classes.may_overlap:
         elsewhere = wrong_class(case) - truth - prediction
         marks.append(area("errors among other classes", layers.RAMP[0], elsewhere))
     marks.append(Area("TP, found", layers.FOUND, hits(case), is_light=True, amount=c.tp))

@@ -16,7 +16,7 @@ from inspector.core.metric import Metric, Score, ratio
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap, strips
 from inspector.scores import pixels
-from inspector.scores.histograms import Histogram, keys_of, summed
+from inspector.scores.histograms import Histogram, keys_of, keys_of_logits, summed
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import TRUTH, mask
 
@@ -55,11 +55,11 @@ class Ranking:
 
     @staticmethod
     def resampled(rankings: Sequence[Ranking], draws: Array, name: str) -> Array:
-        whole = summed([own.histogram for own in rankings], _BINS_OF_A_SAMPLE)
-        counts = np.tensordot(draws, [own.histogram.counts_in(whole) for own in rankings], 1)
-        tables = np.tensordot(draws, [own.by_threshold for own in rankings], 1)
+        whole = summed([r.histogram for r in rankings], _BINS_OF_A_SAMPLE)
+        counts = np.tensordot(draws, [r.histogram.counts_in(whole) for r in rankings], 1)
+        tables = np.tensordot(draws, [r.by_threshold for r in rankings], 1)
         sets = (Ranking(whole, t, *_areas(c)) for t, c in zip(tables, counts, strict=True))
-        return np.array([getattr(own, name) for own in sets])
+        return np.array([getattr(resample, name) for resample in sets])
 
     @property
     def ods(self) -> float:
@@ -85,14 +85,14 @@ class Ranking:
 def _counted(probability: Array, real: Bitmap, scored: Bitmap | None) -> tuple[Array, Array]:
     """The values that occur, rising, and their (2, values) counts in background and class."""
     if probability.dtype == np.uint8:
-        every, own = (_histogram(probability, area) for area in (scored, real))
+        every, of_class = (_histogram(probability, area) for area in (scored, real))
         values = np.flatnonzero(every)
-        return values, np.array([every - own, own])[:, values]
+        return values, np.array([every - of_class, of_class])[:, values]
     kept = probability if scored is None else probability[scored.array()]
     values, every = np.unique(kept, return_counts=True)
     places = np.searchsorted(values, np.sort(probability[real.array()]))
-    own = np.bincount(places, minlength=len(values))
-    return values, np.array([every - own, own])
+    of_class = np.bincount(places, minlength=len(values))
+    return values, np.array([every - of_class, of_class])
 
 
 def _histogram(values: Array, area: Bitmap | None) -> Array:
@@ -114,12 +114,19 @@ def ranking(case: Case) -> Ranking:
     masks.side(case, masks.PREDICTION)
     if (probability := masks.focus_probability(case)) is None:
         raise Unscorable("the prediction has no probabilities")
-    values, counts = _counted(probability, mask(case, TRUTH), masks.scored(case))
-    limits = np.array([masks.stored_threshold(probability, t) for t in _THRESHOLDS], values.dtype)
+    logits = masks.focus_logits(case)
+    ranked = probability if logits is None else logits
+    values, counts = _counted(ranked, mask(case, TRUTH), masks.scored(case))
+    if logits is None:
+        limits = np.array([masks.stored_threshold(ranked, t) for t in _THRESHOLDS], values.dtype)
+        keys = keys_of(values / masks.full_scale(ranked))
+    else:
+        limits = np.array([masks.log_odds(t) for t in _THRESHOLDS], values.dtype)
+        keys = keys_of_logits(values)
     below = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0)))
     tn, fn = below[:, np.searchsorted(values, limits, "right")]
     table = np.array([below[0, -1] - tn, below[1, -1] - fn, fn])
-    histogram = Histogram(keys_of(values / masks.full_scale(probability)), counts)
+    histogram = Histogram(keys, counts)
     return Ranking(histogram.within(_BINS_OF_A_SAMPLE), table, *_areas(counts))
 
 

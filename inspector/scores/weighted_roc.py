@@ -140,7 +140,8 @@ def rates(case: Case) -> Rates:
     probability = masks.focus_probability(case)
     # 8-bit probabilities have no thresholds but the table's, so a slider needs only a look-up.
     is_8_bit = probability is not None and probability.dtype == np.uint8
-    is_plain = not (masks.edits(case, PREDICTION) or masks.is_post_processed(case))
+    is_changed = masks.edits(case, PREDICTION) or masks.is_post_processed(case)
+    is_plain = not (is_changed or masks.uses_best_class(case))
     table = _passing(case) if is_8_bit and is_plain and case.is_live else None
     if table is not None and probability is not None:
         level = int(masks.stored_threshold(probability, case.settings.threshold))

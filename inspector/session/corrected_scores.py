@@ -36,7 +36,7 @@ def _score(
 ) -> Iterator[tuple[Key, Pair]]:
     for key, corrections in wanted.items():
         with suppress(InputError):
-            sample, encoding = labels.data.load(
+            sample, encoding = labels.data.read_sample(
                 labels.entries[key[0]], settings.pixel_size, checkpoint
             )
             before = model_case(

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from inspector.core.errors import InputError
+from inspector.evaluation.batch import Restart
 from inspector.session.events import Event
 from inspector.session.services import Work, Worker
 from inspector.session.state import ViewState
@@ -82,7 +83,10 @@ class Job(ABC):
             self.changed.emit()
 
     def _deliver(self, news: Any) -> None:
-        self.add(news)
+        if isinstance(news, Restart):
+            self.clear()
+        else:
+            self.add(news)
         self.changed.emit()
 
     def release(self) -> None:

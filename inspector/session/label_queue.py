@@ -13,7 +13,7 @@ from inspector.core.layers import Point
 from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.diagnosis.suspects import SuspectPlace
-from inspector.evaluation.batch import Outcome, outcomes
+from inspector.evaluation.batch import Outcome, Restart, outcomes
 from inspector.export.crops import region_around
 from inspector.export.places import lonlat_of
 from inspector.export.review_report import ReviewReport, located_places, queue_settings
@@ -26,7 +26,7 @@ from inspector.scores.steps import masks
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
 from inspector.session.review_store import ReviewStore
-from inspector.session.services import Work, WorkerFactory, in_batches
+from inspector.session.services import Work, WorkerFactory, outcome_batches
 from inspector.session.state import ViewState, Workspace
 
 # In a large set, the first place is shown once so many samples are checked.
@@ -41,8 +41,8 @@ Located = dict[SuspectPlace, Point | None]
 Batch = list[Outcome[Located]]
 
 
-def _check(data: DataSet, settings: Settings, checkpoint: Checkpoint) -> Iterator[Batch]:
-    return in_batches(outcomes(data, settings, located_places, checkpoint=checkpoint), 0.5)
+def _check(data: DataSet, settings: Settings, checkpoint: Checkpoint) -> Iterator[Batch | Restart]:
+    return outcome_batches(outcomes(data, settings, located_places, checkpoint=checkpoint), 0.5)
 
 
 class LabelQueue(Job):

@@ -10,12 +10,12 @@ from inspector.core.layers import Choice
 from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
 from inspector.diagnosis.overview import Finding, Positions, SampleOverview, overview_of
-from inspector.evaluation.batch import Outcome, outcomes
+from inspector.evaluation.batch import Outcome, Restart, outcomes
 from inspector.export.crops import region_around
 from inspector.files.dataset import DataSet
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
-from inspector.session.services import Work, Worker, in_batches
+from inspector.session.services import Work, Worker, outcome_batches
 from inspector.session.state import ViewState, Workspace
 
 _MOST_FINDINGS = 2000
@@ -25,9 +25,9 @@ Batch = list[Outcome[SampleOverview | None]]
 
 def _survey(
     data: DataSet, settings: Settings, model: str, subject: str, checkpoint: Checkpoint
-) -> Iterator[Batch]:
+) -> Iterator[Batch | Restart]:
     work = partial(overview_of, model, subject)
-    return in_batches(outcomes(data, settings, work, checkpoint=checkpoint), 0.3)
+    return outcome_batches(outcomes(data, settings, work, checkpoint=checkpoint), 0.3)
 
 
 class Overview(Job):
@@ -67,8 +67,6 @@ class Overview(Job):
 
     def add(self, news: Batch) -> None:
         for outcome in news:
-            if outcome.name in self.done:
-                self.clear()  # The set's encoding has changed, and its samples come again.
             self.done.add(outcome.name)
             if (overview := outcome.value) is not None:
                 self._findings += overview.findings

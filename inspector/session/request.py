@@ -15,9 +15,10 @@ from inspector.core.view import View
 from inspector.evaluation.result import Result, result_of
 from inspector.evaluation.summary import score_sample
 from inspector.files.discovery.pairing import Problem
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.scores.layers import LAYERS
 from inspector.scores.registry import SCORES, names_of
+from inspector.scores.steps.masks import has_best_class
 from inspector.scores.steps.models import model_case
 
 FOUR_LAYERS = tuple(SCORES)[:4]
@@ -111,6 +112,15 @@ class Request:
     def threshold_of(self, model: int) -> float:
         names = self.model_names or [""]
         return self.view.settings.threshold_of(names, names[model])
+
+    def has_best_class(self, model: int) -> bool:
+        return has_best_class(self.prediction_of(model), self.sample.classes.may_overlap)
+
+    def threshold_in_use(self, model: int) -> float | None:
+        """None where each pixel takes its best class."""
+        names = self.model_names or [""]
+        is_given = self.view.settings.given_threshold(names, names[model]) is not None
+        return self.threshold_of(model) if is_given or not self.has_best_class(model) else None
 
     def edits_of(self, model: int) -> tuple[Patch, ...]:
         return tuple(patch for patch in self.view.edits if patch.model == model)

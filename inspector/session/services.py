@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from inspector.core.errors import InputError
 from inspector.core.progress import Checkpoint
+from inspector.evaluation.batch import Outcome, Restart
 from inspector.session.events import Event
 
 T = TypeVar("T")
@@ -54,3 +55,18 @@ def in_batches(items: Iterable[T], seconds: float = 0.2) -> Iterator[list[T]]:
             batch = []
             due = time.monotonic() + seconds
     yield batch
+
+
+def outcome_batches(
+    outcomes: Iterable[Outcome[T] | Restart], seconds: float
+) -> Iterator[list[Outcome[T]] | Restart]:
+    """Like `in_batches`, but a restart comes by itself."""
+    for items in in_batches(outcomes, seconds):
+        batch: list[Outcome[T]] = []
+        for item in items:
+            if isinstance(item, Restart):
+                batch = []
+                yield item
+            else:
+                batch.append(item)
+        yield batch

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from inspector.core.errors import InputError
 from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
-from inspector.evaluation.batch import Outcome, check_something_loaded, gather, outcomes
-from inspector.evaluation.result import ModelRows, Result, result_of, sample_scorer
+from inspector.evaluation.batch import Outcome, Restart, check_something_loaded, gather, outcomes
+from inspector.evaluation.result import ModelRows, Result, check_units, result_of, sample_scorer
 from inspector.files.dataset import DataSet
 from inspector.files.subject import subject_of
 from inspector.session.job import Job
 from inspector.session.navigation import Navigator
-from inspector.session.services import Work, Worker, in_batches
+from inspector.session.services import Work, Worker, outcome_batches
 from inspector.session.state import ViewState
 
 # Summing up ten thousand rows takes a while; it gets this share of the time at most.
@@ -31,12 +31,12 @@ class _News(NamedTuple):
 
 def _score(
     data: DataSet, settings: Settings, names: tuple[str, ...], checkpoint: Checkpoint
-) -> Iterator[_News]:
+) -> Iterator[_News | Restart]:
     done: dict[str, Outcome[ModelRows]] = {}
 
     def summary() -> Result:
         rows, problems = gather(data, done)
-        encoding = data.encoding(checkpoint)
+        encoding = data.detect(checkpoint)
         return result_of(
             rows.values(),
             data.models,
@@ -49,7 +49,13 @@ def _score(
         )
 
     due = 0.0
-    for batch in in_batches(outcomes(data, settings, sample_scorer(names), None, checkpoint), 0.3):
+    for batch in outcome_batches(
+        outcomes(data, settings, sample_scorer(names), None, checkpoint), 0.3
+    ):
+        if isinstance(batch, Restart):
+            done.clear()
+            yield batch
+            continue
         done |= {outcome.name: outcome for outcome in batch}
         started = time.monotonic()
         if started < due:
@@ -58,6 +64,7 @@ def _score(
         yield _News(batch, summary())
         due = started + (time.monotonic() - started) / _SHARE_FOR_SUMMING_UP
     check_something_loaded(data, done)
+    check_units(data, settings, names)
     yield _News([], summary(), is_last=True)
 
 
@@ -119,7 +126,7 @@ class SetScores(Job):
 
     def _follow_encoding(self) -> None:
         old = self.state.opened.encoding
-        new = self.state.opened.data.encoding()
+        new = self.state.opened.data.encoding
         if str(new) != str(old):
             self.state.noticed.emit(
                 f"The other files changed the reading; all is rescored as {new}."
@@ -129,5 +136,5 @@ class SetScores(Job):
         ):
             name = new.classes.name(new.default_focus)
             self.state.noticed.emit(f"The focus is now on {name}, the whole set's commonest class.")
-        if new != old:
+        if not new.is_same(old):
             self._navigator.reload()

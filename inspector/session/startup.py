@@ -14,7 +14,7 @@ from inspector.files.dataset import DataSet
 from inspector.files.demo import DEMO_OPTIONS
 from inspector.files.discovery.roles import find_roles, roles_in_words
 from inspector.files.inputs import MODEL_OPTIONS, Inputs, split_options
-from inspector.files.sources import is_path, to_source
+from inspector.files.sources import is_path, listed_once, to_source
 from inspector.reviewing.file import existing_review
 from inspector.reviewing.finding import check_labels_are_there
 from inspector.reviewing.labels import Labels
@@ -58,7 +58,7 @@ def resolve(
             "The first argument is a folder or a review file; give arrays as `truth` and "
             "`prediction`."
         )
-    options = {name: value for name, value in options.items() if value is not None}
+    options = {name: listed_once(value) for name, value in options.items() if value is not None}
     if isinstance(options.get("threshold"), str) and options["threshold"] == "best":
         raise InputError("Only scoring finds the best `threshold`; give the number that it finds.")
     shown = ViewOptions(**take_options(ViewOptions, options))

@@ -12,7 +12,7 @@ from inspector.core.layers import Choice, Lines, Point
 from inspector.core.sample import Patch
 from inspector.core.view import Region, View
 from inspector.files.opened_sample import OpenedSample
-from inspector.files.sources import model_role
+from inspector.files.sources import ModelRole
 from inspector.scores.registry import SCORES, leading_names
 from inspector.session.events import Event
 from inspector.session.request import Cards, Request
@@ -31,7 +31,7 @@ def side_names(opened: OpenedSample, model: int) -> tuple[str, str]:
     is_named = (
         any(model_input.name for model_input in data.inputs.models) and data.truth_root is not None
     )
-    if not is_named or opened.encoding.by_role[model_role(data.models[model])].is_soft:
+    if not is_named or opened.encoding.by_role[ModelRole(data.models[model])].is_soft:
         return "label", "model"
     assert data.truth_root is not None
     return data.truth_root.stem, data.models[model]
@@ -188,7 +188,8 @@ class ViewState:
         self.opened.data.check_classes(changed, self.opened.encoding)
         self.change(settings=changed)
 
-    def set_threshold(self, model: int, value: float) -> None:
+    def set_threshold(self, model: int, value: float | None) -> None:
+        """None gives each pixel its best class."""
         names = self.models or ("",)
         self.change(settings=self.view.settings.with_threshold(names, names[model], value))
 

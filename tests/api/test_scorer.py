@@ -91,10 +91,10 @@ def test_counted_batches_equal_those_that_are_read_in_full(dtype):
     scorer = inspector.Scorer(**options)
     for pair in zip(truth, prediction, strict=True):
         scorer.update(*pair)
-    assert sum(own.plain_ids is not None for own in scorer._batches) == 4
     whole = inspector.evaluate(
         truth=list(np.vstack(truth)), prediction=list(np.vstack(prediction)), as_is=True, **options
     )
     result = scorer.result()
-    assert (result, result.samples) == (whole, whole.samples)
+    assert result == whole
+    assert result.samples == whole.samples
     assert [row.name for row in result.samples] == [row.name for row in whole.samples]

@@ -90,7 +90,7 @@ def explain(bench, scratch):
 def graphs(bench, scratch):
     def scoring(name, names, settings, **inputs):
         data = DataSet(Inputs(**inputs))
-        sample = data.load(next(e for e in data.entries if name in e.name), None)[0]
+        sample = data.read_sample(next(e for e in data.entries if name in e.name), None)[0]
         return median_time(lambda: measure(Case(sample, settings), names), 7)
 
     tables = {role: bench.data / f"apls-pairs/{role}.csv" for role in ("truth", "prediction")}
@@ -153,7 +153,7 @@ def sets(bench, scratch):
 
 def reviewing(bench, scratch):
     def opening(**more):
-        return median_time(lambda: DataSet(Inputs(**roles, **more)).encoding(), 7)
+        return median_time(lambda: DataSet(Inputs(**roles, **more)).detect(), 7)
 
     for name in ("roads-massachusetts-unet", "voc-rural-deeplab"):
         roles = find_roles(bench.data / name)
@@ -169,7 +169,7 @@ def reviewing(bench, scratch):
 
 def causes(bench, scratch):
     data = DataSet(Inputs(**bench.tile))
-    sample = data.load(data.entries[0], None)[0]
+    sample = data.read_sample(data.entries[0], None)[0]
 
     def scoring(names, **settings):
         return median_time(lambda: measure(Case(sample, Settings(**settings)), names), 7)
@@ -197,7 +197,7 @@ def causes(bench, scratch):
 
 def papers(bench, scratch):
     data = DataSet(Inputs(**bench.tile))
-    sample = data.load(data.entries[0], None)[0]
+    sample = data.read_sample(data.entries[0], None)[0]
     for what, names, target in (
         ("AUROC and average precision, 8-bit", ["auroc", "average_precision"], 1 / 50),
         ("all outline distances", ["hausdorff", "hd95", "assd", "surface_dice"], 1 / 12),

@@ -91,7 +91,7 @@ def test_a_bug_on_one_sample_leaves_the_others(tmp_path, monkeypatch):
         "measure",
         lambda case, names: 1 / 0 if case.sample.name == "b" else measure(case, names),
     )
-    with pytest.warns(inspector.NotScoredWarning, match="ZeroDivisionError"):
+    with pytest.warns(inspector.NotScoredWarning, match="Sample b met a bug"):
         result = inspector.evaluate(write_set(tmp_path, "abc"))
     assert [row.name for row in result.samples] == ["a", "c"]
 

@@ -61,7 +61,9 @@ def test_each_model_scores_as_it_does_alone_at_its_own_threshold():
 def test_a_difference_is_over_the_samples_that_both_have():
     fewer = {name: SOFTS[name] for name in "012"} | {"3": SOFTS["3"][:9]}
     result = inspector.evaluate(truth=TRUTHS, models={"all": SOFTS, "fewer": fewer})
-    assert result == inspector.evaluate(truth=TRUTHS, prediction=SOFTS)
+    alone = inspector.evaluate(truth=TRUTHS, prediction=SOFTS)
+    assert dict(result) == dict(alone)
+    assert result != alone
     assert [(p.name, p.model) for p in result.problems] == [("4", "fewer"), ("3", "fewer")]
     assert (result.models["all"].problems, result.models["fewer"].counts["iou"]) == ((), 3)
     comparison = result.comparisons["fewer"]

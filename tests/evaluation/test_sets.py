@@ -44,7 +44,7 @@ def test_every_point_of_a_sweep_is_the_score_at_that_threshold():
 
 
 def test_a_sweep_of_hard_labels_is_refused():
-    with pytest.raises(inspector.InputError, match="hard"):
+    with pytest.raises(inspector.InputError, match="has no probabilities"):
         inspector.sweep(truth=TRUTHS, prediction=TRUTHS, thresholds=[0.5])
 
 

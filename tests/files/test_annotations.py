@@ -114,11 +114,11 @@ def test_a_picture_with_no_detection_of_a_class_counts_as_missed(tmp_path, class
     assert result["auroc"] == approx(1 / 3 + 2 / 3 / 2)
 
 
-def test_yolos_class_0_is_an_object_and_a_box_is_refused(tmp_path):
+def test_yolos_class_0_is_an_object_and_boxes_alone_are_refused(tmp_path):
     corners = np.array([(5, 4), (29, 4), (29, 13), (5, 13)]) / (WIDTH, HEIGHT)
     path = save(tmp_path / "a.txt", "0 " + " ".join(map(str, corners.ravel())))
     assert evaluate(truth=path, prediction=GUESS)["iou"] == approx(IOU)
-    with refused("line 1, has a box"):
+    with refused("has only boxes"):
         evaluate(truth=save(path, "0 0.5 0.5 0.1 0.1"), prediction=GUESS)
 
 

@@ -95,7 +95,7 @@ def test_damage(tmp_path, name):
         path = save(tmp_path / f"{i}-{name}", data)
         try:
             data_set = DataSet(Inputs(**others, **{option: path}))
-            samples = [data_set.load(entry, None)[0] for entry in data_set.entries]
+            samples = [data_set.read_sample(entry, None)[0] for entry in data_set.entries]
         except InputError as error:
             assert i, error
             assert str(error).strip(), data
@@ -119,7 +119,7 @@ def test_damaged_maps(tmp_path, suffix):
         path.write_bytes(damaged(whole, rng))
         try:
             data_set = DataSet(Inputs(truth=path))
-            assert data_set.load(data_set.entries[0], None)[0].truth.lines is not None
+            assert data_set.read_sample(data_set.entries[0], None)[0].truth.lines is not None
         except InputError:
             refusals += 1
     assert refusals > 20
@@ -128,7 +128,7 @@ def test_damaged_maps(tmp_path, suffix):
 @pytest.mark.parametrize("counts", [[2, 4], [2, 4, 60], "24", "24o"])
 def test_coco_runs_that_do_not_fill_their_picture(tmp_path, counts):
     cut = {**COCO["annotations"][0], "segmentation": {"size": [3, 4], "counts": counts}}
-    with refused("not sound"):
+    with refused("do not fill an image of 4 × 3"):
         evaluate(
             truth=save(tmp_path / "a.json", json.dumps(COCO | {"annotations": [cut]})),
             prediction=np.zeros((3, 4), bool),
@@ -187,7 +187,7 @@ def test_a_huge_claim_is_refused_before_allocating(tmp_path):
         save(
             tmp_path / "dense.p", pickle.dumps({(i, 1): neighbours for i in range(5000)})
         ): "limit",
-        save(tmp_path / "index.p", b"\x80\x02Nr\xff\xff\xff\x7f."): "NoneType",
+        save(tmp_path / "index.p", b"\x80\x02Nr\xff\xff\xff\x7f."): "is damaged",
         save(tmp_path / "under the limit.npy", npy_header((19_000, 19_000))): "fit in memory",
     }
     done = subprocess.run(

@@ -77,12 +77,12 @@ def test_names_pair_in_natural_order(tmp_path, truth, prediction, ids):
     ],
 )
 def test_two_lone_files_with_other_ids_do_not_pair(tmp_path, truth, prediction):
-    with refused("has no prediction.*`pairs`"):
+    with refused("names do not pair.*`pairs`"):
         evaluate(**write(tmp_path, f"t/{truth}.png", f"p/{prediction}.png", ["_"]))
 
 
 def test_files_never_pair_by_order(tmp_path):
-    with refused("has no prediction.*`pairs`"):
+    with refused("names do not pair.*`pairs`"):
         evaluate(**write(tmp_path, "t/a{}.png", "p/b{}.png"))
 
 

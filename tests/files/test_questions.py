@@ -89,8 +89,10 @@ def test_one_inverted_file_among_sound_ones_is_named(tmp_path):
     levels = LEVELS.copy()
     levels[2] = 255 - levels[2]
     result = evaluate(**write(tmp_path, u8(MASKS * 255), levels))
-    assert [bool(sample.notices) for sample in result.samples] == [False, False, True, False]
-    assert "may be inverted" in result.notices[0]
+    [problem] = result.problems
+    assert problem.name == "s2"
+    assert "when it is inverted" in problem.message
+    assert result["iou"] == approx(iou(MASKS[[0, 1, 3]], LEVELS[[0, 1, 3]] > 127))
 
 
 def test_as_is_scores_what_was_read(tmp_path):
@@ -110,7 +112,7 @@ def test_a_letterbox_is_cut_off():
     truth, soft = MASKS[0, :48], SOFTS[0, :48]
     roles = {"truth": truth, "prediction": np.pad(soft, ((24, 24), (0, 0)))}
     answers = choices(**roles)
-    assert {"resize": True} not in answers
+    assert {"resize": True} in answers[1:]
     assert evaluate(**roles, **answers[0])["iou"] == approx(iou(truth, soft > 0.5))
 
 

@@ -223,7 +223,7 @@ def test_colours_meet_ids_through_a_palette_or_pascal_voc(tmp_path, truth, guess
 @pytest.mark.parametrize("side", ["truth", "prediction"])
 def test_other_colours_meet_ids_only_through_classes(tmp_path, table, side):
     files = (table[LABELS], GUESSED) if side == "truth" else (LABELS, table[GUESSED])
-    with refused(r"\.png.*(`classes`|classes renumbered)"):
+    with refused(r"\.png.*(`classes`|without gaps)"):
         score(tmp_path, *files)
     rows = "".join(f"c{i},{r},{g},{b}\n" for i, (r, g, b) in enumerate(table))
     classes = save(tmp_path / "classes.csv", "name,r,g,b\n" + rows)

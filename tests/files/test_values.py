@@ -204,7 +204,7 @@ def test_small_integers_against_a_mask_are_a_question(tmp_path):
     assert score(tmp_path, MASK, GUESSED, prediction_kind="labels")["iou"] == approx(
         iou(TRUTH, GUESSED == 1)
     )
-    assert score(tmp_path, MASK, GUESSED, prediction_kind="probability")["iou"] == 0
+    assert score(tmp_path, MASK, GUESSED, prediction_kind="probability", as_is=True)["iou"] == 0
 
 
 @pytest.mark.parametrize("guess", [u8(SOFT * 255), u8(SOFT * 20), GREYS[GUESSED]])
@@ -227,7 +227,8 @@ def test_one_channel_of_logits_goes_through_a_sigmoid():
 def test_more_channels_of_logits_go_through_softmax():
     scores = class_scores(GUESSED, 3)
     result = evaluate(truth=LABELS, prediction=np.log(scores) - 3, threshold=0.2)
-    assert result["miou"] == approx(MIOU)
+    best_other = np.where(scores[0] >= scores[2], 0, 2)
+    assert result["miou"] == approx(miou(LABELS, np.where(scores[1] > 0.2, 1, best_other)))
     assert result["iou"] == approx(iou(LABELS == 1, scores[1] > 0.2))
 
 

@@ -179,7 +179,7 @@ def test_a_cell_of_the_matrix_lights_its_pixels_and_the_focus_can_change(view):
     truth = np.arange(90).reshape(1, -1).repeat(60, 0) // 30
     window = plain(view(truth=truth, prediction=np.roll(truth, 10, 1)))
     assert not window.parts.sliders.thresholds[0].box.isEnabled()
-    assert "hard" in window.parts.sliders.why_not.text()
+    assert "no probabilities" in window.parts.sliders.why_not.text()
     matrix = window.parts.cards.cards["pixels"].matrix
     assert hands.cells(matrix.table)[2] == ["0.500", "·", "600", "1k"]
     hands.pause(20)

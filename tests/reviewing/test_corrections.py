@@ -27,8 +27,8 @@ FIXED[20:24, 4:24], FIXED[:, 30:34] = 1, 0
 
 
 def saved(data, edits, folder, whole_set=False, any_file=False):
-    data.survey(data.entries)
-    label = partial(written_as, encoding=data.encoding())
+    data.detect_from_all()
+    label = partial(written_as, encoding=data.encoding)
     corrections = {
         sample: [
             Correction(
@@ -166,11 +166,9 @@ def test_every_encoding_makes_the_round_trip(tmp_path, form):
     for name, ids in (("a", ROAD), ("b", painted)):
         save(tmp_path / f"labels/{name}{suffix}", stored(ids))
     data = DataSet(Inputs(tmp_path / "labels", **options))
-    data.survey(data.entries)
-    classes = data.encoding().classes.ids
-    assert [class_of(written_as(i, data.encoding()), data.encoding()) for i in classes] == list(
-        classes
-    )
+    data.detect_from_all()
+    classes = data.encoding.classes.ids
+    assert [class_of(written_as(i, data.encoding), data.encoding) for i in classes] == list(classes)
     saved(data, {"a": (Patch(*STROKES[0], classes[2]),)}, tmp_path / "out", whole_set=True)
     load = np.load if suffix == ".npy" else tifffile.imread if suffix == ".tif" else Image.open
     first, second = (load(tmp_path / f"out/{name}{suffix}") for name in "ab")

@@ -48,7 +48,7 @@ def test_a_file_of_each_version_opens_whole(tmp_path, labels, stored):
         assert verdict.verdict == "label wrong"
         assert verdict.note == "=路"
         assert verdict.lonlat == (3.0, 0.5)
-        [patch] = patches_of(review.corrections_of("a"), labels.data.encoding())
+        [patch] = patches_of(review.corrections_of("a"), labels.data.detect())
         assert patch.top == 2
         assert patch.left == 70
         assert patch.adds is False

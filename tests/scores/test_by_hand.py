@@ -42,15 +42,19 @@ def test_the_threshold_is_strict_and_floats_are_not_rounded():
     assert scores(truth, np.array([[0.5, 0.5000001, 0.4999999, 0]]), "tp").tp == 1
 
 
-def test_three_classes_take_the_argmax_and_the_focus_class_the_threshold():
+def test_three_classes_make_one_label_map_with_or_without_a_threshold():
     truth = np.array([[0, 1, 1, 2]]).repeat(5, 0)
     soft = np.array([[[0.9, 0.3, 0.1, 0.1]], [[0.1, 0.4, 0.8, 0.1]], [[0, 0.3, 0.1, 0.8]]]).repeat(
         5, 1
     )
     result = scores(truth, soft, "miou,recall")
     assert result.miou == 1
-    assert result.recall == 0.5
+    assert result.recall == 1
     assert result.focus_class == 1
+    assert result.threshold is None
+    result = scores(truth, soft, "miou,recall", threshold=0.5)
+    assert result.recall == 0.5
+    assert result.miou == pytest.approx((1 / 2 + 1 / 2 + 1) / 3)
 
 
 def test_a_gap_in_one_of_five_segments():

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from inspector.core.sample import NO_CLASS
-from inspector.files.side_options import Answer
+from inspector.files.side_options import Answer, SideOptions
+from inspector.scores.class_totals import kappa_of
 
 # Pixels by (truth, prediction) class.
 Cells = Counter[tuple[int, int]]
@@ -16,6 +17,8 @@ Cells = Counter[tuple[int, int]]
 _LEAST_KAPPA = 0.35
 _LEAST_GAIN = 0.12
 _LEAST_SHARE_MENDED = 1 / 3
+# Above this kappa no other reading can be far better.
+GOOD_KAPPA = 0.88
 
 
 class Alternative(NamedTuple):
@@ -27,18 +30,9 @@ class Alternative(NamedTuple):
     # A gain that is enough by itself, for an alternative that chance seldom favours.
     telling_gain: float = math.inf
 
-
-def kappa(cells: Cells) -> float:
-    """Cohen's kappa; 0 where chance alone would agree everywhere."""
-    real: Counter[int] = Counter()
-    predicted: Counter[int] = Counter()
-    for (row, column), count in cells.items():
-        real[row] += count
-        predicted[column] += count
-    total = real.total()
-    by_chance = sum(count * predicted[i] for i, count in real.items())
-    agreeing = sum(count for (row, column), count in cells.items() if row == column)
-    return (agreeing * total - by_chance) / (total**2 - by_chance) if by_chance < total**2 else 0.0
+    @property
+    def is_telling(self) -> bool:
+        return self.telling_gain < math.inf
 
 
 def summed(parts: Iterable[Cells]) -> Cells:
@@ -61,3 +55,17 @@ def is_far_better(other: float, now: float) -> bool:
     return other >= _LEAST_KAPPA and other - now >= max(
         _LEAST_GAIN, _LEAST_SHARE_MENDED * (1 - now)
     )
+
+
+def inverted(
+    cells: Cells, background: int, truth: SideOptions, model: SideOptions
+) -> Iterator[Alternative]:
+    """The side to invert is likelier the one whose foreground is the larger part."""
+    rows = {row: int(row != background) for row, _ in cells}
+    columns = {column: int(column == background) for _, column in cells}
+    kappa = kappa_of(renumbered(cells, rows, columns))
+    in_front = sum(count for (row, _), count in cells.items() if rows[row])
+    for options in (truth, model) if in_front > cells.total() / 2 else (model, truth):
+        cause = f"when the {options.side} is inverted"
+        label = f"Invert the {options.side}"
+        yield Alternative(kappa, cause, label, options.as_keywords(invert=True))

@@ -1,23 +1,28 @@
-"""The check of a data set's encoding: which samples it looks at, and when it has seen enough."""
+"""The check of an encoding: which samples it looks at, and when it has seen enough."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from inspector.core.errors import InputError
+from inspector.core.errors import AmbiguousInput, InputError, OpenReading
+from inspector.core.progress import Checkpoint
+from inspector.core.sample import Classes, Side
 from inspector.files.checking import doubts
-from inspector.files.checking.graphs import GraphTrial, coarse_pair
-from inspector.files.checking.rasters import RasterTrial, Reinterpret
+from inspector.files.checking.alternatives import Pair, Trial
 from inspector.files.checking.subsample import Subsample
 from inspector.files.discovery.pairing import Entry
-from inspector.files.encoding.inference import SetEncoding
-from inspector.files.loading import assemble
-from inspector.files.placing import is_in_pixels
+from inspector.files.encoding.detection import detect_set
+from inspector.files.encoding.evidence import Evidence
+from inspector.files.encoding.kinds import SetEncoding
+from inspector.files.encoding.majority import ByPattern
+from inspector.files.loading import load
 from inspector.files.reader import Reader, SampleFiles
-from inspector.files.sources import model_of
-from inspector.geometry import Array
+from inspector.files.sources import ModelRole, Role, model_of
 
 # A doubt is raised only after this many samples, if the set has them.
 SAMPLES = 6
@@ -25,90 +30,139 @@ SAMPLES = 6
 # the first samples that agree this well.
 _ENOUGH_PIXELS = 3_000_000
 _FAIR_KAPPA = 0.3
+# The answers to a question are tried on so many samples.
+_SAMPLES_FOR_ANSWERS = 2
+_MOST_ANSWERS_TRIED = 12
 
 
+def evenly_spaced(entries: Sequence[Entry], at_most: int = SAMPLES) -> list[Entry]:
+    return list(entries[:: max(1, math.ceil(len(entries) / at_most))])
+
+
+@dataclass(frozen=True, eq=False)
 class Checker:
-    def __init__(self, entries: Sequence[Entry], reader: Reader, focus: int | str | None) -> None:
-        """`entries` are those to look at, in their order."""
-        self._entries = entries
-        self._loader = reader
-        self._focus = focus
-        # By sample; None for one with no rasters to compare.
-        self._glimpses: dict[str, Subsample | None] = {}
-        self._pixels: dict[str, int] = {}
-        # Samples with graphs, until they are drawn; and then by model their coarse pictures.
-        self._undrawn: dict[str, SampleFiles] = {}
-        self._drawn: dict[tuple[str, str], tuple[tuple[Array, Array], str, str]] = {}
+    """It loads samples, and changes nothing."""
 
-    def keep(self, loaded: SampleFiles) -> None:
-        """Takes a glimpse of a sample that was read anyway, if it is one to look at."""
-        name = loaded.entry.name
-        if name in self._glimpses or all(entry.name != name for entry in self._entries):
-            return
-        # Graphs in map coordinates, and two graphs with no raster, cannot lie another way.
-        in_pixels = [g for g in loaded.graphs.values() if is_in_pixels(g, loaded.grid)]
-        if in_pixels and loaded.has_raster and not loaded.entry.shared:
-            self._undrawn[name] = loaded
-        self._pixels[name] = math.prod(loaded.grid.shape) if loaded.contents else 0
-        has_pair = "truth" in loaded.contents and len(loaded.contents) > 1
-        self._glimpses[name] = Subsample.of(loaded) if has_pair else None
+    reader: Reader
+    entries: Sequence[Entry]
+    listed: Classes | None
+    focus_class: int | str | None
+    checkpoint: Checkpoint
 
     def check(
-        self, encoding: SetEncoding, read: Callable[[Entry], object], reinterpret: Reinterpret
-    ) -> dict[str, RasterTrial]:
-        """Raises the question, if there is one. Returns each model's last trial, by its role."""
-        trials = {}
-        for role in list(encoding.by_role)[1:]:
-            truth = encoding.by_role["truth"]
-            own = encoding.by_role[role]
-            is_unmatched = own.has_ids and truth.has_guessed_ids != own.has_guessed_ids
-            is_unmatched &= not self._loader.sides[role].renumber
-            for count, entry in enumerate(self._entries, 1):
-                if entry.name not in self._glimpses:
-                    read(entry)
-                trial = self._trial(role, self._entries[:count], encoding, reinterpret)
-                is_last = count == len(self._entries)
-                if is_last or self._may_stop(trial, count):
-                    better = doubts.better_readings(trial, is_unmatched)
-                    if not better:
-                        break
-            if isinstance(trial, RasterTrial) and trial.pairs:
-                if is_unmatched:
-                    raise doubts.ask_about_unmatched_colours(trial.example, better)
+        self, encoding: SetEncoding, read: Callable[[Entry], SampleFiles]
+    ) -> dict[Role, Trial]:
+        """Raises the question, if there is one. Returns each model's last trial."""
+        pairs: dict[str, dict[str, Pair]] = {}
+        pixels: dict[str, int] = {}
+
+        def pairs_of(entry: Entry) -> dict[str, Pair]:
+            if entry.name not in pairs:
+                self.checkpoint()
+                pairs[entry.name] = {}
+                with suppress(InputError):  # It is told of when the sample is scored.
+                    files = read(entry)
+                    pixels[entry.name] = math.prod(files.grid.shape)
+                    pairs[entry.name] = self._pairs(self.reader, files, encoding)
+            return pairs[entry.name]
+
+        trials: dict[Role, Trial] = {}
+        for model in self.reader.models:
+            role = ModelRole(model)
+            if {encoding.by_role[side].kind for side in ("truth", role)} == {"graph"}:
+                continue  # Two graphs cannot be read in another way.
+            entries = self._entries_of(model)
+            for count in range(1, len(entries) + 1):
+                found = [p for entry in entries[:count] if (p := pairs_of(entry).get(model))]
+                trial = self._trial(self.reader, role, found, encoding, entries[:count])
+                seen = sum(pixels.get(entry.name, 0) for entry in entries[:count])
+                if count == len(entries):
+                    doubts.check_trial(trial)
+                elif not _has_seen_enough(trial, seen) or doubts.better_readings(trial):
+                    continue
                 trials[role] = trial
-            if better:
-                raise doubts.ask_about_readings(trial, better)
+                break
         return trials
 
-    def _may_stop(self, trial: doubts.Trial, count: int) -> bool:
-        pixels = sum(self._pixels.get(entry.name, 0) for entry in self._entries[:count])
-        is_of_graphs_alone = (
-            self._entries[0].name in self._pixels and not pixels and not self._drawn
+    def with_best_answer_first(self, question: AmbiguousInput) -> AmbiguousInput:
+        """Where its answers can be tried, in the order of their agreement with the truth."""
+        if not isinstance(question, OpenReading) or not self.reader.models:
+            return question
+        kappas = dict.fromkeys(question.all_choices, 0.0)
+        entries = evenly_spaced(self.entries, _SAMPLES_FOR_ANSWERS)
+        for label, answer in list(question.all_choices.items())[:_MOST_ANSWERS_TRIED]:
+            trials = (self._reread(ModelRole(m), entries, answer) for m in self.reader.models)
+            kappas[label] = sum(trial.kappa for trial in trials if trial)
+        order = doubts.by_agreement(list(kappas), lambda label: kappas[label])
+        return AmbiguousInput(
+            str(question), {label: question.all_choices[label] for label in order}
         )
-        has_seen_enough = (
-            pixels >= _ENOUGH_PIXELS if trial.has_many_classes else trial.kappa >= _FAIR_KAPPA
-        )
-        return is_of_graphs_alone or has_seen_enough
+
+    def _entries_of(self, model: str) -> list[Entry]:
+        return evenly_spaced([entry for entry in self.entries if ModelRole(model) in entry.sources])
+
+    def focus(self, encoding: SetEncoding) -> int:
+        if self.focus_class is not None:
+            with suppress(InputError):
+                return encoding.classes.find(self.focus_class)
+        return encoding.default_focus
+
+    def _pairs(self, reader: Reader, files: SampleFiles, encoding: SetEncoding) -> dict[str, Pair]:
+        """By model. Lines in map coordinates cannot lie another way, so they are not compared."""
+        sample = load(reader, files, encoding)
+        pairs = {}
+        for model in reader.models:
+            role = ModelRole(model)
+            alone = sample.alone.get(model, sample)
+            of_model = files.alone.get(model, files)
+            if sample.models[model] is None or role not in files.entry.sources:
+                continue
+            sides: dict[Role, Side | None] = {role: alone.prediction, "truth": alone.truth}
+            graph = next((r for r, side in sides.items() if side and side.is_graph_only), None)
+            if graph is not None and not of_model.lines[graph].could_be_turned:
+                continue
+            if file := of_model.lines.get(graph or role) or of_model.contents.get(role):
+                subsample = Subsample.of(alone, self.focus(encoding))
+                pairs[model] = Pair(subsample, of_model.evidence, file.name, graph)
+        return pairs
 
     def _trial(
-        self, role: str, entries: Sequence[Entry], encoding: SetEncoding, reinterpret: Reinterpret
-    ) -> GraphTrial | RasterTrial:
-        self._draw(encoding)
-        drawn = [lines for entry in entries if (lines := self._drawn.get((entry.name, role)))]
-        if drawn:
-            _, graph_role, name = drawn[0]
-            return GraphTrial([pair for pair, _, _ in drawn], self._loader.sides[graph_role], name)
-        glimpses = [own for entry in entries if (own := self._glimpses.get(entry.name))]
-        focus = None if self._focus is None else encoding.classes.find(self._focus)
-        return RasterTrial(glimpses, role, encoding, self._loader.sides, focus, reinterpret)
+        self,
+        reader: Reader,
+        role: Role,
+        pairs: list[Pair],
+        encoding: SetEncoding,
+        entries: list[Entry],
+    ) -> Trial:
+        reread = partial(self._reread, role, entries)
+        is_given = self.focus_class is not None
+        return Trial(role, pairs, encoding, reader.sides, self.focus(encoding), is_given, reread)
 
-    def _draw(self, encoding: SetEncoding) -> None:
-        for name, loaded in list(self._undrawn.items()):
+    def _reread(self, role: Role, entries: list[Entry], answer: dict[str, Any]) -> Trial | None:
+        """One model on these samples alone, with the keywords of an answer."""
+        model = model_of(role)
+        inputs = replace(replace(self.reader.inputs, **answer), as_is=True)
+        reader = Reader.of(inputs, self.reader.models, self.reader.has_listed_colours)
+        sides = {side: reader.sides[side] for side in ("truth", role)}
+        reader = replace(reader, models=(model,), sides=sides)
+        seen: dict[Role, ByPattern] = {side: {} for side in sides}
+        read = []
+        for entry in entries:
+            self.checkpoint()
             with suppress(InputError):
-                sample = assemble(self._loader, loaded, encoding)
-                for role in list(encoding.by_role)[1:]:
-                    graph_role = role if role in loaded.graphs else "truth"
-                    if graph_role in loaded.graphs and sample.models[model_of(role)]:
-                        pair = coarse_pair(sample, model_of(role))
-                        self._drawn[name, role] = pair, graph_role, loaded.graphs[graph_role].name
-            self._undrawn.pop(name, None)
+                read.append(files := reader.read(entry))
+                for side, file in files.evidence.items():
+                    seen[side].setdefault(file.pattern, Evidence()).add(file.evidence)
+        try:
+            encoding = detect_set(seen, sides, self.listed)
+            pairs = [pair for f in read for pair in self._pairs(reader, f, encoding).values()]
+        except InputError:
+            return None
+        return self._trial(reader, role, pairs, encoding, entries) if pairs else None
+
+
+def _has_seen_enough(trial: Trial, pixels: int) -> bool:
+    if doubts.has_unmatched_colours(trial):
+        return False
+    are_many = trial.has_many_classes or trial.encoding.truth_classes.are_many
+    return pixels >= _ENOUGH_PIXELS if are_many else trial.kappa >= _FAIR_KAPPA

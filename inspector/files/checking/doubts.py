@@ -2,100 +2,125 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
-from inspector.core.errors import InputError
-from inspector.files.checking.agreement import Alternative, is_far_better
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.checking.agreement import GOOD_KAPPA, Alternative, is_far_better
+from inspector.files.checking.alternatives import Trial
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.side_options import Answer, SideOptions, question
+from inspector.files.sources import Role
 
 _log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 _AS_IS: dict[str, Answer] = {"Score it as it is": {"as_is": True}}
-# Above this kappa no other reading can be far better; below the next a model is merely poor.
-GOOD_KAPPA = 0.88
+# Below this kappa a model is merely poor.
 _POOR_KAPPA = 0.2
-# Alternatives this close to the best keep their order, which is the plainest first.
+# Answers this close to the best keep their order, which is the plainest first.
 _AS_GOOD = 0.03
 _MOST_ALTERNATIVES = 4
+# A class that is never predicted may be void if it holds this share of the truth.
+_LEAST_VOID_SHARE = 0.01
 _VOID_LIKE = re.compile(
     "(?i)unlab|void|ignor|unknown|undefined|no.?data|none|other|background|^#|^class "
 )
 
 
-class Trial(Protocol):
-    @property
-    def kappa(self) -> float: ...
-
-    @property
-    def example(self) -> str: ...
-
-    @property
-    def has_many_classes(self) -> bool: ...
-
-    def alternatives(self) -> Iterator[Alternative]: ...
+def by_agreement(answers: list[T], kappa: Callable[[T], float]) -> list[T]:
+    best = max(map(kappa, answers), default=0)
+    return sorted(answers, key=lambda answer: -min(kappa(answer), best - _AS_GOOD))
 
 
-def better_readings(trial: Trial, is_unmatched: bool = False) -> list[Alternative]:
-    """The likeliest first. Where the two sides' ids are unrelated, any gain counts."""
-    if trial.kappa >= GOOD_KAPPA:
-        return []
+def better_than(
+    kappa: float, alternatives: Iterable[Alternative], any_gain: bool = False
+) -> list[Alternative]:
+    """The alternatives that are reason to doubt a reading of this kappa, the likeliest first."""
+    if kappa >= GOOD_KAPPA and not any_gain:
+        alternatives = (other for other in alternatives if other.is_telling)
     found = []
-    for other in trial.alternatives():
-        _log.debug("Kappa is %.2f as read, and %.2f %s", trial.kappa, other.kappa, other.cause)
-        is_enough = other.kappa - trial.kappa > (0 if is_unmatched else other.telling_gain)
-        is_better = is_enough or is_far_better(other.kappa, trial.kappa)
-        if other.answer and is_better:
+    for other in alternatives:
+        _log.debug("Kappa is %.2f as read, and %.2f %s", kappa, other.kappa, other.cause)
+        is_enough = other.kappa - kappa > (0 if any_gain else other.telling_gain)
+        if other.answer and (is_enough or is_far_better(other.kappa, kappa)):
             found.append(other)
     best = max((other.kappa for other in found), default=0)
     found = [other for other in found if not is_far_better(best, other.kappa)]
-    return sorted(found, key=lambda other: -min(other.kappa, best - _AS_GOOD))[:_MOST_ALTERNATIVES]
+    return by_agreement(found, lambda other: other.kappa)[:_MOST_ALTERNATIVES]
 
 
-def ask_about_readings(trial: Trial, better: list[Alternative]) -> InputError:
-    return question(
-        f"{trial.example} agrees with the other side far better {better[0].cause} (Cohen's kappa "
-        f"{better[0].kappa:.2f}, against {trial.kappa:.2f} as read).",
-        {other.label: other.answer for other in better} | _AS_IS,
+def better_readings(trial: Trial) -> list[Alternative]:
+    """Where the two sides' ids are unrelated, any gain counts."""
+    if trial.kappa >= GOOD_KAPPA and not trial.has_many_classes:
+        return []
+    alternatives = trial.alternatives() if trial.kappa < GOOD_KAPPA else trial.other_numberings()
+    return better_than(trial.kappa, alternatives, has_unmatched_colours(trial))
+
+
+def has_unmatched_colours(trial: Trial) -> bool:
+    """One side's colours are numbered only from dark to bright, and the other has real ids."""
+    model = trial.of_model
+    is_one_guessed = trial.encoding.by_role["truth"].has_guessed_ids != model.has_guessed_ids
+    is_open = bool(trial.pairs) and not trial.sides[trial.role].renumber
+    return trial.has_many_classes and is_one_guessed and is_open
+
+
+def check_trial(trial: Trial) -> None:
+    better = better_readings(trial)
+    choices = {other.label: other.answer for other in better}
+    if has_unmatched_colours(trial):
+        raise question(
+            f"{trial.example} and the other side have their classes as colours and as numbers; "
+            "match them with a `classes` file, or by how they agree.",
+            choices | {"Number the colours from dark to bright": {"as_is": True}},
+        )
+    if better:
+        raise question(doubt(trial.example, trial.kappa, better[0]), choices | _AS_IS)
+
+
+def doubt(name: str, kappa: float, better: Alternative) -> str:
+    return (
+        f"{name} agrees with the other side far better {better.cause} (Cohen's kappa "
+        f"{better.kappa:.2f}, against {kappa:.2f} as read)."
     )
 
 
-def ask_about_unmatched_colours(name: str, better: list[Alternative]) -> InputError:
-    return question(
-        f"{name} and the other side have their classes as colours and as numbers; match them with "
-        "a `classes` file, or by how they agree.",
-        {other.label: other.answer for other in better}
-        | {"Number the colours from dark to bright": {"as_is": True}},
+def check_void(encoding: SetEncoding, trials: dict[Role, Trial], truth: SideOptions) -> None:
+    """Asks about a class that no model predicts; for scores, in the samples looked at."""
+    of_many = [trial for trial in trials.values() if trial.has_many_classes and trial.pairs]
+    absent = set()
+    for trial in of_many:
+        in_trial = {column for cells in trial.by_sample for _, column in cells}
+        predicted = set(encoding.pixels.get(trial.role) or in_trial)
+        absent.add(probable_void(encoding, predicted, trial.kappa))
+    if len(absent) != 1 or (class_id := absent.pop()) is None:
+        return
+    class_name = encoding.classes.name(class_id)
+    # `ignore` is in the truth's own values.
+    renumbering = encoding.by_role["truth"].renumbering
+    stored = renumbering.reverse(class_id) if renumbering else class_id
+    raise question(
+        f"The truth has {class_name}, which alone is never predicted (as in {of_many[0].example}), "
+        f"so it may be void; say so with `ignore={stored}`.",
+        {f"Do not score {class_name}: it is void": {"ignore": [*truth.inputs.ignore, stored]}}
+        | _AS_IS,
     )
 
 
 def probable_void(encoding: SetEncoding, predicted: set[int], kappa: float) -> int | None:
     """The one class of the truth that is never predicted, if it is black, the first or the last."""
-    classes = encoding.classes
-    real = sorted(encoding.pixels["truth"].keys() - classes.void - encoding.lone)
+    classes = encoding.truth_classes
+    truth = encoding.by_role["truth"]
+    pixels = encoding.pixels["truth"]
+    real = sorted(pixels.keys() - classes.void - encoding.lone)
     absent = set(real) - predicted
-    if encoding.by_role["truth"].kind != "labels" or len(real) < 3 or len(absent) != 1:
+    if truth.kind != "labels" or truth.is_of_shapes or len(real) < 3 or len(absent) != 1:
         return None
     [class_id] = absent
     is_black = classes.colours.get(class_id) == (0, 0, 0)
     # Painted classes have no order but one that a list gives them.
-    has_order = not encoding.by_role["truth"].has_guessed_ids
-    is_placed_so = is_black or (has_order and class_id in (real[0], real[-1]))
+    is_placed_so = is_black or (not truth.has_guessed_ids and class_id in (real[0], real[-1]))
     is_named_so = _VOID_LIKE.search(classes.name(class_id))
-    return class_id if is_placed_so and is_named_so and kappa >= _POOR_KAPPA else None
-
-
-def ask_about_void(
-    name: str, class_id: int, encoding: SetEncoding, truth: SideOptions
-) -> InputError:
-    class_name = encoding.classes.name(class_id)
-    # `ignore` is in the truth's own values.
-    renumbering = encoding.by_role["truth"].renumbering
-    stored = renumbering.reverse(class_id) if renumbering else class_id
-    return question(
-        f"The truth has {class_name}, which alone is never predicted (as in {name}), so it may be "
-        f"void; say so with `ignore={stored}`.",
-        {f"Do not score {class_name}: it is void": {"ignore": [*truth.inputs.ignore, stored]}}
-        | _AS_IS,
-    )
+    is_large = pixels[class_id] >= _LEAST_VOID_SHARE * pixels.total()
+    return class_id if is_placed_so and is_named_so and is_large and kappa >= _POOR_KAPPA else None

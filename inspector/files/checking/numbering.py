@@ -2,88 +2,136 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import sub
 
 import numpy as np
 
 from inspector.core.sample import NO_CLASS
-from inspector.files.checking.agreement import Alternative, Cells, kappa, renumbered, summed
-from inspector.files.conventions import CONVENTIONS
+from inspector.files.checking.agreement import GOOD_KAPPA, Alternative, Cells, renumbered, summed
+from inspector.files.conventions import CONVENTIONS, Convention
 from inspector.files.encoding.colours import table_of
-from inspector.files.encoding.kinds import Encoding
+from inspector.files.encoding.kinds import Encoding, SetEncoding
 from inspector.files.encoding.packing import with_red_for_blue
-from inspector.files.side_options import Answer, SideOptions, together
+from inspector.files.side_options import SideOptions
+from inspector.scores.class_totals import kappa_of
 
 # A convention that leaves less than this share of the truth to score is not the truth's.
 _LEAST_KEPT = 0.5
 # An id is moved only if it is right this seldom as it is, and mostly right once moved.
 _SELDOM = 0.2
 _GAIN_OF_A_SHIFT = 0.3
+_GAIN_WITHOUT_GAPS = 0.02
 
 
 def numberings(
-    by_sample: list[Cells], truth: tuple[Encoding, SideOptions], model: tuple[Encoding, SideOptions]
+    by_sample: list[Cells], encoding: SetEncoding, truth: SideOptions, options: SideOptions
 ) -> Iterator[Alternative]:
-    """The plainest first."""
+    """The plainest first. Classes that both sides name are never renumbered."""
     cells = summed(by_sample)
-    options = model[1]
-    real = {row for row, _ in cells}
-    predicted = {column for _, column in cells} - {NO_CLASS}
-    if options.inputs.classes is None:
-        yield from _conventions(cells, truth[0], model[0])
-    if model[0].by_colour:
-        ids = dict(model[0].by_colour)
+    of_truth = encoding.by_role["truth"]
+    model = encoding.by_role[options.role]
+    if model.is_matched_by_name:
+        return
+    yield from _conventions(cells, of_truth, model, truth)
+    if model.by_colour:
+        ids = dict(model.by_colour)
         swapped = {i: ids.get(with_red_for_blue(colour), NO_CLASS) for colour, i in ids.items()}
         yield Alternative(
-            kappa(renumbered(cells, {}, swapped)),
+            kappa_of(renumbered(cells, {}, swapped)),
             "with red and blue swapped, as OpenCV writes them",
             "Swap the prediction's red and blue",
             options.as_keywords(swap_red_blue=True),
         )
-    if model[0].renumbering is not None or options.renumber:
+    if model.renumbering is not None or options.renumber:
         return
-    for shift in (1, -1) if len(real) > 2 else ():
-        moved = {i: i + shift for i in predicted}
-        yield Alternative(
-            kappa(renumbered(cells, {}, moved)),
-            f"with its ids shifted by {shift:+}",
-            f"Shift the prediction's ids by {shift:+}",
-            options.as_keywords(renumber=f"{shift:+}"),
-            _GAIN_OF_A_SHIFT,
-        )
-    pairs = best_pairs(cells)
-    shifts = {new - old for old, new in pairs.items()}
-    if len(real) > 2 and shifts in ({1}, {-1}) and len(pairs) == len(predicted):
+    # What no shape covers is background under any numbering.
+    fixed = {0} if model.is_of_shapes else set()
+    predicted = {column for _, column in cells} - {NO_CLASS} - fixed
+    tried = []
+    for cause, label, text, moved, gain in _plain_numberings(cells, predicted, encoding):
+        tried.append(moved)
+        kappa = kappa_of(renumbered(cells, {}, moved))
+        yield Alternative(kappa, cause, label, options.as_keywords(renumber=text), gain)
+    if kappa_of(cells) >= GOOD_KAPPA:
         return
-    if _is_systematic(pairs, by_sample) or truth[0].has_guessed_ids != model[0].has_guessed_ids:
-        text = ",".join(f"{old}:{new}" for old, new in pairs.items())
+    pairs = {old: new for old, new in best_pairs(cells).items() if old not in fixed}
+    is_unmatched = of_truth.has_guessed_ids != model.has_guessed_ids
+    if pairs and pairs not in tried and (is_unmatched or _is_systematic(pairs, by_sample)):
+        text = _as_text(pairs)
         yield Alternative(
-            kappa(renumbered(cells, {}, pairs)),
+            kappa_of(renumbered(cells, {}, pairs)),
             "with its classes renumbered",
             f"Renumber the prediction ({text:.30}{'…' if len(text) > 30 else ''})",
-            options.as_keywords(renumber=text) if pairs else None,
+            options.as_keywords(renumber=text),
         )
 
 
-def _conventions(cells: Cells, truth: Encoding, model: Encoding) -> Iterator[Alternative]:
+def _as_text(pairs: dict[int, int]) -> str:
+    return ",".join(f"{old}:{new}" for old, new in pairs.items())
+
+
+def _plain_numberings(
+    cells: Cells, predicted: set[int], encoding: SetEncoding
+) -> Iterator[tuple[str, str, str, dict[int, int], float]]:
+    """Each with its cause, label, option, new ids, and the gain in kappa that tells."""
+    if len({row for row, _ in cells}) > 2:
+        for shift in (1, -1):
+            cause = f"with its ids shifted by {shift:+}"
+            label = f"Shift the prediction's ids by {shift:+}"
+            yield cause, label, f"{shift:+}", {i: i + shift for i in predicted}, _GAIN_OF_A_SHIFT
+    # Training often numbers the classes without gaps, where the labels have some.
+    real = encoding.truth_classes.ids
+    moved = {position: i for position, i in enumerate(real) if position != i}
+    has_gaps = len(set(map(sub, moved.values(), moved))) > 1 or 0 not in moved
+    if moved and has_gaps and len(real) > 2 and max(predicted, default=0) < len(real):
+        cause = "if it numbers the truth's classes without gaps"
+        label = "The prediction numbers the classes without gaps"
+        yield cause, label, _as_text(moved), moved, _GAIN_WITHOUT_GAPS
+
+
+def _conventions(
+    cells: Cells, truth: Encoding, model: Encoding, options: SideOptions
+) -> Iterator[Alternative]:
+    """`options` are the truth's."""
+    given = options.inputs.classes
+    if isinstance(given, str) and CONVENTIONS[given].other_ids and truth.renumbering is None:
+        table = {row: CONVENTIONS[given].other_ids.get(row, NO_CLASS) for row, _ in cells}
+        found = renumbered(cells, table, {})
+        if found.total() >= _LEAST_KEPT * cells.total() and not truth.by_colour:
+            yield Alternative(
+                kappa_of(found),
+                f"if the truth has the other ids of {given}",
+                f"The truth has the other ids of {given}, with 0 as void",
+                options.as_keywords(renumber=given),
+                _GAIN_OF_A_SHIFT,
+            )
+    if given is not None:
+        return
     for name, convention in CONVENTIONS.items():
-        colours = table_of(convention.classes, name)
-        tables = []
-        for axis, encoding in enumerate((truth, model)):
-            ids = {cell[axis] for cell in cells}
-            if encoding.by_colour:
-                table = {i: colours.get(colour, NO_CLASS) for colour, i in encoding.by_colour}
-            elif convention.other_ids and max(ids) > max(convention.classes.ids) + 1:
-                table = {i: convention.other_ids.get(i, NO_CLASS) for i in ids}
-            else:
-                table = {}
-            tables.append(table)
+        tables = [
+            _ids_under(convention, name, encoding, {cell[axis] for cell in cells})
+            for axis, encoding in enumerate((truth, model))
+        ]
         found = renumbered(cells, *tables)
         classes = {row for row, _ in found}
         if any(tables) and found.total() >= _LEAST_KEPT * cells.total() and len(classes) > 2:
-            answer: Answer = together({"classes": name})
+            label = f"The classes are {name}'s"
             yield Alternative(
-                kappa(found), f"as the classes of {name}", f"The classes are {name}'s", answer
+                kappa_of(found), f"as the classes of {name}", label, {"classes": name}
             )
+
+
+def _ids_under(
+    convention: Convention, name: str, encoding: Encoding, ids: set[int]
+) -> dict[int, int]:
+    """What a side's ids would become; empty if they would stay."""
+    if encoding.by_colour:
+        colours = table_of(convention.classes, name)
+        return {i: colours.get(colour, NO_CLASS) for colour, i in encoding.by_colour}
+    # An id just past the classes is too common to tell of one data set.
+    if convention.has_other_ids(i for i in ids if i > max(convention.classes.ids) + 1):
+        return {i: convention.other_ids.get(i, NO_CLASS) for i in ids}
+    return {}
 
 
 def best_pairs(cells: Cells) -> dict[int, int]:
@@ -116,7 +164,7 @@ def _is_systematic(pairs: dict[int, int], by_sample: list[Cells]) -> bool:
         if cells[old, old] <= _SELDOM * predicted[old] and cells[new, old] > predicted[old] / 2
     }
     repeated = [
-        old for old, new in wrong.items() if sum(own[new, old] > 0 for own in by_sample) > 1
+        old for old, new in wrong.items() if sum(part[new, old] > 0 for part in by_sample) > 1
     ]
     objects = predicted.keys() - ({0} - wrong.keys())
     is_most = len(wrong) >= 2 and len(wrong) > len(objects) / 2

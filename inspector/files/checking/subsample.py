@@ -1,111 +1,117 @@
-"""A few thousand pixels of a sample, which can be decoded in many ways at little cost."""
+"""A few thousand pixels of a truth and a prediction, which cost little to compare in many ways."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
 
+import cv2
 import numpy as np
 
-from inspector.core.errors import InputError
-from inspector.core.sample import REST
-from inspector.files.alignment import Resize
-from inspector.files.encoding.decoding import decode
-from inspector.files.encoding.evidence import FileEvidence
-from inspector.files.encoding.inference import SetEncoding
-from inspector.files.encoding.normalise import Normalised
-from inspector.files.formats.run_lengths import RunLengths
-from inspector.files.reader import SampleFiles
-from inspector.files.side_options import SideOptions
+from inspector.core.evaluator import Case
+from inspector.core.sample import REST, Sample, Side
+from inspector.core.settings import USUAL_THRESHOLD, Settings
+from inspector.files.checking.agreement import Cells
 from inspector.geometry import Array
-from inspector.scores.steps.masks import above
+from inspector.geometry.raster.counting import count_pairs
+from inspector.scores.steps import masks
 
-# So many pixels a side; fewer where each has scores for many classes.
-_SIDE = 192
-_MOST_VALUES = 500_000
+# So many pixels a side, at most.
+SIDE = 192
+# A graph and the other side are drawn this coarsely, so that a line and a wide road look alike.
+_COARSE_SIDE = 160
+# Shapes are plain if their outlines are shorter than so many times the image's frame.
+_TELLING_OUTLINE = 2
+_PLAIN_SETTINGS = Settings()
 
 
+@dataclass(frozen=True, eq=False)
+class Subsample:
+    """Class ids of both sides at the same points."""
+
+    truth: Array
+    prediction: Array
+    # None where every point counts.
+    scored: Array | None
+    is_square: bool
+
+    @classmethod
+    def of(cls, sample: Sample, focus: int, side: int = SIDE) -> Subsample:
+        """A prediction of one class among many is taken to be of `focus`."""
+        assert sample.prediction is not None
+        is_square = sample.shape[0] == sample.shape[1]
+        case = Case(sample, _PLAIN_SETTINGS)
+        if sample.truth.is_graph_only or sample.prediction.is_graph_only:
+            case = case.variant(focus_class=focus)
+            return cls(_coarse(case, masks.TRUTH), _coarse(case, masks.PREDICTION), None, is_square)
+        rows, columns = (_evenly(min(side, length), length) for length in sample.shape)
+        truth, prediction = (
+            _ids_at(given, rows, columns, focus, sample.classes.background)
+            for given in (sample.truth, sample.prediction)
+        )
+        area = masks.scored(case)
+        scored = None if area is None else area.at(*_points(rows, columns))
+        return cls(truth, prediction, scored, is_square)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.cells_with(lambda prediction: prediction)
+
+    def cells_with(self, move: Callable[[Array], Array]) -> Cells:
+        """With the prediction flipped or turned."""
+        if self.scored is None:
+            return count_pairs(self.truth, move(self.prediction))
+        if not self.scored.any():
+            return Cells()
+        return count_pairs(self.truth[self.scored][None], move(self.prediction)[self.scored][None])
+
+
+def are_plain(subsamples: list[Subsample]) -> bool:
+    """A few plain shapes may fit by chance when they are turned."""
+    frames = 0.0
+    for truth in {s.truth.tobytes(): s.truth for s in subsamples}.values():
+        edges = sum(np.count_nonzero(np.diff(truth, axis=axis)) for axis in (0, 1))
+        frames += edges / (2 * sum(truth.shape))
+    return frames < _TELLING_OUTLINE
+
+
+@cache
 def _evenly(count: int, length: int) -> Array:
-    """Indices that stay the same when the picture is flipped."""
+    """Indices that stay the same when the image is flipped."""
     half = ((np.arange(count // 2) + 0.5) * length / count).astype(np.intp)
     middle = np.array([length // 2] if count % 2 else [], np.intp)
     return np.concatenate([half, middle, length - 1 - half[::-1]])
 
 
-@dataclass(frozen=True, eq=False)
-class Subsample:
-    """By role, the rasters of one sample at the same points of the truth's grid."""
+def _points(rows: Array, columns: Array) -> tuple[Array, Array]:
+    return rows[:, None], columns[None, :]
 
-    contents: dict[str, Normalised]
-    evidence: dict[str, FileEvidence]
-    # By model's role: where both sides have data.
-    shared: dict[str, Array]
-    is_square: bool
-    # Run lengths, had they been counted along the rows. Of a square, that is one of the turns.
-    along_rows: dict[str, Normalised]
 
-    @classmethod
-    def of(cls, loaded: SampleFiles) -> Subsample:
-        shape = loaded.grid.shape
-        planes = max(own.values.size // np.prod(own.shape) for own in loaded.contents.values())
-        side = min(_SIDE, int((_MOST_VALUES / planes) ** 0.5))
-        counts = [min(side, length) for length in shape]
+def _ids_at(side: Side, rows: Array, columns: Array, focus: int, background: int) -> Array:
+    if side.labels is not None:
+        return side.labels[rows][:, columns]
+    if side.probability is not None:
+        values = side.probability[0][rows][:, columns]
+        pixels = values > masks.stored_threshold(values, USUAL_THRESHOLD)
+    else:
+        assert side.mask is not None
+        pixels = side.mask.at(*_points(rows, columns))
+    front, rest = (focus, REST) if side.ids is None else (side.ids[0], background)
+    return np.where(pixels, np.int32(front), np.int32(rest))
 
-        def sampled(values: Array) -> Array:
-            rows, columns = map(_evenly, counts, values.shape[-2:])
-            return values[..., rows[:, None], columns]
 
-        contents = {}
-        shared = {}
-        along_rows = {}
-        for role, content in loaded.contents.items():
-            fit = loaded.fits.get(role)
-            if fit is not None and not isinstance(fit, Resize):
-                content = content.moved(lambda values, fit=fit: fit(values, False))  # type: ignore[misc]
-                shared[role] = sampled(fit.ground)
-            small = content.moved(sampled)
-            # The whole file is not held on to.
-            raster = replace(
-                content.raster, planes=content.raster.planes[:1, :1, :1].copy(), masked=None
-            )
-            contents[role] = replace(small, raster=raster)
-            if raster.painted_from == RunLengths.description and shape[0] != shape[1]:
-                small = content.moved(lambda values: sampled(values.mT.reshape(values.shape)))
-                along_rows[role] = replace(small, raster=raster)
-        if loaded.valid is not None:
-            shared["truth"] = sampled(loaded.valid.array())
-        return cls(contents, loaded.evidence, shared, shape[0] == shape[1], along_rows)
-
-    def labels(
-        self, role: str, encoding: SetEncoding, options: SideOptions, focus: int
-    ) -> Array | None:
-        """Class ids; None for a file that does not fit its set. One plane may give `focus`."""
-        try:
-            side = decode(
-                self.contents[role],
-                self.evidence[role],
-                encoding.by_role[role],
-                encoding.classes,
-                options,
-            )
-        except InputError:
-            return None
-        if side.labels is not None:
-            return side.labels
-        pixels = side.mask if side.probability is None else above(side.probability[0], 0.5)
-        assert pixels is not None
-        if side.ids is None:
-            return np.where(pixels.array(), focus, REST)
-        return np.where(pixels.array(), side.ids[0], encoding.classes.background)
-
-    def scored(
-        self, role: str, truth: Array, encoding: SetEncoding, ignore: tuple[int, ...]
-    ) -> Array:
-        content = self.contents["truth"]
-        scored = ~np.isin(truth, list(encoding.classes.void))
-        if encoding.by_role["truth"].kind == "mask":
-            scored &= ~np.isin(content.values, ignore)
-        if content.blank is not None:
-            scored &= ~content.blank
-        for own in {"truth", role} & self.shared.keys():
-            scored &= self.shared[own]
-        return scored
+def _coarse(case: Case, role: masks.Role) -> Array:
+    """As 0 and 1. A cell has what any pixel in it has."""
+    height, width = case.sample.shape
+    scale = min(1, _COARSE_SIDE / max(height, width))
+    cells = np.zeros([max(1, round(length * scale)) for length in (height, width)], np.uint8)
+    size = cells.shape[::-1]
+    if (lines := masks.side(case, role).lines) is not None:
+        ends = lines.reshape(-1, 2, 2) * np.divide(size, (width, height))
+        cv2.polylines(cells, list(ends.clip(-1e6, 1e6).astype(np.int32)), False, 1)
+    else:
+        level = max(0, int(np.log2(max(height, width) / _COARSE_SIDE)) - 1)
+        pixels = masks.mask(case, role).reduced(level).array().astype(np.float32)
+        cells[cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) > 0] = 1
+    return cv2.dilate(cells, np.ones((3, 3), np.uint8))

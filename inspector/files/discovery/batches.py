@@ -9,29 +9,29 @@ from inspector.core.errors import AmbiguousInput
 from inspector.files.formats.arrays import load_array
 from inspector.files.formats.in_memory import sample_dimension
 from inspector.files.formats.rasters import ARRAYS
-from inspector.files.sources import is_xarray, model_of
+from inspector.files.sources import Role, is_xarray, model_of
 
 # An array of 8-bit values with so many planes, some of them this high, may be one picture.
 _COLOUR_PLANES = (3, 4)
 _LOWEST_COLOUR = 32
 
 
-def split_batches(sources: dict[str, Any], first_axis: str | None) -> dict[str, Any]:
+def split_batches(sources: dict[Role, Any], first_axis: str | None) -> dict[Role, Any]:
     """By role; each batch becomes a dict of its samples, named by their positions."""
     sources = {role: _along_named_axis(source) for role, source in sources.items()}
     if first_axis == "samples":
         for role, source in sources.items():
             if isinstance(source, Path) and source.suffix.lower() in ARRAYS:
                 sources[role] = load_array(source)
-            elif isinstance(source, dict) and all(np.ndim(own) > 2 for own in source.values()):
+            elif isinstance(source, dict) and all(np.ndim(batch) > 2 for batch in source.values()):
                 sources[role] = {
-                    f"{name}_{i}": own
+                    f"{name}_{i}": sample
                     for name, batch in source.items()
-                    for i, own in enumerate(batch)
+                    for i, sample in enumerate(batch)
                 }
     count = _sample_count(sources, first_axis)
     return {
-        role: {str(i): own for i, own in enumerate(source)}
+        role: {str(i): sample for i, sample in enumerate(source)}
         if _is_stack_of(source, count)
         else source
         for role, source in sources.items()
@@ -48,7 +48,7 @@ def _is_stack_of(source: Any, count: int | None) -> bool:
     return isinstance(source, np.ndarray) and source.ndim > 2 and len(source) == count
 
 
-def _sample_count(sources: dict[str, Any], first_axis: str | None) -> int | None:
+def _sample_count(sources: dict[Role, Any], first_axis: str | None) -> int | None:
     truth = sources["truth"]
     predictions = [source for role, source in sources.items() if model_of(role)]
     if first_axis == "channels":
@@ -59,7 +59,7 @@ def _sample_count(sources: dict[str, Any], first_axis: str | None) -> int | None
         return None
     count = len(truth)
     if first_axis == "samples" or any(
-        isinstance(own, dict) and len(own) == count for own in predictions
+        isinstance(given, dict) and len(given) == count for given in predictions
     ):
         return count
     # With its channels last, a picture's first axis is its rows.
@@ -68,9 +68,9 @@ def _sample_count(sources: dict[str, Any], first_axis: str | None) -> int | None
         and truth.shape[2] < min(truth.shape[:2])
         and (truth.shape[2] <= max(_COLOUR_PLANES) or _is_one_hot(truth, axis=2))
     )
-    if has_channels_last or not all(_is_stack_of(own, count) for own in predictions):
+    if has_channels_last or not all(_is_stack_of(given, count) for given in predictions):
         return None
-    if truth.ndim > 3 or any(own.ndim > 3 for own in predictions):
+    if truth.ndim > 3 or any(given.ndim > 3 for given in predictions):
         return count
     if _is_one_hot(truth, axis=0):
         return None

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.core.words import first_few
-from inspector.files.discovery.names import key_of
+from inspector.core.words import first_few, name_key
 from inspector.files.formats.registry import SUFFIX_TIERS, samples_in
 from inspector.files.side_options import SideOptions, question
+from inspector.files.sources import Role
 
 # Lists that lie among YOLO's labels, and files that belong to a picture.
 _NO_SAMPLES = ("classes.txt", "labels.txt", "readme.txt", "license.txt", "labelmap.txt")
@@ -122,7 +122,7 @@ def list_samples(
     return Listing(samples, paths == [source] and len(samples) == 1, paths)
 
 
-def _one_form(paths: list[Path], role: str) -> list[Path]:
+def _one_form(paths: list[Path], role: Role) -> list[Path]:
     if role == "image" and any(path.stem.endswith("_0000") for path in paths[:1]):
         firsts = {path.stem.removesuffix("_0000") for path in paths if path.stem.endswith("_0000")}
         are_channels = all(path.stem[:-5] in firsts for path in paths) and len(firsts) > 1
@@ -153,7 +153,7 @@ def _named(
             {"/".join([*folder, path.stem]): path} if many is None else many
         ).items():
             place = str(path) if many is None else f"{name} in {path}"
-            if (other := places.setdefault(key_of(name), place)) != place:
+            if (other := places.setdefault(name_key(name), place)) != place:
                 raise _ask_which(f"{other} and {place} have the same id", paths, options)
             named[name] = item
     return named
@@ -167,7 +167,7 @@ def _ask_which(cause: str, paths: list[Path], options: SideOptions) -> InputErro
     return question(
         f"{cause}; choose the kind with `{options.keyword('suffix')}`, or use a pattern.",
         {
-            f"Take the {own} files": options.as_keywords(suffix=own)
-            for own, _ in suffixes.most_common()
+            f"Take the {suffix} files": options.as_keywords(suffix=suffix)
+            for suffix, _ in suffixes.most_common()
         },
     )

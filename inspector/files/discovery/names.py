@@ -2,12 +2,11 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
-from inspector.core.words import bare_word
+from inspector.core.words import bare_word, name_key
 
 # The usual names of each role, the surest first.
 ROLE_WORDS = {
@@ -40,11 +39,6 @@ def words_of(name: str) -> list[str]:
     return re.split(r"[-_. ]", name)
 
 
-def key_of(name: str) -> str:
-    """The same for any letter case, and for macOS's way of writing accents."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def natural_order(name: str) -> list[Any]:
     """Sorts 2 before 10."""
     parts = re.split(r"(\d{1,100})", name.casefold())
@@ -71,7 +65,7 @@ def _trimmed(name: str, trim: Trim) -> str:
 
 
 def _within_folder(name: str) -> tuple[str, str]:
-    folder, slash, base = key_of(name).rpartition("/")
+    folder, slash, base = name_key(name).rpartition("/")
     return folder + slash, base
 
 
@@ -80,7 +74,7 @@ def _without_folder(name: str) -> tuple[str, str]:
 
 
 def _joined_to_folder(name: str) -> tuple[str, str]:
-    return "", key_of(name).replace("/", "_")
+    return "", name_key(name).replace("/", "_")
 
 
 def _ways(names: Iterable[str], split: Split) -> dict[Trim, dict[str, str]]:
@@ -98,8 +92,8 @@ def bare_ids(names: Iterable[str]) -> dict[str, str]:
     """Names by what is left of them without all that they share, with or without sub-folders."""
     ids: dict[str, str] = {}
     for split in (_without_folder, _within_folder):
-        for own in _ways(names, split).values():
-            ids |= own
+        for by_id in _ways(names, split).values():
+            ids |= by_id
     return ids
 
 
@@ -120,22 +114,23 @@ def _is_no_id(left: str, a: Trim, b: Trim) -> bool:
     return not re.search(r"\d", left) and all(re.search(r"\d", "".join(t)) for t in (a, b))
 
 
-def match_names(own: list[str], other: list[str]) -> dict[str, tuple[str, str]]:
-    """For each own name that pairs: the other name, and their common id.
+def match_names(first: list[str], other: list[str]) -> dict[str, tuple[str, str]]:
+    """For each of the first names that pairs: the other name, and their common id.
 
     Of the ways to trim the two roles, the one that pairs most wins, so that a role that has only
     a few of the samples, and so shares more, still pairs.
     """
-    folders = [{_within_folder(name)[0] for name in names} for names in (own, other)]
+    folders = [{_within_folder(name)[0] for name in names} for names in (first, other)]
     # One role may lie flat where the other has a folder for each city or video.
     splits = [_within_folder] if folders[0] & folders[1] else [_without_folder, _joined_to_folder]
-    return max((_best_match(own, other, split) for split in splits), key=len)
+    return max((_best_match(first, other, split) for split in splits), key=len)
 
 
-def _best_match(own: list[str], other: list[str], split: Split) -> dict[str, tuple[str, str]]:
+def _best_match(first: list[str], other: list[str], split: Split) -> dict[str, tuple[str, str]]:
     best: dict[str, tuple[str, str]] = {}
-    is_lone = 1 in (len(own), len(other))
-    for (a, ids), (b, other_ids) in product(_ways(own, split).items(), _ways(other, split).items()):
+    is_lone = 1 in (len(first), len(other))
+    ways = product(_ways(first, split).items(), _ways(other, split).items())
+    for (a, ids), (b, other_ids) in ways:
         common = ids.keys() & other_ids.keys()
         if len(common) <= len(best) or _differ_in_numbers(a, b):
             continue

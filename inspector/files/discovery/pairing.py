@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
+from inspector.core.words import first_few
 from inspector.files.discovery.batches import split_batches
 from inspector.files.discovery.listing import Listing, convention_of, list_samples
-from inspector.files.discovery.names import (
-    match_names,
-    match_tiles,
-    natural_order,
-)
+from inspector.files.discovery.names import match_names, match_tiles, natural_order
 from inspector.files.discovery.subsets import listed_names
 from inspector.files.formats.graphs import is_graph
 from inspector.files.formats.registry import is_labelme, is_map
 from inspector.files.formats.text import parse_table, read_text
 from inspector.files.inputs import Inputs
 from inspector.files.side_options import SideOptions
-from inspector.files.sources import Model, model_of, model_role, name_models
+from inspector.files.sources import Model, ModelRole, Role, model_of, name_models
 
 _NO_TRUTH = "no truth"
 
@@ -35,9 +33,9 @@ class Entry:
     name: str
     # By which a review knows it: its truth's place among the labels, however those were named.
     id: str
-    sources: dict[str, Any]
+    sources: dict[Role, Any]
     # For each role that a graph of many tiles serves: this tile's (i, j), if its name tells.
-    shared: dict[str, tuple[int, int] | None] = field(default_factory=dict)
+    shared: dict[Role, tuple[int, int] | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,9 @@ class Pairing:
     # Every sample that has a truth, complete or not; and the real folder or file that holds them.
     labelled: list[Entry]
     truth_root: Path | None
+    # The samples that were asked for, but that no model has.
+    unpredicted: list[Entry]
+    notices: tuple[str, ...]
 
 
 @dataclass(eq=False)
@@ -73,97 +74,174 @@ class _Draft:
     """Samples under the names of the leading role's files, as the other roles join them."""
 
     entries: dict[str, Entry]
-    models: tuple[str, ...]
-    lead: str = "truth"
+    # By role, its source; in a table of pairs, its column.
+    roles: dict[Role, Any]
+    lead: Role = "truth"
     is_single: bool = False
     # Predictions that have no truth.
-    spare: list[Problem] = field(default_factory=list)
+    unpaired: list[Problem] = field(default_factory=list)
+    # The same, where only a part of a model's files was asked for.
+    unused: list[Problem] = field(default_factory=list)
+    # By role, the name of one of its samples.
+    examples: dict[Role, str] = field(default_factory=dict)
     paths: set[Path] = field(default_factory=set)
 
-    def join(self, role: str, listing: Listing) -> None:
+    @property
+    def models(self) -> tuple[str, ...]:
+        return _models(self.roles)
+
+    def join(self, role: Role, listing: Listing) -> None:
         self.paths.update(listing.paths)
         sources = listing.samples
-        names = list(self.entries)
-        matches = match_names(names, list(sources))
-        tiles = _tiles(names, sources)
-        leading = self.entries[names[0]].sources.get(self.lead)
-        serves_all = listing.is_single and (
-            self.is_single
-            or role == "valid"
-            or (len(names) > 1 and _is_one_map(listing.first, leading))
-        )
+        self.examples[role] = min(sources, key=natural_order)
+        matches = match_names(list(self.entries), list(sources))
+        tiles = _tiles(list(self.entries), sources)
+        serves_all = self._is_for_all(role, listing)
+        used = set()
         for name, entry in self.entries.items():
             other, common_id = matches.get(name, (None, name))
             if name in tiles and other != name:
-                city, entry.shared[role] = tiles[name]
-                entry.sources[role] = sources[city]
+                other, entry.shared[role] = tiles[name]
             elif serves_all:
-                entry.sources[role] = listing.first
+                other = next(iter(sources))
                 if not self.is_single:
                     entry.shared[role] = None
-            elif other is not None:
+            elif other is not None and model_of(role) in self.models[:1]:
+                self.entries[name] = replace(entry, name=common_id)
+            if other is not None:
                 entry.sources[role] = sources[other]
-                if model_of(role) in self.models[:1]:
-                    self.entries[name] = replace(entry, name=common_id)
-        if model_of(role) and not (self.is_single or serves_all or tiles):
-            paired = {other for other, _ in matches.values()}
-            self.spare += [
-                Problem(name, f"{_describe(source, name)} has no truth.", model_of(role), _NO_TRUTH)
+                used.add(other)
+        if model := model_of(role):
+            (self.unused if self.is_single or tiles else self.unpaired).extend(
+                Problem(name, f"{_describe(source, name)} has no truth.", model, _NO_TRUTH)
                 for name, source in sources.items()
-                if name not in paired
-            ]
+                if name not in used
+            )
+
+    def _is_for_all(self, role: Role, listing: Listing) -> bool:
+        """Whether one file serves every sample, whatever its name."""
+        if not listing.is_single:
+            return False
+        if self.is_single or role == "valid":
+            return True
+        leading = next(iter(self.entries.values())).sources.get(self.lead)
+        return len(self.entries) > 1 and _is_one_map(listing.first, leading)
 
 
 def pair(inputs: Inputs) -> Pairing:
-    draft, roles = _from_table(inputs) if inputs.pairs else _from_names(inputs)
+    draft = _from_table(inputs) if inputs.pairs else _from_names(inputs)
     root = _give_ids(draft.entries)
-    entries = draft.entries
-    problems = draft.spare
+    for name, entry in draft.entries.items():
+        draft.entries[name] = replace(entry, name=unicodedata.normalize("NFC", entry.name))
+    entries, problems, unused = draft.entries, draft.unpaired, draft.unused
     total = len(entries)
     if inputs.ids is not None:
-        own_files = {name: _own_names(entry) for name, entry in entries.items()}
-        chosen, unknown = listed_names(own_files, inputs)
-        entries = {name: entry for name, entry in entries.items() if name in chosen}
-        problems = [
-            Problem(line, f"{line!r} is listed in `ids` but has no truth.", cause=_NO_TRUTH)
-            for line in unknown
-        ]
+        entries, problems = _listed_in_ids(entries, inputs)
         total = len(entries) + len(problems)
-    needed = [role for role in roles if role != "image"]
-    if inputs.missing == "empty":
-        needed = [role for role in needed if not model_of(role)]
-    usable = []
-    incomplete = []
+        listed = {problem.name for problem in problems}
+        unused = unused + [problem for problem in draft.unpaired if problem.name not in listed]
+    usable, incomplete = _complete(entries, draft, inputs)
+    _check_every_role_pairs(usable, incomplete or problems, draft, inputs)
+    if len({entry.name for entry in usable}) < len(usable):
+        raise InputError(f"Two files of {inputs.pairs or inputs.truth} have the same id.")
+    labelled = [entry for entry in draft.entries.values() if "truth" in entry.sources]
+    unscored = set(entries.values()) - set(usable)
+    return Pairing(
+        usable,
+        problems + incomplete,
+        total,
+        draft.models,
+        draft.paths,
+        convention_of(usable[0].sources["truth"]),
+        labelled,
+        root,
+        [_truth_alone(entry) for entry in labelled if entry in unscored],
+        _notices_of(unused),
+    )
+
+
+def _listed_in_ids(
+    entries: dict[str, Entry], inputs: Inputs
+) -> tuple[dict[str, Entry], list[Problem]]:
+    chosen, unknown = listed_names({name: _names_of(e) for name, e in entries.items()}, inputs)
+    problems = [
+        Problem(line, f"{line!r} is listed in `ids` but has no truth.", cause=_NO_TRUTH)
+        for line in unknown
+    ]
+    return {name: entry for name, entry in entries.items() if name in chosen}, problems
+
+
+def _needed_roles(draft: _Draft, inputs: Inputs) -> list[Role]:
+    roles = [role for role in draft.roles if role != "image"]
+    return [role for role in roles if not model_of(role) or inputs.missing != "empty"]
+
+
+def _complete(
+    entries: dict[str, Entry], draft: _Draft, inputs: Inputs
+) -> tuple[list[Entry], list[Problem]]:
+    """The samples that can be scored, and what each sample lacks."""
+    needed = _needed_roles(draft, inputs)
+    usable: list[Entry] = []
+    problems = []
     for name, entry in entries.items():
         lacking = [role for role in needed if role not in entry.sources]
-        shared = [role for role in lacking if not model_of(role)]
+        common = [role for role in lacking if not model_of(role)]
         # A sample that one model lacks is still scored for the others.
-        if not lacking or (not shared and len(lacking) < len(draft.models)):
+        if not lacking or (not common and len(lacking) < len(draft.models)):
             usable.append(entry)
-        for role in shared[:1] or lacking:
+        for role in common[:1] or lacking:
             where = _describe(entry.sources.get(draft.lead), name)
             if inputs.pairs:
                 where += f" in {inputs.pairs}"
             cause = f"no {_role_in_words(role, draft.models)}"
             message = f"{where} has {cause}."
-            if model_of(role) and any(_is_yolo(own.sources.get(role)) for own in usable[:1]):
+            if model_of(role) and _is_yolo(role, usable or entries.values()):
                 message += ' YOLO writes no file where it finds nothing: `missing="empty"`.'
-            own_name = name if role in shared else entry.name
-            incomplete.append(Problem(own_name, message, model_of(role), cause))
-    absent = [
-        model_of(role) for role in needed if not any(role in entry.sources for entry in usable)
-    ]
-    if absent:
-        causes = [problem for problem in incomplete if not usable or problem.model in absent]
-        advice = "" if inputs.pairs else "; where names do not pair, list the files with `pairs`"
-        cause = (causes or problems)[0].message.removesuffix(".")
-        raise InputError(f"No sample is complete: {cause}{advice}.")
-    if len({entry.name for entry in usable}) < len(usable):
-        raise InputError(f"Two files of {inputs.pairs or inputs.truth} have the same id.")
-    convention = convention_of(usable[0].sources["truth"])
-    labelled = [entry for entry in draft.entries.values() if "truth" in entry.sources]
-    problems += incomplete
-    return Pairing(usable, problems, total, draft.models, draft.paths, convention, labelled, root)
+            problems.append(Problem(name if common else entry.name, message, model_of(role), cause))
+    return usable, problems
+
+
+def _check_every_role_pairs(
+    usable: list[Entry], problems: list[Problem], draft: _Draft, inputs: Inputs
+) -> None:
+    """With `missing="empty"` too: a model none of whose files pairs has not predicted nothing."""
+    unpaired = {problem.model for problem in draft.unpaired}
+    roles = [*_needed_roles(draft, inputs), *map(ModelRole, sorted(unpaired))]
+    absent = [role for role in roles if not any(role in entry.sources for entry in usable)]
+    if not absent:
+        return
+    for role in draft.examples:
+        has_paired = any(role in entry.sources for entry in draft.entries.values())
+        if role in absent and not (has_paired or inputs.pairs):
+            raise InputError(_why_no_names_pair(role, draft))
+    models = [model_of(role) for role in absent]
+    causes = [p for p in problems + draft.unpaired if not usable or p.model in models]
+    raise InputError(f"No sample is complete: {(causes or problems)[0].message}")
+
+
+def _why_no_names_pair(role: Role, draft: _Draft) -> str:
+    sides = []
+    for side in (draft.lead, role):
+        source = draft.roles[side]
+        place = f" in {source}" if isinstance(source, Path) else ""
+        sides.append(
+            f"the {_role_in_words(side, draft.models)}{place} has {draft.examples[side]!r}"
+        )
+    return (
+        f"No sample is complete, because the names do not pair: {sides[0]}, and {sides[1]}. List "
+        "the files with `pairs`."
+    )
+
+
+def _truth_alone(entry: Entry) -> Entry:
+    return replace(entry, sources={r: s for r, s in entry.sources.items() if not model_of(r)})
+
+
+def _notices_of(unused: list[Problem]) -> tuple[str, ...]:
+    names = list(dict.fromkeys(problem.name for problem in unused))
+    if not names:
+        return ()
+    return (f"These predictions have no truth, and are not scored: {first_few(names)}.",)
 
 
 def _give_ids(entries: dict[str, Entry]) -> Path | None:
@@ -176,28 +254,29 @@ def _give_ids(entries: dict[str, Entry]) -> Path | None:
         return Path(os.path.commonpath([os.path.realpath(file) for file in set(files.values())]))
     real = {folder: os.path.realpath(folder) for folder in {file.parent for file in files.values()}}
     root = Path(os.path.commonpath(list(real.values())))
-    within = {folder: Path(own).relative_to(root).parts for folder, own in real.items()}
+    within = {folder: Path(path).relative_to(root).parts for folder, path in real.items()}
     for name, file in files.items():
         entries[name] = replace(entries[name], id="/".join([*within[file.parent], file.stem]))
     return root
 
 
-def _is_yolo(source: Any) -> bool:
+def _is_yolo(role: Role, entries: Iterable[Entry]) -> bool:
+    source = next(iter(entries)).sources.get(role)
     return isinstance(source, Path) and source.suffix.lower() == ".txt"
 
 
-def _own_names(entry: Entry) -> list[str]:
-    own = (source for role, source in entry.sources.items() if role not in entry.shared)
-    return [*(source.stem for source in own if isinstance(source, Path)), entry.name]
+def _names_of(entry: Entry) -> list[str]:
+    sources = (source for role, source in entry.sources.items() if role not in entry.shared)
+    return [*(source.stem for source in sources if isinstance(source, Path)), entry.name]
 
 
-def _role_in_words(role: str, models: tuple[str, ...]) -> str:
+def _role_in_words(role: Role, models: tuple[str, ...]) -> str:
     if model_of(role):
-        return role if len(models) > 1 else "prediction"
-    return role if role == "truth" else f"`{role}` file"
+        return str(role) if len(models) > 1 else "prediction"
+    return "truth" if role == "truth" else f"`{role}` file"
 
 
-def _sources(inputs: Inputs, columns: Container[str] = ()) -> dict[str, Any]:
+def _sources(inputs: Inputs, columns: Container[str] = ()) -> dict[Role, Any]:
     """By role. Where the table of pairs has a column for a role, its name stands for the source."""
 
     def source(name: str) -> Any:
@@ -209,37 +288,37 @@ def _sources(inputs: Inputs, columns: Container[str] = ()) -> dict[str, Any]:
     if not first and not inputs.models and (further or inputs.compare):
         raise InputError("`compare` is a further prediction; give the first with `prediction`.")
     models = name_models([*first, *inputs.models, *further, *inputs.compare])
-    found = {"truth": source("truth")} | {model_role(name): own for name, own in models.items()}
+    found: dict[Role, Any] = {"truth": source("truth")}
+    found |= {ModelRole(name): given for name, given in models.items()}
     found |= {name: source(name) for name in ("image", "truth_graph", "valid")}
-    return {role: own for role, own in found.items() if own is not None}
+    return {role: given for role, given in found.items() if given is not None}
 
 
-def _models(roles: Iterable[str]) -> tuple[str, ...]:
+def _models(roles: Iterable[Role]) -> tuple[str, ...]:
     return tuple(filter(None, map(model_of, roles)))
 
 
-def _from_names(inputs: Inputs) -> tuple[_Draft, list[str]]:
+def _from_names(inputs: Inputs) -> _Draft:
     if inputs.truth is None:
         raise InputError("Give the ground truth with `truth`, a folder, or `pairs`.")
     sources = split_batches(_sources(inputs), inputs.first_axis)
-    roles: dict[str, Listing] = {}
+    listings: dict[Role, Listing] = {}
     for role, source in sources.items():
         options = SideOptions.of(role, inputs, _models(sources))
-        roles[role] = list_samples(source, options, roles["truth"].samples if roles else None)
-    lead = _lead(roles)
-    leading = roles[lead].samples
-    entries = {
-        name: Entry(name, name, {lead: leading[name]})
-        for name in sorted(leading, key=natural_order)
-    }
-    draft = _Draft(entries, _models(roles), lead, roles[lead].is_single)
-    draft.paths.update(roles[lead].paths)
-    for role in (role for role in roles if role != lead):
-        draft.join(role, roles[role])
-    return draft, list(roles)
+        truths = listings["truth"].samples if listings else None
+        listings[role] = list_samples(source, options, truths)
+    lead = _lead(listings)
+    leading = listings.pop(lead)
+    names = sorted(leading.samples, key=natural_order)
+    entries = {name: Entry(name, name, {lead: leading.samples[name]}) for name in names}
+    draft = _Draft(entries, sources, lead, leading.is_single, examples={lead: names[0]})
+    draft.paths.update(leading.paths)
+    for role, listing in listings.items():
+        draft.join(role, listing)
+    return draft
 
 
-def _lead(roles: dict[str, Listing]) -> str:
+def _lead(roles: dict[Role, Listing]) -> Role:
     """The role that has one file for each sample: the truth, unless it is a map of many tiles."""
     first = next(filter(model_of, roles), None)
     if first is None:
@@ -263,7 +342,7 @@ def _describe(source: Any, name: str) -> str:
     return str(source) if isinstance(source, Path) else f"Sample {name}"
 
 
-def _from_table(inputs: Inputs) -> tuple[_Draft, list[str]]:
+def _from_table(inputs: Inputs) -> _Draft:
     """The rows of `pairs`. Roles that it has no column for join by name."""
     path = inputs.pairs
     assert path is not None
@@ -272,7 +351,7 @@ def _from_table(inputs: Inputs) -> tuple[_Draft, list[str]]:
         raise InputError(f"{path} needs a header with truth, prediction and maybe image, and rows.")
     roles = _sources(inputs, table[0][1])
     columns = {role: column for role, column in roles.items() if isinstance(column, str)}
-    draft = _Draft({}, _models(roles))
+    draft = _Draft({}, roles)
     for line, cells in table:
         sources = {role: _located(cells[key], path) for role, key in columns.items() if cells[key]}
         name = cells.get("name") or (sources["truth"].stem if "truth" in sources else "")
@@ -282,11 +361,13 @@ def _from_table(inputs: Inputs) -> tuple[_Draft, list[str]]:
         draft.paths.update(sources.values())
     for role in (role for role in roles if role not in columns):
         draft.join(role, list_samples(roles[role], SideOptions.of(role, inputs, draft.models)))
-    return draft, list(roles)
+    return draft
 
 
 def _located(cell: str, table: Path) -> Path:
     """Relative to the table, or if it is only there, to the working folder."""
-    path = Path(cell.replace("\\", "/"))
-    beside = table.parent / path
-    return path.absolute() if not os.path.exists(beside) and os.path.exists(path) else beside  # noqa: PTH110
+    text = cell.replace("\\", "/")
+    # The table and the disk may write an accent in different ways.
+    forms = [text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)]
+    places = [home / form for home in (table.parent, Path.cwd()) for form in forms]
+    return next(filter(os.path.exists, places), places[0])

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from inspector.core.errors import InputError
-from inspector.core.words import bare_word
-from inspector.files.discovery.names import bare_ids, key_of
+from inspector.core.words import bare_word, name_key
+from inspector.files.discovery.names import bare_ids
 from inspector.files.formats.text import read_text
 from inspector.files.inputs import Inputs
 
@@ -16,12 +16,12 @@ _HEADERS = ("id", "ids", "imageid", "name", "filename")
 def listed_names(samples: dict[str, list[str]], inputs: Inputs) -> tuple[set[str], list[str]]:
     """The samples that `ids` names, and the lines that fit none. Each has its other names."""
     known = bare_ids(samples)
-    known |= {key_of(other): name for name, others in samples.items() for other in others}
-    known |= {key_of(name): name for name in samples}
+    known |= {name_key(other): name for name, others in samples.items() for other in others}
+    known |= {name_key(name): name for name in samples}
     chosen = set()
     unknown = []
     for line in _id_lines(inputs):
-        if found := [known[key] for key in map(key_of, _spellings(line)) if key in known]:
+        if found := [known[key] for key in map(name_key, _spellings(line)) if key in known]:
             chosen.add(found[0])
         elif bare_word(line) not in _HEADERS:
             unknown.append(line)

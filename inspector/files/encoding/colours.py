@@ -1,20 +1,20 @@
-"""Classes that are told by colour: one table for all sides."""
+"""Classes that are told by colour. The truth's table comes first, and a model's goes on from it."""
 
 from collections import Counter
 
-from inspector.core.sample import NO_CLASS, Classes
+from inspector.core.sample import Classes
 from inspector.files.conventions import CONVENTIONS
-from inspector.files.encoding.evidence import Evidence, ValuePattern
-from inspector.files.encoding.kinds import Encoding
-from inspector.files.encoding.majority import Majority
+from inspector.files.encoding.evidence import Evidence, ValuePattern, total
+from inspector.files.encoding.kinds import Encoding, TruthEncoding
+from inspector.files.encoding.majority import ByPattern, Majority
 from inspector.files.encoding.packing import GREY, brightness, pack
 from inspector.files.encoding.questions import check_colours_against_a_mask, check_listed_colours
+from inspector.files.renumbering import VOID_MARKERS
 from inspector.files.side_options import SideOptions
 
 # Class ids by packed colour.
 Table = dict[int, int]
 
-_REORDERED = "The palettes number their colours differently, so classes are matched by colour."
 _SOFT = (
     ValuePattern.SHARES,
     ValuePattern.WIDE,
@@ -24,74 +24,95 @@ _SOFT = (
     ValuePattern.MID_GREY,
 )
 _MID_GREY = brightness(127 * GREY)
-# A side with more values than this holds levels, not ids.
-_MOST_IDS = 32
 
 
 def table_of(classes: Classes | None, convention: object = None) -> Table:
-    """With the name of a `convention`, also the colours that it leaves unscored."""
-    void = CONVENTIONS[convention].void_colours if isinstance(convention, str) else ()
+    """With the name of a `convention`, also its further colours."""
+    others = CONVENTIONS[convention].other_colours if isinstance(convention, str) else {}
     listed = {pack(colour): i for i, colour in classes.colours.items()} if classes else {}
-    return dict.fromkeys(map(pack, void), NO_CLASS) | listed
+    # The list's ids may have moved up, to make room for a background.
+    shift = 0
+    if classes and isinstance(convention, str):
+        shift = max(classes.ids) - max(CONVENTIONS[convention].classes.ids)
+    return {pack(colour): i + shift if i >= 0 else i for colour, i in others.items()} | listed
 
 
-_VOC = table_of(CONVENTIONS["voc"].classes)
+VOC = table_of(CONVENTIONS["voc"].classes)
 
 
-def colour_encodings(
-    majorities: dict[str, Majority], sides: dict[str, SideOptions], listed: Classes | None
-) -> tuple[dict[str, Encoding], list[str]]:
-    """The encodings of the sides whose colours, not numbers, tell the classes; and any notice."""
-    kinds = {role: sides[role].kind for role in majorities}
-    encodings = {
-        role: _all_but_darkest(_colours(majority.evidence))
-        for role, majority in majorities.items()
-        if majority.evidence.colours and kinds[role] in ("mask", "objects")
-    }
-    hard = {
-        role: majority.evidence
-        for role, majority in majorities.items()
-        if kinds[role] in (None, "labels") and not majority.has(*_SOFT)
-    }
-    given = table_of(listed, sides["truth"].inputs.classes)
-    is_reordered = _are_reordered(list(hard.values()))
-    used = {
-        role: set(_colours(seen))
-        for role, seen in hard.items()
-        if seen.colours or (seen.palette and is_reordered) or _are_listed_greys(seen, listed)
-    }
-    if not used:
-        return encodings, []
-    table = _known_table(used, hard, given)
-    if table is None and "labels" not in kinds.values() and _are_masks(used):
-        return encodings | {role: _two_colours(own, used) for role, own in used.items()}, []
-    if table is given:
-        check_listed_colours(used, given, majorities, sides)
-    is_guessed = table is None
-    if table is None:
-        check_colours_against_a_mask(used, majorities, sides)
-        used |= _joining(used, hard)
-        order = sorted(_union(used), key=lambda colour: (brightness(colour), colour))
-        table = {colour: i for i, colour in enumerate(order)}
-    encoding = Encoding(
-        "labels",
-        "colours as classes",
-        by_colour=tuple(sorted(table.items())),
-        has_guessed_ids=is_guessed,
+def truth_by_colour(
+    majority: Majority, options: SideOptions, listed: Classes | None
+) -> Encoding | None:
+    """None where numbers tell the classes."""
+    seen = majority.evidence
+    if seen.colours and options.kind in ("mask", "objects"):
+        return _all_but_darkest(seen)
+    has_mixed_palettes = palette_of(seen) is None
+    is_painted = seen.colours or has_mixed_palettes or _are_listed_greys(seen, listed)
+    if not (is_painted and _is_hard(majority, options)):
+        return None
+    used = set(colours_of(seen))
+    given = table_of(listed, options.inputs.classes)
+    # A colour that `classes` lacks costs only the files that have it.
+    if used <= given.keys() or (given and len(used) > 2):
+        check_listed_colours(used, given, seen.example, options)
+        return _by_table(given)
+    if len(used) > 2 and used <= (palette := palette_of(seen) or {}).keys():
+        return _by_table(palette)
+    if used <= VOC.keys() and (len(used) > 2 or 0 in used):
+        return _by_table(VOC)
+    if len(used) <= 2 and options.kind != "labels":
+        return _two_colours(used)
+    return _by_table(_continued({}, used, 0), is_guessed=True)
+
+
+def model_by_colour(
+    majority: Majority, options: SideOptions, truth: TruthEncoding
+) -> Encoding | None:
+    """None where numbers tell the classes."""
+    seen = majority.evidence
+    if seen.colours and options.kind in ("mask", "objects"):
+        return _all_but_darkest(seen)
+    if not (_is_hard(majority, options) and _is_painted(seen, truth)):
+        return None
+    used = set(colours_of(seen))
+    given = table_of(truth.listed, options.inputs.classes)
+    if used <= given.keys() or (given and len(used) > 2):
+        check_listed_colours(used, given, seen.example, options)
+        return _by_table(given)
+    known = _truths_table(truth)
+    is_guessed = truth.encoding.has_guessed_ids
+    is_like_voc = (
+        truth.encoding.kind == "labels" and not is_guessed and known.items() <= VOC.items()
     )
-    return encodings | dict.fromkeys(used, encoding), [_REORDERED] if is_reordered else []
+    if used <= VOC.keys() and not used <= known.keys() and is_like_voc:
+        return _by_table(VOC)
+    if options.kind != "labels" and _is_a_mask(used, known, truth):
+        return _two_colours(set(known) if used <= known.keys() else used)
+    if truth.encoding.kind == "mask" or not known:
+        check_colours_against_a_mask(used, seen.example, options, truth)
+    if truth.encoding.by_colour is not None or 2 * len(used & known.keys()) > len(used):
+        first_free = max({*truth.ids, *known.values()} - VOID_MARKERS, default=0) + 1
+        return _by_table(_continued(known, used, first_free), is_guessed)
+    if used <= VOC.keys():
+        return _by_table(VOC)
+    return _by_table(_continued({}, used, 0), is_guessed=True)
+
+
+def is_reordered(seen: ByPattern, truth: TruthEncoding) -> bool:
+    return _is_reordered(total(seen.values()), truth.evidence)
 
 
 def pixels_by_id(seen: Evidence, encoding: Encoding) -> Counter[int]:
     table = dict(encoding.by_colour or ())
     pixels: Counter[int] = Counter()
-    for colour, count in _colours(seen).items():
+    for colour, count in colours_of(seen).items():
         if colour in table:
             pixels[table[colour]] += count
     return pixels
 
 
-def _colours(seen: Evidence) -> Counter[int]:
+def colours_of(seen: Evidence) -> Counter[int]:
     """Pixels by packed colour. Beside coloured files, a grey one is read as its greys."""
     colours = seen.colours + Counter({grey * GREY: n for grey, n in seen.greys.items()})
     for (_, colour), count in seen.palette.items():
@@ -99,12 +120,8 @@ def _colours(seen: Evidence) -> Counter[int]:
     return colours
 
 
-def _union(used: dict[str, set[int]]) -> set[int]:
-    return set().union(*used.values())
-
-
-def _palette(seen: Evidence) -> Table | None:
-    """The palette that all of a side's files share, if they do."""
+def palette_of(seen: Evidence) -> Table | None:
+    """The palette that all of a side's files share; None if they have different ones."""
     if len({index for index, _ in seen.palette}) < len(seen.palette):
         return None
     table = {colour: index for index, colour in sorted(seen.palette, reverse=True)}
@@ -113,17 +130,60 @@ def _palette(seen: Evidence) -> Table | None:
     return None if any(g * GREY in table and g not in indices for g in seen.greys) else table
 
 
-def _are_reordered(sides: list[Evidence]) -> bool:
-    """Optimised PNGs and GIFs each order their palette as they please."""
-    palettes = [_palette(seen) for seen in sides if seen.palette]
-    tables = [table for table in palettes if table is not None]
-    if len(tables) < len(palettes):
+def _by_table(table: Table, is_guessed: bool = False) -> Encoding:
+    by_colour = tuple(sorted(table.items()))
+    return Encoding("labels", "colours as classes", by_colour=by_colour, has_guessed_ids=is_guessed)
+
+
+def _continued(known: Table, used: set[int], first_free: int) -> Table:
+    """Further colours are numbered from dark to bright."""
+    new = sorted(used - known.keys(), key=lambda colour: (brightness(colour), colour))
+    return known | {colour: i for i, colour in enumerate(new, first_free)}
+
+
+def _truths_table(truth: TruthEncoding) -> Table:
+    encoding = truth.encoding
+    if encoding.tones:
+        return {colour: i for i, colour in enumerate(encoding.tones)}
+    if encoding.by_colour:
+        return dict(encoding.by_colour)
+    if truth.evidence.palette:
+        return palette_of(truth.evidence) or {}
+    are_greys = truth.majority.has(ValuePattern.GREYS)
+    return {grey * GREY: grey for grey in truth.ids} if are_greys else {}
+
+
+def _is_hard(majority: Majority, options: SideOptions) -> bool:
+    return options.kind in (None, "labels") and not majority.has(*_SOFT, ValuePattern.MASKS)
+
+
+def _is_painted(seen: Evidence, truth: TruthEncoding) -> bool:
+    """Beside a painted truth, a palette or a few greys may be its colours too."""
+    if seen.colours or _is_reordered(seen, truth.evidence) or _are_listed_greys(seen, truth.listed):
         return True
+    if truth.encoding.by_colour is None or max(seen.planes, default=1) > 1:
+        return False
+    used = set(colours_of(seen))
+    real = set(colours_of(truth.evidence))
+    if seen.palette:
+        return 2 * len(used & real) > len(used)
+    return len(real) > 2 and used - {0} <= real
+
+
+def _is_reordered(seen: Evidence, truth: Evidence) -> bool:
+    """Optimised PNGs and GIFs each order their palette as they please."""
+    palette = palette_of(seen)
+    other = palette_of(truth)
+    if palette is None or other is None:
+        return bool(seen.palette)
     # Classes that share a colour can only be told by index.
-    if sum(map(len, tables)) < sum(len(seen.palette) for seen in sides):
+    if not (palette and other) or len(palette) + len(other) < len(seen.palette) + len(
+        truth.palette
+    ):
         return False
     # With other colours, it is only another way to paint the same indices.
-    return any(a.keys() <= b.keys() and not a.items() <= b.items() for a in tables for b in tables)
+    pairs = (palette, other), (other, palette)
+    return any(a.keys() <= b.keys() and not a.items() <= b.items() for a, b in pairs)
 
 
 def _are_listed_greys(seen: Evidence, listed: Classes | None) -> bool:
@@ -133,58 +193,24 @@ def _are_listed_greys(seen: Evidence, listed: Classes | None) -> bool:
     return {value * GREY for value in values} <= table_of(listed).keys()
 
 
-def _known_table(
-    used: dict[str, set[int]], sides: dict[str, Evidence], given: Table
-) -> Table | None:
-    """That of `classes`, of a side's palette or of PASCAL VOC, whichever has every colour."""
-    every = _union(used)
-    is_many = len(every) > 2
-    # A colour that `classes` lacks costs only the files that have it.
-    if every <= given.keys() or (given and not _are_masks(used)):
-        return given
-    others = [seen for role, seen in sides.items() if role not in used]
-    has_ids = any(
-        len(seen.values) <= _MOST_IDS and seen.values.keys() - {0, 1, 255} for seen in others
-    )
-    palettes = [_palette(seen) or {} for seen in sides.values()]
-    for table in (*palettes, _VOC):
-        # Two colours alone are a mask, unless the other side has ids or that palette.
-        is_wanted = is_many or has_ids or any(_palette(seen) == table for seen in others)
-        if every <= table.keys() and is_wanted:
-            return table
-    return None
-
-
-def _are_masks(used: dict[str, set[int]]) -> bool:
-    """Two colours a side, and none that is in front on one side and behind on another."""
-    if any(len(own) > 2 for own in used.values()):
+def _is_a_mask(used: set[int], known: Table, truth: TruthEncoding) -> bool:
+    """Two colours, and none that is in front on one side and behind on the other."""
+    if len(used) > 2:
         return False
-    pairs = [sorted(own, key=brightness) for own in used.values() if len(own) == 2]
+    if known and not truth.encoding.tones:
+        return len(truth.ids) <= 2 and not used <= known.keys()
+    pairs = [sorted(colours, key=brightness) for colours in (used, known) if len(colours) == 2]
     return not {dark for dark, _ in pairs} & {bright for _, bright in pairs}
 
 
-def _two_colours(own: set[int], used: dict[str, set[int]]) -> Encoding:
-    # A side that is all one colour takes the other's word for which that is.
-    pair = next((both for both in used.values() if len(both) == 2 and own <= both), None)
-    split = sum(map(brightness, pair)) / 2 if pair else _MID_GREY
-    tones = tuple(sorted(pair or (), key=brightness))
+def _two_colours(colours: set[int]) -> Encoding:
+    tones = tuple(sorted(colours, key=brightness)) if len(colours) == 2 else ()
+    split = sum(map(brightness, tones)) / 2 if tones else _MID_GREY
     description = "two colours, the brighter in front"
     return Encoding("mask", description, split=split, by_colour=(), tones=tones)
 
 
-def _all_but_darkest(colours: Counter[int]) -> Encoding:
+def _all_but_darkest(seen: Evidence) -> Encoding:
+    colours = colours_of(seen)
     split = min(map(brightness, colours)) if len(colours) > 1 else _MID_GREY
     return Encoding("mask", "mask, all but the darkest colour in front", split=split, by_colour=())
-
-
-def _joining(used: dict[str, set[int]], sides: dict[str, Evidence]) -> dict[str, set[int]]:
-    """The other sides that can be read as the same colours."""
-    every = _union(used)
-    joining = {}
-    for role, seen in sides.items():
-        own = set(_colours(seen))
-        is_painted = seen.palette and 2 * len(own & every) > len(own)
-        is_flat = max(seen.planes, default=1) == 1
-        if role not in used and len(every) > 2 and is_flat and (is_painted or own - {0} <= every):
-            joining[role] = own
-    return joining

@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.core.errors import InputError
 from inspector.core.sample import Colour
-from inspector.files.encoding.inference import SetEncoding
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.encoding.normalise import Form, Normalised, is_one_hot, oriented
 from inspector.files.encoding.packing import GREY, brightness, pack, unpack, with_red_for_blue
 from inspector.files.formats.raster import Raster
@@ -42,7 +42,10 @@ def written_as(class_id: int, encoding: SetEncoding) -> WrittenClass:
         return WrittenClass(round(truth.peak) if is_high else 0)
     value = truth.renumbering.reverse(class_id) if truth.renumbering else class_id
     if truth.by_colour:
-        return WrittenClass(colour=next((c for c, i in truth.by_colour if i == value), None))
+        # Of several colours for one class, the one that it is shown in.
+        colours = [colour for colour, i in truth.by_colour if i == value]
+        shown = [c for c in colours if unpack(c) == encoding.classes.colours.get(value)]
+        return WrittenClass(colour=next(iter(shown or colours), None))
     colour = None if truth.renumbering else encoding.classes.colours.get(value)
     return WrittenClass(value, None if colour is None else pack(colour))
 
@@ -83,11 +86,11 @@ def encode(
     planes = raster.planes.copy()
     palette = dict(raster.palette or {})
     channel = options.channel
-    own = planes if channel is None or len(planes) == 1 else planes[channel : channel + 1]
-    pixels = own.reshape(len(own), -1)
+    chosen = planes if channel is None or len(planes) == 1 else planes[channel : channel + 1]
+    pixels = chosen.reshape(len(chosen), -1)
     # Where each pixel of the sample lies in the file.
     places = oriented(
-        np.arange(pixels.shape[1]).reshape(own.shape[1:]), raster.orientation, options
+        np.arange(pixels.shape[1]).reshape(chosen.shape[1:]), raster.orientation, options
     )
     changed = (old != new) & scored
     values = {}
@@ -105,7 +108,7 @@ def encode(
                 taken = {*np.unique(pixels).tolist(), *(int(value[0]) for value in values.values())}
                 values[class_id] = np.array([_index(written, palette, taken, content)])
             else:
-                values[class_id] = _new_value(written, own, content)
+                values[class_id] = _new_value(written, chosen, content)
     for class_id, value in values.items():
         pixels[:, places[changed & (new == class_id)]] = value[:, None]
     return replace(raster, planes=planes, palette=palette or None)
@@ -117,14 +120,16 @@ def _index(
     """That of a class which this file does not have yet. The palette gains its colour."""
     colour = unpack((written.value or 0) * GREY if written.colour is None else written.colour)
     # A palette of greys stands for those, and any other for its indices.
-    is_by_index = content.form is Form.PALETTE or not any(any(own[:3]) for own in palette.values())
+    is_by_index = content.form is Form.PALETTE or not any(
+        any(entry[:3]) for entry in palette.values()
+    )
     if written.value is not None and is_by_index:
         if written.colour is not None:
             palette[written.value] = colour
         return written.value
     if written.value is not None:
         colour = unpack(written.value * GREY)
-    same = (i for i, own in palette.items() if own[:3] == colour)
+    same = (i for i, entry in palette.items() if entry[:3] == colour)
     index = next(chain(same, (i for i in count() if i not in taken)))
     palette[index] = colour
     return index

@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from inspector.core import limits
+from inspector.core.shapes import Shape, paint
 from inspector.files.encoding.normalise import LOWEST_LEVEL_PEAK, Form, Normalised
 from inspector.files.encoding.packing import pack
 from inspector.files.encoding.soft_edges import (
@@ -21,8 +22,10 @@ from inspector.files.encoding.soft_edges import (
     share_at_the_ends,
 )
 from inspector.files.encoding.strays import solid_values, stray_colours, stray_values
+from inspector.files.formats.shapes import Label, ShapeFormat, ShapeList
 from inspector.files.renumbering import VOID_MARKERS
 from inspector.files.side_options import SideOptions
+from inspector.geometry.raster.counting import count_values
 
 # Resizing takes probabilities this far beyond 0 and 1.
 OVERSHOOT = 0.25
@@ -54,7 +57,22 @@ class ValuePattern(Enum):
     WIDE = "fractions from 0 to 255"
     LOGITS = "negative fractions"
     UNCLEAR = "fractions that pass 1"
-    CONFIDENCES = "shapes with confidences"
+    MASKS = "a mask for each class"
+    SHAPES = "polygons or run lengths"
+
+
+_COUNTERS = (
+    "values",
+    "colours",
+    "strays",
+    "palette",
+    "holders",
+    "peaks",
+    "planes",
+    "labels",
+    "label_holders",
+)
+_SUMS = ("files", "with_blanks", "with_void", "one_bit_files", "overlap", "shapes", "boxes")
 
 
 @dataclass
@@ -79,18 +97,32 @@ class Evidence:
     too_many_values: str = ""
     nodata: dict[int, str] = field(default_factory=dict)
     is_lossy: bool = False
-    painted_from: str = ""
+    one_bit_files: int = 0
+    # Of polygons and run lengths: pixels and files by label, and pixels that two labels share.
+    labels: Counter[Label] = field(default_factory=Counter)
+    label_holders: Counter[Label] = field(default_factory=Counter)
+    overlap: int = 0
+    # How many shapes there are, and how many of them are only boxes.
+    shapes: int = 0
+    boxes: int = 0
+    has_confidences: bool = False
+    shape_format: ShapeFormat | None = None
+    possible_fields: frozenset[str] = frozenset()
 
     def add(self, other: Evidence) -> None:
-        for name in ("values", "colours", "strays", "palette", "holders", "peaks", "planes"):
-            getattr(self, name).update(getattr(other, name))
-        self.files += other.files
-        self.with_blanks += other.with_blanks
-        self.with_void += other.with_void
+        for name in _COUNTERS:
+            if counts := getattr(other, name):
+                getattr(self, name).update(counts)
+        for name in _SUMS:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
         self.low = min(self.low, other.low)
         self.example = _first(self.example, other.example)
         self.too_many_values = _first(self.too_many_values, other.too_many_values)
-        self.painted_from = _first(self.painted_from, other.painted_from)
+        self.has_confidences |= other.has_confidences
+        self.possible_fields |= other.possible_fields
+        # A file with no class field has the shortest description, and says the least.
+        formats = filter(None, (self.shape_format, other.shape_format))
+        self.shape_format = max(formats, key=lambda found: found.description, default=None)
         self.is_lossy |= other.is_lossy
         for value, name in other.nodata.items():
             self.nodata[value] = _first(self.nodata.get(value, ""), name)
@@ -125,23 +157,32 @@ class FileEvidence:
     evidence: Evidence
 
 
+# For a file whose encoding was declared.
+NOT_LOOKED_AT = FileEvidence(ValuePattern.IDS, Evidence())
+
+
 def are_spaced_greys(values: Iterable[int]) -> bool:
     steps = [b - a for a, b in pairwise(sorted(values))]
     return len(steps) > 1 and min(steps) >= 8 and max(steps) - min(steps) <= 2
 
 
-def evidence_of(content: Normalised, options: SideOptions, has_colours: bool) -> FileEvidence:
+def evidence_of(
+    content: Normalised | ShapeList, options: SideOptions, has_colours: bool
+) -> FileEvidence:
     """`has_colours` says that a list of classes gives theirs."""
+    if isinstance(content, ShapeList):
+        return FileEvidence(ValuePattern.SHAPES, _of_shapes(content, options))
     raster = content.raster
     found = Evidence(files=1, example=raster.name, is_lossy=raster.lossy)
-    found.painted_from = raster.painted_from
+    found.one_bit_files = int(raster.is_one_bit or raster.planes.dtype == bool)
     found.with_blanks = int(content.blank is not None)
     if content.doubtful_nodata is not None:
         found.nodata[content.doubtful_nodata] = raster.name
-    if content.form is Form.CONFIDENCES:
-        found.values.update(raster.plane_ids or ())
-        return FileEvidence(ValuePattern.CONFIDENCES, found)
-    found.planes[len(content.values) if content.form is Form.STACK else 1] = 1
+    found.planes[len(content.values) if content.values.ndim > 2 else 1] = 1
+    if content.form is Form.MASKS:
+        found.values[0] = int(np.count_nonzero(~content.values.any(axis=0)))
+        found.values.update({i: int(np.count_nonzero(p)) for i, p in enumerate(content.values, 1)})
+        return FileEvidence(ValuePattern.MASKS, found)
     if content.form in (Form.COLOURS, Form.PACKED):
         pattern = _of_colours(found, content, has_colours or options.kind == "labels")
     elif content.values.dtype.kind == "f":
@@ -149,6 +190,30 @@ def evidence_of(content: Normalised, options: SideOptions, has_colours: bool) ->
     else:
         pattern = _of_integers(found, content, options)
     return FileEvidence(pattern, found)
+
+
+def _of_shapes(content: ShapeList, options: SideOptions) -> Evidence:
+    annotations = content.annotations
+    found = Evidence(files=1, example=content.name, shapes=len(annotations), boxes=content.boxes)
+    found.shape_format = content.format
+    found.possible_fields = frozenset(content.possible_fields)
+    found.has_confidences = any(annotation.confidence is not None for annotation in annotations)
+    labels = list(dict.fromkeys(annotation.label for annotation in annotations))
+    found.label_holders.update(labels)
+    found.labels.update(dict.fromkeys([*content.listed, *labels], 0))
+    if not options.is_truth:
+        return found
+    numbers = {label: number for number, label in enumerate(labels, 1)}
+    shapes = [Shape(numbers[a.label], a.box, a.pixels) for a in annotations]
+    if not content.format.is_ordered:
+        shapes.sort(key=lambda shape: (-shape.area, str(labels[shape.class_id - 1])))
+    painted = paint(shapes, content.shape)
+    pixels = count_values(painted)
+    found.values[0] = pixels[0]
+    found.labels.update({label: pixels[number] for label, number in numbers.items()})
+    if len(labels) > 1 and not content.format.is_ordered:
+        found.overlap = sum(int((painted[s.box][s.pixels] != s.class_id).sum()) for s in shapes)
+    return found
 
 
 def _of_colours(found: Evidence, content: Normalised, are_classes: bool) -> ValuePattern:
@@ -231,7 +296,7 @@ def _of_integers(found: Evidence, content: Normalised, options: SideOptions) -> 
 
 def _strays(content: Normalised, options: SideOptions) -> set[int]:
     counts = content.counts
-    if content.form is Form.STACK or content.raster.lossy or content.raster.painted_from:
+    if content.form is Form.STACK or content.raster.lossy:
         return set()
     if options.is_truth:
         strays = stray_values(content.values, counts)

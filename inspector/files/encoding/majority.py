@@ -1,4 +1,4 @@
-"""The bulk decides: which family of looks a role's files have, and which files are odd."""
+"""The majority decides: which family of patterns a role's files have, and which files are odd."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 from inspector.files.encoding.evidence import Evidence, ValuePattern, total
 
-# One role's evidence, by the look of the files that gave it.
+# One role's evidence, by the pattern of the files that gave it.
 ByPattern = dict[ValuePattern, Evidence]
 
-# Odd files lose their rows if there is one, or they are at most this share, and at least so many
-# others agree. More of them are a question.
+# Odd files are reported and not scored if there is one, or they are at most this share,
+# and at least so many others agree. More of them are a question.
 _ODD_SHARE = 0.05
 _LEAST_MAJORITY = 3
 
 
 @dataclass(frozen=True)
 class Family:
-    # Looks that speak for it, and looks that only fit in.
+    # Patterns that speak for it, and patterns that only fit in.
     telling: frozenset[ValuePattern]
     fitting: frozenset[ValuePattern]
 
@@ -65,12 +65,19 @@ def majority_within(
     return Majority(family, patterns, total(fitting.values()), fitting, dispute)
 
 
+def shapes_majority(seen: ByPattern) -> Majority | None:
+    """Where most files hold polygons or run lengths."""
+    if commonest_pattern(seen) is not ValuePattern.SHAPES:
+        return None
+    return majority_within(seen, "shapes", frozenset([ValuePattern.SHAPES]))
+
+
 def majority_of(
     seen: ByPattern, families: Mapping[str, Family], outliers: Iterable[ValuePattern]
 ) -> Majority:
     """The family that most files fit; of equal ones, the first.
 
-    Files with the look of `outliers`, such as photos, are odd however many they are.
+    Files with a pattern of `outliers`, such as photos, are odd however many they are.
     """
     telling = count_files(seen, set(seen) - {ValuePattern.BLANK})
     possible = [

@@ -1,12 +1,14 @@
 """What a file declares is believed, unless its nodata could be a class."""
 
+from collections.abc import Set
+
 from inspector.files.encoding.evidence import Evidence
 from inspector.files.encoding.kinds import Encoding
 from inspector.files.side_options import SideOptions, question
 
 
 def check_nodata(
-    seen: Evidence, encoding: Encoding, options: SideOptions, truth_ids: set[int], void: set[int]
+    seen: Evidence, encoding: Encoding, options: SideOptions, truth_ids: Set[int], void: Set[int]
 ) -> None:
     """`truth_ids` are the truth's classes, and `void` the values that are none."""
     if options.nodata:
@@ -31,7 +33,7 @@ def check_nodata(
         _check_for_background(seen, options, void)
 
 
-def _check_for_background(seen: Evidence, options: SideOptions, void: set[int]) -> None:
+def _check_for_background(seen: Evidence, options: SideOptions, void: Set[int]) -> None:
     """Asks where all that is not the one object is void, so that nothing could be a false alarm."""
     values = seen.values.keys() - void
     markers = (seen.values.keys() & void) - set(options.inputs.ignore)

@@ -15,7 +15,7 @@ from inspector.files.encoding.colour_maps import undo_colour_map
 from inspector.files.encoding.packing import pack_planes
 from inspector.files.formats.arrays import volume_error
 from inspector.files.formats.raster import Raster, upright
-from inspector.files.side_options import SideOptions, question
+from inspector.files.side_options import Answer, SideOptions, question
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Box
 from inspector.geometry.raster.counting import count_values
@@ -39,8 +39,8 @@ class Form(Enum):
     FRACTIONS = auto()
     # A plane of scores for each class.
     STACK = auto()
-    # The same, for just the classes of the raster's `plane_ids`, and with no background.
-    CONFIDENCES = auto()
+    # A plane for each class, with 0 outside it. The classes may overlap.
+    MASKS = auto()
     # Like `COLOURS`, but continuous.
     PACKED = auto()
 
@@ -76,11 +76,11 @@ class Normalised:
     def moved(self, move: Callable[[Array], Array]) -> Normalised:
         """With its pixels rearranged; `move` works on the last two axes."""
 
-        def own(values: Array) -> Array:
+        def moved(values: Array) -> Array:
             return np.ascontiguousarray(move(values))
 
-        blank = None if self.blank is None else own(self.blank)
-        return replace(self, values=own(self.values), blank=blank)
+        blank = None if self.blank is None else moved(self.blank)
+        return replace(self, values=moved(self.values), blank=blank)
 
     def cropped(self, box: Box) -> Normalised:
         return replace(self.moved(lambda values: values[..., *box]), box=box)
@@ -96,15 +96,27 @@ def oriented(values: Array, orientation: int, options: SideOptions) -> Array:
     return values[..., ::-1] if options.flip_columns else values
 
 
-def normalise(raster: Raster, options: SideOptions) -> Normalised:
+def normalise(raster: Raster, options: SideOptions, is_declared: bool = False) -> Normalised:
+    """Where the encoding `is_declared`, the values need not be narrowed for counting."""
     planes = _chosen(raster, options)
     blank, doubtful = _blanks(raster, planes, options)
     if raster.scale != 1 or raster.offset != 0:
         planes = planes * np.float32(raster.scale) + np.float32(raster.offset)
-    planes = _plain_numbers(planes if blank is None else np.where(blank, 0, planes))
+    if blank is not None:
+        planes = np.where(blank, 0, planes)
     if options.nodata == "background":
         blank = None
-    form, values = _form(raster, planes, blank, options)
+    is_soft = options.kind in _SOFT_KINDS and not (options.is_truth or options.colour_map)
+    if is_declared and is_soft and not raster.is_picture:
+        planes = planes.astype(np.float32) if planes.dtype in (np.float16, np.bool_) else planes
+        form, values = (Form.STACK, planes) if len(planes) > 1 else (Form.FRACTIONS, planes[0])
+    else:
+        are_ids = options.kind == "labels" and len(planes) == 1 and planes.dtype.kind in "iu"
+        form, values = _form(
+            raster, planes if is_declared and are_ids else _plain_numbers(planes), blank, options
+        )
+    if raster.orientation == 1 and not options.is_turned:
+        return Normalised(raster, form, np.ascontiguousarray(values), blank, doubtful)
     content = Normalised(raster, form, values, blank, doubtful)
     return content.moved(lambda values: oriented(values, raster.orientation, options))
 
@@ -135,7 +147,7 @@ def _blanks(raster: Raster, planes: Array, options: SideOptions) -> tuple[Array 
     if planes.dtype.kind == "f" and np.isnan(planes.min()):
         found.append(np.isnan(planes).any(axis=0))
     nodata = None if options.nodata == "value" else raster.nodata
-    if nodata is not None and (declared := (planes == nodata).all(axis=0)).any():
+    if nodata is not None and (declared := _is_nodata(planes, nodata).all(axis=0)).any():
         if options.nodata or nodata not in _DOUBTFUL_NODATA:
             found.append(declared)
         elif 0 < np.nanmax(planes[:, ~declared], initial=0) < nodata / 2 - 1:
@@ -143,6 +155,13 @@ def _blanks(raster: Raster, planes: Array, options: SideOptions) -> tuple[Array 
         else:
             doubtful = int(nodata)
     return np.logical_or.reduce(found) if found else None, doubtful
+
+
+def _is_nodata(planes: Array, nodata: float) -> Array:
+    """The lowest and the highest float are often declared with too few digits."""
+    if planes.dtype.kind == "f" and abs(nodata) > 1e38:
+        return planes < -1e38 if nodata < 0 else planes > 1e38
+    return planes == nodata
 
 
 def _plain_numbers(planes: Array) -> Array:
@@ -169,10 +188,14 @@ def _is_whole(planes: Array) -> bool:
 def _form(
     raster: Raster, planes: Array, blank: Array | None, options: SideOptions
 ) -> tuple[Form, Array]:
-    if raster.plane_ids is not None:
-        return Form.CONFIDENCES, raster.planes
     if len(planes) == 1:
         return _one_plane(raster, planes[0], options)
+    if options.has_independent_planes:
+        planes = _without_alpha(raster, planes, options) if raster.is_picture else planes
+        if _are_masks(planes) and options.kind not in _SOFT_KINDS:
+            return Form.MASKS, planes
+        if planes.dtype.kind == "f" or not raster.is_picture:
+            return Form.STACK, planes
     if is_one_hot(planes, blank):
         return Form.INTEGERS, planes.argmax(axis=0).astype(np.min_scalar_type(len(planes)))
     shown = _without_alpha(raster, planes, options)
@@ -185,8 +208,23 @@ def _form(
     are_ids = planes.dtype.kind != "f" and planes.min() >= 0 and planes.max() < LOWEST_LEVEL_PEAK
     if options.is_truth or (are_ids and options.kind not in _SOFT_KINDS):
         other_ways = f"choose one with `{options.keyword('channel')}`, give `first_axis`, or "
-        raise volume_error(raster.name, planes.shape, other_ways)
+        error = volume_error(raster.name, planes.shape, other_ways)
+        if not _are_masks(planes):
+            raise error
+        choices: dict[str, Answer] = {
+            "Each plane is a class, and a pixel can be of several": {"multi_label": True},
+            "Each plane is a class, and none is the background": options.as_keywords(
+                no_background=True
+            ),
+        }
+        raise question(str(error), choices)
     return Form.STACK, planes
+
+
+def _are_masks(planes: Array) -> bool:
+    top = planes.max()
+    is_two_valued = top in (0, 1, 255) and all(((p == 0) | (p == top)).all() for p in planes)
+    return planes.dtype == np.uint8 and is_two_valued
 
 
 def _one_plane(raster: Raster, values: Array, options: SideOptions) -> tuple[Form, Array]:

@@ -3,11 +3,10 @@
 from inspector.core.errors import InputError
 from inspector.files.encoding.colour_maps import colour_maps_of
 from inspector.files.encoding.evidence import ValuePattern
-from inspector.files.encoding.kinds import kind_choices
+from inspector.files.encoding.kinds import TruthEncoding, kind_choices
 from inspector.files.encoding.majority import Majority
 from inspector.files.encoding.packing import with_red_for_blue
-from inspector.files.encoding.prediction import colour_map_choices
-from inspector.files.side_options import SideOptions, question, together
+from inspector.files.side_options import Answer, SideOptions, question, together
 
 # So few colours lie on some colour map by chance.
 _FEWEST_LEVELS = 6
@@ -18,23 +17,28 @@ _HOW_TO_CHOOSE = (
 
 
 def ask_about_continuous_colour(
-    role: str, majorities: dict[str, Majority], sides: dict[str, SideOptions]
+    majority: Majority, options: SideOptions, truth: TruthEncoding | None = None
 ) -> InputError:
-    seen = majorities[role].by_pattern[ValuePattern.PACKED]
-    if not sides[role].is_truth and (maps := colour_maps_of(seen.colours)):
-        return _ask_about_a_heat_map(seen.example, sides[role], maps)
+    seen = majority.by_pattern[ValuePattern.PACKED]
+    if truth and (maps := colour_maps_of(seen.colours)):
+        return _ask_about_a_heat_map(seen.example, options, maps)
     cause = f"{seen.example} holds different maps in its 3 channels"
     if seen.is_lossy:
         cause = f"{seen.example} is in colour and lossy, which blurs classes, or holds three maps"
-    # Where one side packs maps into channels, a painted truth does too.
-    roles = dict.fromkeys(
-        [role, "truth"] if majorities.get("truth", majorities[role]).evidence.colours else [role]
-    )
-    choices = {
-        f"Channel {name}": together(*(sides[own].as_keywords(channel=i) for own in roles))
+    # Where a prediction packs maps into channels, a painted truth does too.
+    sides = [options, truth.options] if truth and truth.evidence.colours else [options]
+    return question(f"{cause}; {_HOW_TO_CHOOSE}", _channel_choices(*sides), can_be_tried=True)
+
+
+def _channel_choices(*sides: SideOptions) -> dict[str, Answer]:
+    return {
+        f"Channel {name}": together(*(side.as_keywords(channel=i) for side in sides))
         for i, name in enumerate(_CHANNELS)
     }
-    return question(f"{cause}; {_HOW_TO_CHOOSE}", choices)
+
+
+def colour_map_choices(options: SideOptions, maps: list[str]) -> dict[str, Answer]:
+    return {f"A heat map in {name}": options.as_keywords(colour_map=name) for name in maps[:2]}
 
 
 def _ask_about_a_heat_map(name: str, options: SideOptions, maps: list[str]) -> InputError:
@@ -51,45 +55,33 @@ def ask_for_plane(name: str, options: SideOptions, count: int) -> InputError:
         f"{name} has scores for {count} classes, but the truth is a mask; choose the "
         "foreground's with `prediction_channel`, from 0.",
         {f"Channel {i}": options.as_keywords(channel=i) for i in order},
+        can_be_tried=True,
     )
 
 
 def check_colours_against_a_mask(
-    used: dict[str, set[int]], majorities: dict[str, Majority], sides: dict[str, SideOptions]
+    colours: set[int], name: str, options: SideOptions, truth: TruthEncoding
 ) -> None:
     """Asks what a prediction of several colours means, where the truth has two classes."""
-    truth = majorities.get("truth")
-    if truth is not None and truth.family != "mask" and len(used.get("truth", range(3))) > 2:
+    if options.kind or len(colours) <= 2 or len(truth.ids) > 2:
         return
-    for role, colours in used.items():
-        options = sides[role]
-        name = majorities[role].evidence.example
-        if options.is_truth or options.kind or len(colours) <= 2:
-            continue
-        if len(colours) >= _FEWEST_LEVELS and (maps := colour_maps_of(colours)):
-            raise _ask_about_a_heat_map(name, options, maps)
-        if "truth" not in used:
-            channels = {
-                f"Channel {n}": options.as_keywords(channel=i) for i, n in enumerate(_CHANNELS)
-            }
-            raise question(
-                f"{name} has {len(colours)} colours, but the truth is a mask; give "
-                '`prediction_kind="objects"`, or a `prediction_channel`.',
-                kind_choices(options, "objects") | channels,
-            )
+    if len(colours) >= _FEWEST_LEVELS and (maps := colour_maps_of(colours)):
+        raise _ask_about_a_heat_map(name, options, maps)
+    if truth.encoding.kind != "labels" and truth.encoding.by_colour is None:
+        raise question(
+            f"{name} has {len(colours)} colours, but the truth is a mask; give "
+            '`prediction_kind="objects"`, or a `prediction_channel`.',
+            kind_choices(options, "objects") | _channel_choices(options),
+            can_be_tried=True,
+        )
 
 
 def check_listed_colours(
-    used: dict[str, set[int]],
-    table: dict[int, int],
-    majorities: dict[str, Majority],
-    sides: dict[str, SideOptions],
+    colours: set[int], table: dict[int, int], name: str, options: SideOptions
 ) -> None:
     """Asks where a side has the classes' colours with red for blue, as OpenCV writes them."""
-    for role, colours in used.items():
-        if not colours <= table.keys() and set(map(with_red_for_blue, colours)) <= table.keys():
-            raise question(
-                f"{majorities[role].evidence.example} has the classes' colours with red for blue; say "
-                "so with `swap_red_blue`.",
-                {"Swap red and blue": sides[role].as_keywords(swap_red_blue=True)},
-            )
+    if not colours <= table.keys() and set(map(with_red_for_blue, colours)) <= table.keys():
+        raise question(
+            f"{name} has the classes' colours with red for blue; say so with `swap_red_blue`.",
+            {"Swap red and blue": options.as_keywords(swap_red_blue=True)},
+        )

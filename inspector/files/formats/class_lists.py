@@ -44,9 +44,39 @@ def read_classes(source: Any) -> Classes | None:
         return CONVENTIONS[source].classes
     if not isinstance(source, Path):
         return _classes("classes", _rows_of(source, "classes"))
+    if source.suffix.lower() in (".yaml", ".yml"):
+        return _of_yolo(source)
     if source.suffix.lower() == ".json":
         return _classes(str(source), _rows_of(read_json(source), str(source)))
     return _classes(str(source), _rows_of_text(source))
+
+
+def with_background(listed: Classes) -> Classes:
+    """Each class one id higher, for a list that starts with an object."""
+    names = {0: "background"} | {i + 1: name for i, name in listed.names.items() if i >= 0}
+    colours = {i + 1: colour for i, colour in listed.colours.items() if i in listed.ids}
+    ids = (0, *(i + 1 for i in listed.ids))
+    void = {i + 1 if i + 1 in names else i for i in listed.void if i >= 0} - set(ids)
+    return Classes(ids, names, colours, frozenset(void))
+
+
+def _of_yolo(path: Path) -> Classes:
+    """YOLO's data.yaml, whose class 0 is an object."""
+    import yaml
+
+    try:
+        # Every value stays text, so that a class called "no" does not become False.
+        document = yaml.load(read_text(path), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        raise InputError(f"{path} is not valid YAML.") from None
+    names = document.get("names") if isinstance(document, dict) else None
+    values = names.values() if isinstance(names, dict) else names
+    if not isinstance(names, dict | list) or not all(
+        isinstance(name, str) for name in values or ()
+    ):
+        raise InputError(f'{path} needs "names": a list of the classes, or their names by id.')
+    listed = _classes(str(path), _rows_of(names, str(path)))
+    return listed if listed.is_zero_background and 0 in listed.ids else with_background(listed)
 
 
 def _rows_of(listing: Any, name: str) -> list[Row]:
@@ -62,11 +92,11 @@ def _rows_of(listing: Any, name: str) -> list[Row]:
 
 def _row_of_item(key: str, value: Any) -> Row:
     """An id with a name, a name with an id or a colour, or either with a record."""
-    own, other = ("name", "id") if _whole(key) is None else ("id", "name")
+    first, other = ("name", "id") if _whole(key) is None else ("id", "name")
     if isinstance(value, Mapping):
-        return _row({own: key, **value})
+        return _row({first: key, **value})
     is_colour = isinstance(value, list | tuple) or str(value).startswith("#")
-    return _row({"name": key, own: key, "colour" if is_colour else other: value})
+    return _row({"name": key, first: key, "colour" if is_colour else other: value})
 
 
 def _row(record: Mapping[Any, Any]) -> Row:

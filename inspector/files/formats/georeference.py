@@ -17,8 +17,8 @@ LONLAT = "EPSG:4326"
 _LEAST_METRES = 0.01
 
 # Another program's PROJ database, which conda or PostGIS may have named, is of another version.
-if {"PROJ_LIB", "PROJ_DATA"} & os.environ.keys() and (_own := PROJDataFinder().search_wheel()):
-    set_proj_data_search_path(_own)
+if {"PROJ_LIB", "PROJ_DATA"} & os.environ.keys() and (_bundled := PROJDataFinder().search_wheel()):
+    set_proj_data_search_path(_bundled)
 
 
 def apply(transform: Any, xy: Array) -> Array:

@@ -12,9 +12,11 @@ import numpy as np
 from rasterio.crs import CRS
 
 from inspector.core import limits
-from inspector.core.errors import InputError
-from inspector.files.formats.georeference import LONLAT
-from inspector.files.formats.pickles import load_plain
+from inspector.core.errors import AmbiguousInput, InputError
+from inspector.core.sample import Georeference
+from inspector.files.formats.georeference import LONLAT, unwrapped
+from inspector.files.formats.pickles import UnsafePickle, load_plain
+from inspector.files.formats.shapes import Label, ShapeFormat
 from inspector.files.formats.text import file_errors, parse_table, read_text
 from inspector.files.sources import is_networkx
 from inspector.geometry import Array
@@ -23,7 +25,20 @@ from inspector.geometry.network.graph import polyline_segments
 GRAPHS = {".graph", ".p", ".pickle", ".pkl"}
 # As in the challenge's scorer.
 SPACENET_PIXEL_M = 0.31
+# Stands for the map of a raster that has a transform but no CRS.
+_THE_RASTERS = object()
+_WIDEST = 5  # degrees; a wider "road map" is more likely in pixels
 _LINE = re.compile(r"(MULTI)?LINESTRING[^\0]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    format: ShapeFormat
+    # One Shapely geometry for each feature, and its class.
+    geometries: Array
+    labels: tuple[Label, ...]
+    # Other fields that could hold classes.
+    possible_fields: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +52,40 @@ class GraphFile:
     crs_is_assumed: bool = False
     # Metres a pixel, where the format has its own.
     pixel_size: float | None = None
-    # For a file of polygons: those, as Shapely's, and each one's class if it has any.
-    # `segments` are then their edges.
-    polygons: Array | None = None
-    labels: tuple[Any, ...] | None = None
+    # For a file of polygons. `segments` are then their edges.
+    polygons: Polygons | None = None
 
     def __post_init__(self) -> None:
         if len(self.segments) > limits.GRAPH_SEGMENTS:
             raise InputError(f"{self.name} has more than {limits.GRAPH_SEGMENTS:,} segments.")
         if not (abs(self.segments) < 1e9).all():
             raise InputError(f"{self.name} has coordinates that are not finite or absurdly large.")
+
+    def system(self, georeference: Georeference | None, in_pixels: bool) -> object:
+        """The coordinate system that it is in beside a raster so placed; None for pixels.
+
+        A GeoJSON that names none is in lon/lat, unless its numbers or `in_pixels` say otherwise.
+        """
+        if not self.crs_is_assumed or not len(self.segments):
+            return self.crs
+        if in_pixels and (georeference is None or self.is_too_wide_for_degrees):
+            return None
+        if (abs(self.segments) <= (180, 90, 180, 90)).all():
+            return LONLAT
+        return georeference.crs or _THE_RASTERS if georeference and not in_pixels else None
+
+    @property
+    def is_too_wide_for_degrees(self) -> bool:
+        points = self.segments.reshape(-1, 2)
+        return bool(np.ptp(unwrapped(points, points[0, 0]), axis=0).max() > _WIDEST)
+
+
+def ask_if_pixels(drawing: GraphFile, cause: str) -> AmbiguousInput:
+    return AmbiguousInput(
+        f"{drawing.name} {cause}; give a GeoTIFF as `image`, or `origin=(0, 0)` if these "
+        "are pixels.",
+        {"The coordinates are pixels": {"origin": (0, 0)}},
+    )
 
 
 @dataclass(frozen=True)
@@ -165,10 +204,16 @@ def _read_sat2graph(path: Path) -> GraphFile:
         neighbours = load_plain(data)
         # Nodes can share one list, so a small file can hold any number of edges.
         if sum(map(len, neighbours.values())) > 2 * limits.GRAPH_SEGMENTS:
-            raise ValueError(f"it passes the limit of {limits.GRAPH_SEGMENTS:,} segments")
+            raise InputError(f"{path} passes the limit of {limits.GRAPH_SEGMENTS:,} segments.")
         rows = [(*_xy(a)[::-1], *_xy(b)[::-1]) for a, others in neighbours.items() for b in others]
-    except Exception as error:  # A damaged pickle can raise nearly anything.
-        raise InputError(f"{path} is not a {{(row, col): [neighbours]}} graph: {error}.") from None
+    except InputError:
+        raise
+    except UnsafePickle as error:
+        raise InputError(f"{path} is not read, because {error}.") from None
+    except Exception:  # A damaged pickle can raise nearly anything.
+        raise InputError(
+            f"{path} is damaged, or is no {{(row, col): [neighbours]}} graph."
+        ) from None
     return GraphFile(str(path), _each_once(np.array(rows).reshape(-1, 4)))
 
 
@@ -184,8 +229,8 @@ def _of_networkx(graph: Any) -> GraphFile:
     ]
     try:
         crs = CRS.from_user_input(graph.graph["crs"]) if graph.graph.get("crs") else None
-    except ValueError as error:
-        raise InputError(f"The networkx graph's crs is unknown: {error}.") from None
+    except ValueError:
+        raise InputError(f"The networkx graph's crs, {graph.graph['crs']}, is unknown.") from None
     segments = _each_once(_segments(lines))
     if crs is None and _look_like_degrees(segments):
         return GraphFile("the networkx graph", segments, LONLAT, crs_is_assumed=True)

@@ -54,13 +54,13 @@ def of_pillow(name: str, picture: Any) -> Raster:
 
 
 def _dimension(source: Any, names: tuple[str, ...]) -> Any:
-    return next((own for own in source.dims if str(own).lower() in names), None)
+    return next((name for name in source.dims if str(name).lower() in names), None)
 
 
 def sample_dimension(source: Any) -> Any:
     """The dimension along which an xarray holds samples, if its names tell of one."""
     named = [_dimension(source, names) for names in (_ROWS, _COLUMNS, _CHANNELS)]
-    others = [own for own in source.dims if own not in named and source.sizes[own] > 1]
+    others = [name for name in source.dims if name not in named and source.sizes[name] > 1]
     is_telling = None not in named[:2] and others and not str(others[0]).startswith("dim_")
     return others[0] if is_telling else None
 
@@ -78,7 +78,7 @@ def _of_xarray(name: str, source: Any, size: tuple[int, int] | None) -> Raster:
     raster = Raster(name, planes, nodata=source.attrs.get("_FillValue", source.attrs.get("nodata")))
     if rows not in source.coords or columns not in source.coords or min(planes.shape[1:]) < 2:
         return raster
-    transform = _transform(*(np.asarray(source.coords[own], float) for own in (columns, rows)))
+    transform = _transform(*(np.asarray(source.coords[axis], float) for axis in (columns, rows)))
     crs = source.attrs.get("crs")
     if "spatial_ref" in source.coords:
         crs = source.coords["spatial_ref"].attrs.get("crs_wkt")

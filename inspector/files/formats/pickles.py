@@ -8,6 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 
+class UnsafePickle(Exception):
+    """The message says what the file holds beyond plain data."""
+
+
 def load_plain(data: bytes) -> Any:
     return _PlainData(io.BytesIO(data), encoding="latin1").load()
 
@@ -26,7 +30,7 @@ def _number_type(name: Any, *_flags: Any) -> Any:
 def _scalar(kind: Any, data: str | bytes) -> float:
     dtype = np.dtype(kind.code)
     if dtype.kind not in "iuf":
-        raise pickle.UnpicklingError(f"it holds a {dtype}")
+        raise UnsafePickle(f"it holds a {dtype}")
     return np.frombuffer(data.encode("latin1") if isinstance(data, str) else data, dtype).item()
 
 
@@ -51,5 +55,5 @@ class _PlainData(pickle._Unpickler):
             **{f"{m}.{t.__name__}": t for m in ("builtins", "__builtin__") for t in (list, set)},
         }
         if f"{module}.{name}" not in allowed:
-            raise pickle.UnpicklingError(f"it would run {module}.{name}, which is not allowed")
+            raise UnsafePickle(f"it would run {module}.{name}, which is not allowed")
         return allowed[f"{module}.{name}"]

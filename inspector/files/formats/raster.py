@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from inspector.core import limits
 from inspector.core.errors import InputError
 from inspector.core.sample import Colour, Georeference
 from inspector.geometry import Array
+
+# Height and width.
+Size = tuple[int, int]
 
 # For each EXIF orientation: quarter turns anticlockwise, then whether to mirror.
 _TURNS = {
@@ -23,6 +27,14 @@ _TURNS = {
 }
 
 
+class Extent(NamedTuple):
+    """What one file says about the pixel grid."""
+
+    name: str
+    shape: Size
+    georeference: Georeference | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Raster:
     name: str
@@ -32,6 +44,7 @@ class Raster:
     is_picture: bool = False
     has_alpha: bool = False
     lossy: bool = False
+    is_one_bit: bool = False
     palette: dict[int, Colour] | None = None
     nodata: float | None = None
     # Where a mask band, or a masked array's mask, says that there is no value.
@@ -42,9 +55,6 @@ class Raster:
     georeference: Georeference | None = None
     # As EXIF gives it. The planes are as stored.
     orientation: int = 1
-    # For shapes that were painted: what they were, and the class of each plane of confidences.
-    painted_from: str = ""
-    plane_ids: tuple[int, ...] | None = None
 
 
 def upright(values: Array, orientation: int) -> Array:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import struct
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from inspector.core.sample import Georeference
 from inspector.files.formats.arrays import load_array, planes_of, volume_error
 from inspector.files.formats.georeference import georeference_from
 from inspector.files.formats.in_memory import EXIF_ORIENTATION, of_object, of_pillow
-from inspector.files.formats.raster import Raster, check_size, upright
+from inspector.files.formats.raster import Extent, Raster, check_size, upright
 from inspector.files.formats.text import file_errors, read_text
 from inspector.files.sources import is_xarray
 from inspector.geometry import Array
@@ -122,15 +123,16 @@ def _with_pillow(path: Path) -> Raster:
             raise _damaged(path) from None
 
 
-def read_grid(source: Any) -> tuple[tuple[int, int], Georeference | None]:
+def read_extent(source: Any) -> Extent:
     """A photo's size and georeference, where possible without decoding it."""
     if not isinstance(source, Path) or source.suffix.lower() in ARRAYS | FOR_PILLOW:
         raster = read_raster(source, "image")
-        return upright(raster.planes, raster.orientation).shape[1:], raster.georeference
+        height, width = upright(raster.planes, raster.orientation).shape[1:]
+        return Extent(raster.name, (height, width), raster.georeference)
     with open_picture(source) as picture:
         is_on_its_side = _orientation(source, picture) in _QUARTER_TURNS
         shape = picture.shape[::-1] if is_on_its_side else picture.shape
-        return shape, _georeference(source, picture)
+        return Extent(str(source), shape, _georeference(source, picture))
 
 
 def side_files(path: Path, with_tables: bool = False) -> list[Path]:
@@ -171,6 +173,8 @@ def _orientation(path: Path, picture: Any) -> int:
     turn = "1"
     if picture.driver == "JPEG":
         turn = picture.tags().get("EXIF_Orientation", turn)
+    elif picture.driver == "PNG" and picture.transform.is_identity:
+        turn = str(_png_tags(path).get(EXIF_ORIENTATION, turn))
     elif picture.driver == "GTiff" and picture.transform.is_identity:
         from PIL import TiffImagePlugin
 
@@ -184,6 +188,16 @@ def _orientation(path: Path, picture: Any) -> int:
             tags.load(file)
         turn = str(tags.get(EXIF_ORIENTATION, turn))
     return int(turn) if turn.isdecimal() else 1
+
+
+def _png_tags(path: Path) -> Mapping[int, Any]:
+    """The EXIF tags that stand before the pixels, as the standard asks. GDAL reads none."""
+    from PIL import Image, PngImagePlugin
+
+    tags = Image.Exif()
+    with suppress(SyntaxError, ValueError, struct.error), PngImagePlugin.PngImageFile(path) as png:
+        tags.load(png.info.get("exif", b""))
+    return tags
 
 
 def _of_picture(path: Path, picture: Any, size: tuple[int, int] | None) -> Raster:
@@ -212,6 +226,7 @@ def _of_picture(path: Path, picture: Any, size: tuple[int, int] | None) -> Raste
         lossy=picture.driver == "JPEG"
         or "JPEG" in structure.get("COMPRESSION", "")
         or structure.get("COMPRESSION_REVERSIBILITY") == "LOSSY",
+        is_one_bit=picture.tags(1, ns="IMAGE_STRUCTURE").get("NBITS") == "1",
         palette=picture.colormap(1) if has_palette else None,
         # A PNG's or GIF's transparent value is called nodata too, but is only how it is shown.
         nodata=picture.nodata if is_tiff or raster.georeference else None,

@@ -5,12 +5,12 @@ from typing import Any
 
 from inspector.core import limits
 from inspector.core.errors import InputError
-from inspector.files.formats.coco import coco_samples, is_coco
+from inspector.files.formats.coco_sets import coco_samples, is_coco
 from inspector.files.formats.graphs import GRAPHS, GraphFile, is_graph, read_graph, spacenet_samples
 from inspector.files.formats.labelme import Labelme
 from inspector.files.formats.rasters import ARRAYS, CONVERSIONS, PICTURES
 from inspector.files.formats.run_lengths import run_length_samples
-from inspector.files.formats.shapes import Shapes
+from inspector.files.formats.shapes import ShapeFile
 from inspector.files.formats.text import read_json, read_text
 from inspector.files.formats.vectors import VECTORS, read_vectors
 from inspector.files.formats.yolo import Yolo
@@ -45,10 +45,10 @@ def samples_in(path: Path, truths: dict[str, Any], is_alone: bool) -> dict[str, 
     return None
 
 
-def shapes_of(source: Any) -> Shapes | None:
+def shape_file_of(source: Any) -> ShapeFile | None:
     """The annotations in pixels that a source holds, if it is of that kind."""
     if not isinstance(source, Path):
-        return source if isinstance(source, Shapes) else None
+        return source if isinstance(source, ShapeFile) else None
     if source.suffix.lower() == ".txt":
         return Yolo(source)
     if source.suffix.lower() == ".json":
@@ -59,15 +59,19 @@ def shapes_of(source: Any) -> Shapes | None:
 
 
 def is_labelme(source: Any) -> bool:
-    return isinstance(shapes_of(source), Labelme)
+    return isinstance(shape_file_of(source), Labelme)
 
 
 def is_map(source: Any) -> bool:
     return isinstance(source, Path) and source.suffix.lower() in (*VECTORS, ".json")
 
 
-def geometry_of(source: Any) -> GraphFile | None:
-    """The lines or polygons that a source holds, if it is of that kind."""
+def read_geometry(
+    source: Any, layer: str | None, field: str | None
+) -> ShapeFile | GraphFile | None:
+    """The shapes or lines that a source holds; None for a raster."""
+    if shape_file := shape_file_of(source):
+        return shape_file
     if is_map(source):
-        return read_vectors(source)
+        return read_vectors(source, layer, field)
     return read_graph(source) if is_graph(source) else None

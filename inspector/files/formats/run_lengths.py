@@ -10,8 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from inspector.core.errors import InputError
-from inspector.core.sample import Classes
-from inspector.files.formats.shapes import Instance, Shapes, class_id, of_runs
+from inspector.files.formats.raster import Size
+from inspector.files.formats.shapes import (
+    RUN_LENGTHS,
+    Annotation,
+    Label,
+    ShapeFile,
+    ShapeFormat,
+    ShapeList,
+    of_runs,
+)
 from inspector.files.formats.text import parse_table
 
 _RUN_COLUMNS = ("encodedpixels", "rlemask", "rle")
@@ -21,16 +29,21 @@ _EXTENSION = r"\.(?:jpe?g|png|tiff?|bmp|gif)"
 
 
 @dataclass(frozen=True, eq=False)
-class RunLengths(Shapes):
-    description = "run lengths"
+class RunLengths(ShapeFile):
+    """A review knows a truth of this kind by its fields, so they must stay as they are."""
+
+    format = ShapeFormat(RUN_LENGTHS, is_ordered=False)
 
     # Each row's line number, class and runs.
     rows: list[tuple[int, str, str]]
 
-    def class_names(self) -> dict[str, int | None]:
-        return {label: None for _, label, _ in self.rows if not label.isdecimal()}
+    def read(self, size: Size, is_truth: bool) -> ShapeList:
+        labels = tuple(Label.of(label) for _, label, _ in self.rows)
+        # An empty row names its class too, unless the table has no classes or only this row.
+        listed = labels if len(set(labels)) > 1 else ()
+        return self.listing(size, self._annotations(size), listed=listed)
 
-    def instances(self, size: tuple[int, int], classes: Classes | None) -> Iterator[Instance]:
+    def _annotations(self, size: Size) -> Iterator[Annotation]:
         height, width = size
         for line, label, text in self.rows:
             if text.lower() in ("", "-1", "nan"):
@@ -41,11 +54,10 @@ class RunLengths(Shapes):
             stops = starts - 1 + lengths
             if starts.min() < 1 or stops.max() > height * width or (np.diff(starts) < 0).any():
                 raise InputError(
-                    f"{self.path}, line {line}, has runs that do not rise from 1 within a picture "
+                    f"{self.path}, line {line}, has runs that do not rise from 1 within an image "
                     f"of {width} × {height}."
                 )
-            own = int(label) if label.isdecimal() else class_id(self.path, label, classes)
-            yield Instance(own, *of_runs(starts - 1, stops, height))
+            yield Annotation(Label.of(label), *of_runs(starts - 1, stops, height))
 
 
 def run_length_samples(path: Path, text: str) -> dict[str, RunLengths] | None:

@@ -1,94 +1,140 @@
-"""Polygons and run lengths in pixels: labelme, COCO, YOLO and Kaggle's CSV.
-
-A sample's annotations are a `Shapes`, which paints itself once the picture's size is known.
-"""
+"""What every format of polygons or run lengths is read into."""
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 
+from inspector.core import limits
 from inspector.core.errors import InputError
-from inspector.core.sample import BACKGROUND_NAMES, NO_CLASS, Classes
-from inspector.files.formats.raster import Raster, check_size
+from inspector.core.shapes import Shape, trimmed
+from inspector.files.formats.raster import Size, check_size
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Box
 
+T = TypeVar("T")
 
-class Instance(NamedTuple):
-    class_id: int
-    # Booleans, within a box of the picture: a picture may have thousands of instances.
+RUN_LENGTHS = "run lengths"
+
+
+class Label(NamedTuple):
+    """A shape's class as its file gives it: a name, a number, both or neither."""
+
+    name: str = ""
+    number: int | None = None
+
+    @classmethod
+    def of(cls, given: object) -> Label:
+        """Text such as "2" is a number."""
+        text = "" if given is None or given != given else " ".join(str(given).split())
+        number = re.fullmatch(r"(-?[0-9]{1,9})(\.0*)?", text)
+        return cls(number=int(number[1])) if number else cls(text)
+
+    def __str__(self) -> str:
+        return self.name or str(self.number)
+
+
+class Annotation(NamedTuple):
+    label: Label
     box: Box
     pixels: Array
     confidence: float | None = None
 
 
+@dataclass(frozen=True)
+class ShapeFormat:
+    description: str
+    # Later shapes lie over earlier ones. Otherwise smaller shapes lie over larger ones.
+    is_ordered: bool
+    # What the class number 0 is; None where the format does not say.
+    zero_is_object: bool | None = True
+    # Its class numbers are always one lower than the ids.
+    counts_from_zero: bool = False
+
+
 @dataclass(frozen=True, eq=False)
-class Shapes(ABC):
-    """What one file says of one picture."""
+class ShapeList:
+    """One file's shapes on one image, in the file's order."""
+
+    name: str
+    format: ShapeFormat
+    shape: Size
+    annotations: tuple[Annotation, ...]
+    # The classes that the file lists, whether this image has them or not.
+    listed: tuple[Label, ...] = ()
+    # For a map: its other fields that could hold classes.
+    possible_fields: tuple[str, ...] = ()
+    # How many of the shapes were given only as a box.
+    boxes: int = 0
+
+    @classmethod
+    def empty(cls, size: Size) -> ShapeList:
+        return cls("", ShapeFormat("", is_ordered=True), size, ())
+
+    def moved(self, move: Callable[[Array], Array]) -> ShapeList:
+        """After `move` has flipped, cut or scaled the image."""
+
+        def moved(annotation: Annotation) -> Annotation:
+            shape = Shape(0, annotation.box, annotation.pixels).moved(move, self.shape)
+            return annotation._replace(box=shape.box, pixels=shape.pixels)
+
+        height, width = move(np.zeros(self.shape, bool)).shape
+        return replace(self, shape=(height, width), annotations=tuple(map(moved, self.annotations)))
+
+    def cropped(self, box: Box) -> ShapeList:
+        return self.moved(lambda pixels: pixels[box])
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeFile(ABC):
+    """What one file says about one image, in pixels or in shares of the image's size."""
 
     path: Path
-    description: ClassVar[str]
+    format: ClassVar[ShapeFormat]
 
-    def size(self) -> tuple[int, int] | None:
+    def size(self) -> Size | None:
         """Height and width, where the file gives them."""
         return None
 
-    @property
-    def has_size(self) -> bool:
-        with suppress(TypeError, ValueError, OverflowError):  # Painting tells of a bad size.
-            return self.size() is not None
-        return True
-
-    def class_names(self) -> dict[str, int | None]:
-        """Those that the file has, with their ids if it gives any."""
-        return {}
-
     @abstractmethod
-    def instances(self, size: tuple[int, int], classes: Classes | None) -> Iterator[Instance]:
-        """In the order of painting."""
+    def read(self, size: Size, is_truth: bool) -> ShapeList: ...
 
-    def paint(self, size: tuple[int, int] | None, classes: Classes | None) -> Raster:
-        """`size` is that of the sample's other files."""
-        try:
-            size = self.size() or size
-            if size is None:
-                raise InputError(f"{self.path} does not say the picture's size; give the `image`.")
-            check_size(self.path, *size)
-            return painted(str(self.path), self.description, size, self.instances(size, classes))
-        except InputError:
-            raise
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            OverflowError,
-            OSError,
-        ) as error:
-            raise InputError(f"{self.path} is not sound {self.description}: {error!r}.") from None
+    def listing(self, size: Size, annotations: Iterable[Annotation], **more: Any) -> ShapeList:
+        check_size(self.path, *size)
+        return ShapeList(str(self.path), self.format, size, tuple(annotations), **more)
 
 
-def class_id(path: Path | str, label: str, classes: Classes | None) -> int:
-    names = {name.casefold(): i for i, name in classes.names.items()} if classes else {}
-    if label.casefold() in names:
-        found = names[label.casefold()]
-        return NO_CLASS if classes and found in classes.void else found
-    if label == "__ignore__":
-        return NO_CLASS
-    if label.casefold() in BACKGROUND_NAMES:
-        return 0
-    raise InputError(f"{path} has the class {label!r}, which `classes` does not list.")
+def converted(content: Any, kind: type[T], path: Path, format_name: str) -> T:
+    """JSON as a typed structure. The message says where it is wrong."""
+    try:
+        return msgspec.convert(content, kind, strict=False)
+    except msgspec.ValidationError as error:
+        fault, _, place = str(error).partition(" - at ")
+        field = re.findall(r"\.(\w+)", place)[-1:]
+        if missing := re.search(r"missing required field `(\w+)`", fault):
+            cause = f'"{missing[1]}" is missing' + "".join(f' in "{name}"' for name in field)
+        else:
+            cause = f'"{field[0]}" has a wrong value' if field else "it has another structure"
+        raise InputError(f"{path} is not a valid {format_name} file: {cause}.") from None
 
 
-def box_of(points: Array, margin: float, size: tuple[int, int]) -> Box:
-    """Around (n, 2) points in x and y, within the picture. It may be empty."""
+def check_outline(path: Path, points: Array) -> None:
+    """Refuses (n, 2) points that would take very long to draw."""
+    if not np.abs(points).max(initial=0) < 2 * limits.SIDE:
+        raise InputError(f"{path} has a point that lies far outside the image.")
+    if np.abs(points - np.roll(points, 1, axis=0)).sum() > limits.OUTLINE:
+        raise InputError(f"{path} has a polygon whose outline is over {limits.OUTLINE:,} px long.")
+
+
+def box_of(points: Array, margin: float, size: Size) -> Box:
+    """Around (n, 2) points in x and y, within the image. It may be empty."""
     left, top = np.floor(points.min(axis=0) - margin).clip(0, size[::-1]).astype(int).tolist()
     right, bottom = np.ceil(points.max(axis=0) + margin).clip(0, size[::-1]).astype(int).tolist()
     return slice(top, bottom), slice(left, right)
@@ -102,29 +148,4 @@ def of_runs(starts: Array, stops: Array, height: int) -> tuple[Box, Array]:
     np.add.at(steps, starts - left * height, 1)
     np.add.at(steps, stops - left * height, -1)
     pixels = np.cumsum(steps[:-1], dtype=np.int32) > 0
-    return (slice(0, height), slice(left, right)), pixels.reshape(-1, height).T
-
-
-def painted(
-    name: str, description: str, size: tuple[int, int], instances: Iterable[Instance]
-) -> Raster:
-    """Class ids, later shapes over earlier ones; or each class's highest confidence."""
-    ids = np.zeros(size, np.int32)
-    confidences: dict[int, Array] = {}
-    for own, box, pixels, confidence in instances:
-        if confidence is None:
-            ids[box][pixels] = own
-        else:
-            if own not in confidences:
-                confidences[own] = np.zeros(size, np.float64)
-            plane = confidences[own][box]
-            plane[pixels] = np.maximum(plane[pixels], confidence)
-    if not confidences:
-        void = ids == NO_CLASS
-        ids[void] = 0
-        return Raster(
-            name, ids[None], masked=void if void.any() else None, painted_from=description
-        )
-    plane_ids = tuple(sorted(confidences))
-    planes = np.stack([confidences[own] for own in plane_ids])
-    return Raster(name, planes, painted_from=description, plane_ids=plane_ids)
+    return trimmed(pixels.reshape(-1, height).T, left=left)

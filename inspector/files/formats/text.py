@@ -44,8 +44,13 @@ def read_json(path: Path, most: int = limits.TEXT_FILE_BYTES) -> Any:
     text = read_text(path, most)
     try:
         return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}.") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{path} is not valid JSON; the fault is at {place}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{path} is not valid JSON: it is too deep, or a number is too long."
+        ) from None
 
 
 def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[str, str]]] | None:
@@ -69,8 +74,10 @@ def parse_table(path: Path, text: str, *required: str) -> list[tuple[int, dict[s
                     for cells in reader
                     if cells != row and any(cell.strip() for cell in cells)
                 ]
-    except csv.Error as error:
-        raise InputError(f"{path} is not a readable table: {error}.") from None
+    except csv.Error:
+        raise InputError(
+            f"{path} is not a readable table; check its quotes and line ends."
+        ) from None
     finally:
         csv.field_size_limit(usual_limit)
     return None

@@ -1,7 +1,6 @@
 """Exact counts of pixel values."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -38,6 +37,10 @@ def count_values(values: Array) -> Counter[int]:
 
 def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
     """How often each pair of values occurs at the same pixel of two label images."""
+    # Files are narrowed as they are read, so that they never need Numba. Tensors stay wide.
+    is_wide = max(first.itemsize, second.itemsize) == 8
+    if is_wide and (small := _count_small_pairs(first, second)) is not None:
+        return small
     counts: Counter[tuple[int, int]] = Counter()
     for rows in strips(first.shape):
         a, b = first[rows].ravel(), second[rows].ravel()
@@ -59,35 +62,55 @@ def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
     return counts
 
 
-def count_known_pairs(first: Array, second: Array, ids: Sequence[int]) -> Array | None:
-    """(samples, ids, ids) counts for two batches; None if they hold any other value."""
-    places = np.full(max(ids) + 1, -1)
-    places[list(ids)] = range(len(ids))
-    counts = np.zeros((len(first), len(ids), len(ids)), np.int64)
-    flat = (np.ascontiguousarray(labels).reshape(len(labels), -1) for labels in (first, second))
-    return counts if _count_runs(next(flat), next(flat), places, counts) else None
+def _count_small_pairs(first: Array, second: Array) -> Counter[tuple[int, int]] | None:
+    """None unless all values fit the table."""
+    cells = _count_runs(first.reshape(-1), second.reshape(-1))
+    if first.size and not len(cells):
+        return None
+    return Counter({(a, b): count for a, b, count in cells.tolist()})
 
 
 @kernel
-def _count_runs(first: Array, second: Array, places: Array, counts: Array) -> bool:
-    """Labels come in long runs, and a run is counted in one step."""
-    for sample in range(len(first)):
-        left = first[sample]
-        right = second[sample]
-        start = 0
-        while start < len(left):
-            a = left[start]
-            b = right[start]
-            if not (0 <= a < len(places) and 0 <= b < len(places)):
-                return False
-            if places[a] < 0 or places[b] < 0:
-                return False
-            stop = start + 1
-            while stop < len(left) and (left[np.uint64(stop)] == a) & (right[np.uint64(stop)] == b):
-                stop += 1
-            counts[sample, places[a], places[b]] += stop - start
-            start = stop
-    return True
+def _count_runs(first: Array, second: Array) -> Array:
+    """A row for each pair, with its count. No rows if a value is outside −128 to 383."""
+    # By value, its place in the order of appearance, from 1.
+    places = np.zeros(512, np.int64)
+    values = np.empty(512, np.int64)
+    known = 0
+    counts = np.zeros((32, 32), np.int64)
+    start = 0
+    while start < len(first):
+        a = np.int64(first[start])
+        b = np.int64(second[start])
+        if not (-128 <= a < 384 and -128 <= b < 384):
+            return np.empty((0, 3), np.int64)
+        if places[a + 128] == 0 or places[b + 128] == 0:
+            for value in (a, b):
+                if places[value + 128] == 0:
+                    values[known] = value
+                    known += 1
+                    places[value + 128] = known
+            if known > len(counts):
+                larger = np.zeros((2 * len(counts), 2 * len(counts)), np.int64)
+                for row in range(len(counts)):
+                    for column in range(len(counts)):
+                        larger[row, column] = counts[row, column]
+                counts = larger
+        stop = start + 1
+        while stop < len(first) and (first[np.uint64(stop)] == a) & (second[np.uint64(stop)] == b):
+            stop += 1
+        counts[places[a + 128] - 1, places[b + 128] - 1] += stop - start
+        start = stop
+    cells = np.empty((known * known, 3), np.int64)
+    found = 0
+    for row in range(known):
+        for column in range(known):
+            if counts[row, column]:
+                cells[found, 0] = values[row]
+                cells[found, 1] = values[column]
+                cells[found, 2] = counts[row, column]
+                found += 1
+    return cells[:found]
 
 
 def weigh(mask: Bitmap, weights: Array) -> int:

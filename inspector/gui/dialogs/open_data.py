@@ -22,11 +22,12 @@ from inspector.core.errors import InputError
 from inspector.core.options import options_of, title
 from inspector.core.progress import Checkpoint
 from inspector.core.settings import Settings
-from inspector.files.dataset import DataSet, evenly_spaced
+from inspector.files.checking.checker import evenly_spaced
+from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
 from inspector.files.inputs import SOURCE_OPTIONS, Inputs, split_options
 from inspector.files.opened_sample import OpenedSample, open_set
-from inspector.files.sources import as_given, model_of
+from inspector.files.sources import Role, as_given, model_of
 from inspector.gui.widgets.basic import button, column, label, row, single_shot
 from inspector.gui.widgets.editors import Editor, add_editors
 from inspector.gui.widgets.overrides import called_by_qt
@@ -54,7 +55,7 @@ def _preview(inputs: Inputs, settings: Settings, checkpoint: Checkpoint) -> list
     data = DataSet(inputs, settings.focus_class)
     opened = open_set(data, settings, "", checkpoint)
     data.survey(evenly_spaced(data.entries, at_most=_PREVIEWED), checkpoint)
-    return [replace(opened, encoding=data.encoding(checkpoint))]
+    return [replace(opened, encoding=data.detect(checkpoint))]
 
 
 class OpenDialog(QDialog):
@@ -62,7 +63,7 @@ class OpenDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Open")
         self._settings = settings
-        self._roles = ["truth"]
+        self._roles: list[Role] = ["truth"]
         self.inputs: Inputs | None = None
         self._worker = LatestOnlyWorker(self, "preview")
         self._look_soon = single_shot(self, 300, self._look)
@@ -220,7 +221,7 @@ class OpenDialog(QDialog):
         self._roles = [
             role for role in roles if any(role in entry.sources for entry in data.entries)
         ]
-        titles = (model_of(role) or title(role) for role in self._roles)
+        titles = (model_of(role) or title(str(role)) for role in self._roles)
         self.table.rows.show(data.entries, ["Sample", *titles])
         lines = [f"{len(data.entries):,} of {data.total:,} samples pair. {opened.encoding}"]
         lines += opened.notices

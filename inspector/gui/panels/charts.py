@@ -128,7 +128,7 @@ class _Cells(QAbstractTableModel):
         if role == DataRole.ToolTipRole:
             return tooltip(name)
         if orientation == Qt.Orientation.Horizontal:
-            return name.removeprefix("class ")[:_COLUMN_LETTERS]
+            return self.classes.name(self.ids[section], prefix="")[:_COLUMN_LETTERS]
         return f"{name[:_ROW_LETTERS]}…" if len(name) > _ROW_LETTERS + 1 else name
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QTabBar, QWidget
 
 from inspector.core import layers
 from inspector.core.metric import format_value
+from inspector.core.settings import threshold_in_words
 from inspector.core.view import Region
 from inspector.core.words import plural
 from inspector.diagnosis.losses import confused_pairs, main_fault
@@ -171,7 +172,8 @@ class OverviewPanel(QWidget):
         scored = len(summary.samples) if summary else 0
         status = f"Over {scored:,} of {plural(session.opened.data.total, 'sample')}"
         if summary and summary.is_soft:
-            status += f", at threshold {summary.threshold:g}"
+            way = "by" if summary.threshold is None else "at"
+            status += f", {way} {threshold_in_words(summary.threshold)}"
         status += "."
         self.status.setText(" ".join(filter(None, [status, session.view.settings.post_processing])))
         self.progress.setVisible(overview.busy)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.core.options import Option, options_of
-from inspector.core.settings import Settings
+from inspector.core.settings import USUAL_THRESHOLD, Settings
 from inspector.gui.panels.curves import CurvesPlot
 from inspector.gui.widgets.basic import label, resized, single_shot, tool_button, tooltip
 from inspector.gui.widgets.editors import leave, number_box
@@ -26,6 +26,7 @@ _LONGEST_NAME = 130  # px
 # How a sweep goes for each setting: between which values, and how long it rests at each.
 _SWEEP_ENDS = {"threshold": (0.05, 0.95), "radius": (0, 15)}
 _SWEEP_MS = {"threshold": 70, "radius": 260}
+_BEST_CLASS_TIP = "Each pixel takes its most probable class, and no threshold applies."
 
 
 class SliderRow:
@@ -68,6 +69,21 @@ class SliderRow:
             widget.setToolTip(tooltip(why_not or self.help))
 
 
+class ThresholdRow(SliderRow):
+    """Among many classes, a button stands for no threshold at all."""
+
+    def __init__(self, changed: Callable[[float | None], None]) -> None:
+        super().__init__("Threshold", _OPTIONS["threshold"], 1, changed)
+        self.best_class = tool_button("Best class", _BEST_CLASS_TIP, checkable=True)
+        self.best_class.setAutoRaise(False)
+        self.best_class.clicked.connect(lambda on: changed(None if on else USUAL_THRESHOLD))
+
+    def show_threshold(self, threshold: float | None) -> None:
+        self.show(USUAL_THRESHOLD if threshold is None else threshold)
+        self.best_class.setChecked(threshold is None)
+        self.box.show_text("none" if threshold is None else "")
+
+
 class Sliders(QWidget):
     """The radius, the first model's threshold, and that of each other model of the pair in view."""
 
@@ -77,17 +93,14 @@ class Sliders(QWidget):
         self.radius = SliderRow(
             "Radius", _OPTIONS["radius"], _WIDEST_SLIDER_RADIUS, self._move_radius
         )
-        self.thresholds = [
-            SliderRow("Threshold", _OPTIONS["threshold"], 1, partial(self._move_threshold, row))
-            for row in range(3)
-        ]
+        self.thresholds = [ThresholdRow(partial(self._move_threshold, row)) for row in range(3)]
         # The model of each row of thresholds in use.
         self._models = [0]
         self.curves = CurvesPlot(session, self.thresholds[0].slider)
         self.why_not = label(faint=True)
         self.play_button = tool_button("▶", "Sweep the slider moved last (Space)", checkable=True)
         self.play_button.toggled.connect(self._play)
-        self._played = self.thresholds[0]
+        self._played: SliderRow = self.thresholds[0]
         self._direction = 1
         self._next_frame = single_shot(self, 0, self._advance)
 
@@ -96,18 +109,19 @@ class Sliders(QWidget):
         grid.setVerticalSpacing(2)
         grid.setContentsMargins(8, 6, 10, 6)
         grid.addWidget(self.curves, 0, 2)
-        grid.addWidget(self.curves.key, 0, 3, 1, 4)
+        grid.addWidget(self.curves.key, 0, 3, 1, 5)
         grid.addWidget(self.play_button, 1, 0)
         grid.addWidget(self.why_not, 1, 2)
-        cells = {row: (line, 1) for line, row in enumerate(self.thresholds, 1)} | {
-            self.radius: (1, 4)
-        }
+        cells: dict[SliderRow, tuple[int, int]] = {self.radius: (1, 5)}
+        for line, threshold in enumerate(self.thresholds, 1):
+            cells[threshold] = line, 1
+            grid.addWidget(threshold.best_class, line, 4)
         for row, (line, start) in cells.items():
             for i, widget in enumerate(row.widgets):
                 grid.addWidget(widget, line, start + i)
             row.box.editingFinished.connect(partial(leave, row.box, give_back_keys))
         grid.setColumnStretch(2, 3)
-        grid.setColumnStretch(5, 1)
+        grid.setColumnStretch(6, 1)
         self._arranged_for: object = None
         session.sample_changed.connect(self._arrange)
         session.request_changed.connect(self._show)
@@ -122,7 +136,7 @@ class Sliders(QWidget):
         self._played = self.radius
         self._session.set(radius=value)
 
-    def _move_threshold(self, row: int, value: float) -> None:
+    def _move_threshold(self, row: int, value: float | None) -> None:
         self._played = self.thresholds[row]
         if row < len(self._models):
             self._session.set_threshold(self._models[row], value)
@@ -135,13 +149,16 @@ class Sliders(QWidget):
         elif shown in self._models:
             self.thresholds[self._models.index(shown)].nudge(notches)
 
+    def take_best_class(self) -> None:
+        self._session.set_threshold(self._session.view.model, None)
+
     def _show(self) -> None:
         request = self._session.request
         if request.pair != self._arranged_for:
             self._arrange()
         self.radius.show(request.view.settings.radius)
         for row, model in zip(self.thresholds, self._models, strict=False):
-            row.show(request.threshold_of(model))
+            row.show_threshold(request.threshold_in_use(model))
 
     def _arrange(self) -> None:
         request = self._session.request
@@ -156,11 +173,15 @@ class Sliders(QWidget):
         if request.prediction_of(0) is None:
             why_not = "There is no prediction."
         elif not is_soft(0):
-            why_not = "The prediction is hard."
+            why_not = "This prediction has no probabilities, so no threshold applies."
         self.thresholds[0].enable(why_not)
         self.thresholds[0].slider.setVisible(not why_not)
         self.why_not.setVisible(bool(why_not))
         self.why_not.setText(why_not)
+        for i, row in enumerate(self.thresholds):
+            row.best_class.setVisible(
+                i < len(self._models) and request.has_best_class(self._models[i])
+            )
         for i, row in enumerate(self.thresholds[1:], 1):
             for widget in row.widgets:
                 widget.setVisible(i < len(self._models))

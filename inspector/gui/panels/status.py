@@ -85,13 +85,18 @@ class Status(QStatusBar):
             found.append(
                 f"probability {probability[row, column] / masks.full_scale(probability):.3f}"
             )
-        for name, side in (("truth", sample.truth), ("predicted", sample.prediction)):
+        # The map that a threshold or post-processing makes is too slow to work out here.
+        is_changed = masks.is_post_processed(case) or (
+            probability is not None and not masks.uses_best_class(case)
+        )
+        predicted = "in the file" if is_changed else "predicted"
+        for name, side in (("truth", sample.truth), (predicted, sample.prediction)):
             if side is not None and side.labels is not None:
                 found.append(f"{name}: {sample.classes.name(int(side.labels[row, column]))}")
             elif side is not None and side.mask is not None:
                 front = side.ids[0] if side.ids else masks.focus(case)
                 shown = front if side.mask.has(row, column) else sample.classes.background
                 found.append(f"{name}: {sample.classes.name(shown)}")
-        if sample.valid is not None and not sample.valid.has(row, column):
+        if (scored := masks.scored(case)) is not None and not scored.has(row, column):
             found.append("not scored")
         return found

@@ -135,6 +135,7 @@ class Menus:
         for name, lower, higher in (("threshold", ",", "."), ("radius", "[", "]")):
             add(f"lower_{name}", f"Lower {name}", partial(parts.sliders.nudge, name, -1), lower)
             add(f"raise_{name}", f"Raise {name}", partial(parts.sliders.nudge, name, 1), higher)
+        add("best_class", "Best class, with no threshold", parts.sliders.take_best_class)
         self.actions.menu.addSeparator()
         self.actions.menu = self.actions.menu.addMenu("Theme")
         group = QActionGroup(self._window)

@@ -13,20 +13,30 @@ from inspector.gui.widgets.basic import row, tooltip
 from inspector.gui.widgets.overrides import called_by_qt
 
 
-class _NumberBox(QDoubleSpinBox):
+class NumberBox(QDoubleSpinBox):
     """Shows as many decimals as the value has, so that what is shown is what is used."""
 
     least_decimals = 0
+    _text: tuple[float, str] | None = None
+
+    def show_text(self, text: str) -> None:
+        """In place of the number, until that changes. Empty text shows the number again."""
+        shown = (self.value(), text) if text else None
+        if shown != self._text:
+            self._text = shown
+            self.setPrefix("")  # Makes Qt ask for the text again.
 
     @called_by_qt
     def textFromValue(self, value: float) -> str:
+        if self._text and self._text[0] == value:
+            return self._text[1]
         whole, _, fraction = f"{value:.6f}".rstrip("0").partition(".")
         return f"{whole}.{fraction.ljust(self.least_decimals, '0')}".rstrip(".")
 
 
-def number_box(option: Option) -> QDoubleSpinBox:
+def number_box(option: Option) -> NumberBox:
     assert option.limits is not None
-    box = _NumberBox(decimals=0 if isinstance(option.step, int) else 6)
+    box = NumberBox(decimals=0 if isinstance(option.step, int) else 6)
     box.setKeyboardTracking(False)
     if option.step < 0.1:
         box.least_decimals = 2

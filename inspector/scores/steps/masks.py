@@ -1,5 +1,6 @@
-"""The steps that turn a sample into masks of the focus class."""
+"""The steps that turn each side into one map of classes, and into a mask of the focus class."""
 
+import math
 from enum import StrEnum
 
 import numpy as np
@@ -7,7 +8,10 @@ import numpy as np
 from inspector.core import limits
 from inspector.core.errors import Unscorable
 from inspector.core.evaluator import Case, step
-from inspector.core.sample import Patch, Side, patched
+from inspector.core.sample import NO_CLASS, Patch, Side, patched
+from inspector.core.settings import USUAL_THRESHOLD
+from inspector.core.shapes import Confidences, paint
+from inspector.core.softmax import Softmax, best_class
 from inspector.geometry import Array
 from inspector.geometry.network.joining import joined
 from inspector.geometry.raster.bitmap import Bitmap
@@ -54,7 +58,23 @@ def has_pixel_size(case: Case) -> bool:
 
 def has_many_classes(case: Case) -> bool:
     prediction = case.sample.prediction
-    return case.sample.classes.are_many and prediction is not None and prediction.labels is not None
+    classes = case.sample.classes
+    has_labels = prediction is not None and prediction.labels is not None
+    return classes.are_many and has_labels and not classes.may_overlap
+
+
+def has_best_class(prediction: Side | None, may_overlap: bool) -> bool:
+    """Whether a prediction takes each pixel's best class where no threshold is given."""
+    if prediction is None or prediction.labels is None or may_overlap:
+        return False
+    return prediction.probability is not None and prediction.shapes is None
+
+
+def uses_best_class(case: Case) -> bool:
+    sample = case.sample
+    return (
+        has_best_class(sample.prediction, sample.classes.may_overlap) and case.settings.best_class
+    )
 
 
 def unit(case: Case) -> str:
@@ -88,28 +108,71 @@ def above(probability: Array, threshold: float) -> Bitmap:
     return Bitmap.where(probability, lambda values: values > limit)
 
 
+def _plane_of(case: Case, class_id: int) -> int | None:
+    prediction = case.sample.prediction
+    if prediction is None or prediction.probability is None:
+        return None
+    ids = prediction.ids or (focus(case),)
+    return ids.index(class_id) if class_id in ids else None
+
+
 def focus_probability(case: Case) -> Array | None:
     """The stored probabilities of the focus class, where the prediction has them."""
     prediction = case.sample.prediction
     if prediction is None or prediction.probability is None:
         return None
-    ids = prediction.ids or (focus(case),)
-    if focus(case) in ids:
-        return prediction.probability[ids.index(focus(case))]
-    # Among many classes, one that has no plane, as when nothing of it was detected, has no chance.
-    return None if prediction.labels is None else np.zeros(case.sample.shape, np.uint8)
+    if (plane := _plane_of(case, focus(case))) is not None:
+        return prediction.probability[plane]
+    if prediction.labels is None or (prediction.has_implied_background and focus(case) == 0):
+        return None
+    # Among many classes, one that has no plane has no chance.
+    return np.zeros(case.sample.shape, np.uint8)
+
+
+def focus_logits(case: Case) -> Array | None:
+    """The focus class's log-odds, where the prediction has logits."""
+    prediction = side(case, PREDICTION)
+    if (plane := _plane_of(case, focus(case))) is None:
+        return None
+    if isinstance(prediction.probability, Softmax):
+        return prediction.probability.log_odds(plane)
+    return None if prediction.logits is None else prediction.logits[plane]
+
+
+def log_odds(probability: float) -> float:
+    if probability in (0, 1):
+        return math.inf if probability else -math.inf
+    return math.log(probability / (1 - probability))
+
+
+def _plane_above(prediction: Side, plane: int, threshold: float) -> Bitmap:
+    """Logits are cut as logits, because a sigmoid rounds them."""
+    if prediction.logits is not None:
+        limit = log_odds(threshold)
+        return Bitmap.where(prediction.logits[plane], lambda values: values > limit)
+    assert prediction.probability is not None
+    return above(prediction.probability[plane], threshold)
+
+
+@step
+def labelled_void(case: Case) -> Bitmap | None:
+    """What the truth itself labels as void."""
+    truth = case.sample.truth
+    void = case.sample.classes.void
+    if truth.labels is None or not void:
+        return truth.void
+    pixels = Bitmap.where(truth.labels, lambda ids: np.any([ids == i for i in void], axis=0))
+    return pixels if truth.void is None else pixels | truth.void
 
 
 @step
 def scored(case: Case) -> Bitmap | None:
-    """The pixels that are not void; None where nothing is void."""
+    """The pixels that count in a score; None where all do."""
     valid = case.sample.valid
-    labels = case.sample.truth.labels
-    void = case.sample.classes.void
-    if labels is None or not void:
+    void = labelled_void(case)
+    if void is None or not void.count:
         return valid
-    kept = Bitmap.where(labels, lambda ids: np.all([ids != value for value in void], axis=0))
-    return kept if valid is None else valid & kept
+    return ~void if valid is None else valid - void
 
 
 def scored_count(case: Case) -> int:
@@ -127,15 +190,24 @@ def is_post_processed(case: Case) -> bool:
     return bool(settings.low_threshold is not None or settings.smallest_piece or settings.join_gaps)
 
 
-def _post_processed(case: Case, pixels: Bitmap, probability: Array | None) -> Bitmap:
+def _post_processed(case: Case, pixels: Bitmap, plane: int | None) -> Bitmap:
+    """`plane` is that of the pixels' probabilities, if they have any."""
+    if not is_post_processed(case):
+        return pixels
+    prediction = side(case, PREDICTION)
+    pixels = without_void(case, pixels)
     low = case.settings.low_threshold
-    if low is not None and probability is not None and low < case.settings.threshold:
-        pixels = pieces_holding(above(probability, low), pixels)
+    if low is not None and plane is not None and low < case.settings.threshold:
+        faint = without_void(case, _plane_above(prediction, plane, low))
+        pixels = pieces_holding(faint | pixels, pixels)
     if least_area := case.settings.smallest_piece:
         pixels = without_small_pieces(pixels, least_area)
     if longest_gap := case.settings.join_gaps:
-        if probability is None:
-            probability = np.zeros(pixels.shape, np.uint8)
+        probability = np.zeros(pixels.shape, np.uint8)
+        if plane is not None and prediction.probability is not None:
+            probability = prediction.probability[plane]
+        if (area := scored(case)) is not None:
+            probability = probability * area.array()
         pixels = joined(pixels, probability, float(full_scale(probability)), longest_gap)
     return pixels
 
@@ -145,8 +217,7 @@ def foreground(case: Case, role: Role) -> Bitmap:
     """The pixels that a side with only two classes puts in front."""
     given = side(case, role)
     if given.probability is not None:
-        pixels = above(given.probability[0], case.settings.threshold)
-        return _post_processed(case, pixels, given.probability[0])
+        return _post_processed(case, _plane_above(given, 0, case.settings.threshold), 0)
     if given.mask is not None:
         return given.mask if role is TRUTH else _post_processed(case, given.mask, None)
     assert given.lines is not None
@@ -157,19 +228,44 @@ def foreground(case: Case, role: Role) -> Bitmap:
 
 
 @step
+def _given_labels(case: Case, role: Role) -> Array:
+    """A side's class ids, before the focus class is cut at a threshold or post-processed."""
+    given = side(case, role)
+    if isinstance(given.probability, Confidences) and case.settings.threshold != USUAL_THRESHOLD:
+        threshold = case.settings.threshold
+        return paint((s for s in given.shapes or () if s.confidence > threshold), case.sample.shape)
+    assert given.labels is not None
+    return given.labels
+
+
+def _is_cut_at_threshold(case: Case) -> bool:
+    """Whether the focus class's probability decides its pixels among many classes."""
+    can_be = has_best_class(case.sample.prediction, case.sample.classes.may_overlap)
+    return can_be and not case.settings.best_class and focus_probability(case) is not None
+
+
+def class_mask(case: Case, role: Role, class_id: int) -> Bitmap:
+    """One class's pixels in a side that has many, with no post-processing."""
+    given = side(case, role)
+    if given.masks is not None and class_id in given.masks:
+        return given.masks[class_id]
+    plane = _plane_of(case, class_id) if role is PREDICTION else None
+    if plane is not None and (case.sample.classes.may_overlap or _is_cut_at_threshold(case)):
+        return _plane_above(given, plane, case.settings.threshold)
+    return Bitmap.where(_given_labels(case, role), lambda ids: ids == class_id)
+
+
+@step
 def _unedited(case: Case, role: Role) -> Bitmap:
     given = side(case, role)
     wanted = focus(case)
-    if given.labels is None:
-        if given.ids in (None, (wanted,)):
-            return foreground(case, role)
-        if wanted == case.sample.classes.background:
-            return ~foreground(case, role)
-    elif given.probability is None:
-        pixels = Bitmap.where(given.labels, lambda ids: ids == wanted)
-        return pixels if role is TRUTH else _post_processed(case, pixels, None)
-    elif (probability := focus_probability(case)) is not None:
-        return _post_processed(case, above(probability, case.settings.threshold), probability)
+    if given.labels is not None:
+        pixels = class_mask(case, role, wanted)
+        return pixels if role is TRUTH else _post_processed(case, pixels, _plane_of(case, wanted))
+    if given.ids in (None, (wanted,)):
+        return foreground(case, role)
+    if wanted == case.sample.classes.background:
+        return ~foreground(case, role)
     return Bitmap.empty(case.sample.shape)
 
 
@@ -182,7 +278,8 @@ def mask(case: Case, role: Role) -> Bitmap:
         return without_void(case, pixels)
     wanted = focus(case)
     pixels = patched(pixels, tuple(patch for patch in patches if patch.class_id == wanted))
-    if others := [patch for patch in patches if patch.class_id != wanted]:
+    others = [patch for patch in patches if patch.class_id != wanted]
+    if others and not case.sample.classes.may_overlap:
         # Painting another class takes pixels from this one, and erasing it may give some.
         now = Bitmap.where(labels(case, role), lambda ids: ids == wanted)
         before = Bitmap.where(_unedited_labels(case, role), lambda ids: ids == wanted)
@@ -196,14 +293,50 @@ def covered_by(case: Case, role: Role) -> Bitmap:
     return mask(case, role).dilated(case.settings.tolerance)
 
 
+def _best_other_class(case: Case, pixels: Array) -> Array | int:
+    """What these pixels of the prediction become when the focus class is taken from them."""
+    given = side(case, PREDICTION)
+    classes = case.sample.classes
+    wanted = focus(case)
+    has_background = wanted != 0 and 0 in classes.ids and classes.is_zero_background
+    nothing = 0 if has_background else NO_CLASS
+    scores = given.probability
+    if given.shapes is not None:
+        limit = -1 if scores is None else case.settings.threshold
+        others = (s for s in given.shapes if s.class_id != wanted and s.confidence > limit)
+        found = paint(others, case.sample.shape)[pixels].astype(np.int32)
+        return np.where(found == 0, nothing, found)
+    if scores is None or isinstance(scores, Confidences):
+        return nothing
+    planes = scores.logits if isinstance(scores, Softmax) else scores
+    by_id = {i: plane for i, plane in zip(given.ids or (), planes, strict=True) if i != wanted}
+    found, highest = best_class([plane[pixels] for plane in by_id.values()], list(by_id))
+    if given.has_implied_background:
+        is_likely = highest > stored_threshold(highest, USUAL_THRESHOLD)
+        return np.where(is_likely, found.astype(np.int32), nothing)
+    return found
+
+
 @step
 def _unedited_labels(case: Case, role: Role) -> Array:
+    """The one map of classes that all of a side's scores are of."""
     given = side(case, role)
-    if given.labels is not None:
-        return given.labels
-    front = given.ids[0] if given.ids else focus(case)
-    ids = np.where(foreground(case, role).array(), front, case.sample.classes.background)
-    return ids.astype(np.min_scalar_type(front))
+    if given.labels is None:
+        front = given.ids[0] if given.ids else focus(case)
+        ids = np.where(foreground(case, role).array(), front, case.sample.classes.background)
+        return ids.astype(np.min_scalar_type(front))
+    ids = _given_labels(case, role)
+    if role is TRUTH or not (is_post_processed(case) or _is_cut_at_threshold(case)):
+        return ids
+    wanted = focus(case)
+    pixels = _unedited(case, role).array()
+    taken = (ids == wanted) & ~pixels
+    others = np.asarray(_best_other_class(case, taken))
+    extremes = wanted, others.min(initial=0), others.max(initial=0)
+    ids = ids.astype(np.result_type(ids, *map(np.min_scalar_type, extremes)))
+    ids[taken] = others
+    ids[pixels] = wanted
+    return ids
 
 
 @step
@@ -218,14 +351,14 @@ def labels(case: Case, role: Role) -> Array:
     ids = ids.astype(np.promote_types(ids.dtype, np.min_scalar_type(highest)))
     for patch in patches:
         part = ids[patch.box]
-        own = patch.class_id
+        class_id = patch.class_id
         if patch.adds:
             protected = list(classes.void) if role is TRUTH else []
-            part[patch.region & ~np.isin(part, protected)] = own
+            part[patch.region & ~np.isin(part, protected)] = class_id
             continue
         # An erased pixel of the prediction is taken to become what it really is.
         real = labels(case, TRUTH)[patch.box] if role is PREDICTION else part
-        fallback = next((i for i in classes.ids if i != own), 0)
-        instead = np.where(np.isin(real, [own, *classes.void]), fallback, real)
-        np.copyto(part, instead, "unsafe", where=patch.region & (part == own))
+        fallback = next((i for i in classes.ids if i != class_id), 0)
+        instead = np.where(np.isin(real, [class_id, *classes.void]), fallback, real)
+        np.copyto(part, instead, "unsafe", where=patch.region & (part == class_id))
     return ids
