@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Unpack
 
 from inspector.api.keywords import Names, ScoreKeywords, Source
@@ -31,7 +32,7 @@ from inspector.files.sources import ModelRole, to_source
 from inspector.files.stream import Stream, with_ids
 from inspector.geometry.raster.counting import count_values
 from inspector.scores.measuring import Scores
-from inspector.scores.pixels import Confusion, confusion
+from inspector.scores.pixels import Confusion, confusion, confusion_later
 from inspector.scores.registry import METRICS, select
 from inspector.scores.steps.models import model_case
 from inspector.scores.steps.subject import LINES, REGIONS, is_of_lines
@@ -41,11 +42,15 @@ _PREDICTION = ModelRole(MODEL)
 
 @dataclass(frozen=True, eq=False)
 class _Row:
-    matrix: Confusion
+    count: Callable[[], Confusion]
     # All but those of the matrix, which are worked out only when they are asked for.
     scores: SampleResult
     # The truth's classes, where the matrix has only the focus class and the rest.
     truth_ids: frozenset[int] = frozenset()
+
+    @cached_property
+    def matrix(self) -> Confusion:
+        return self.count()
 
 
 @dataclass(eq=False)
@@ -155,7 +160,7 @@ class Scorer:
         if self._subject is None and not self._batches:
             with suppress(InputError):
                 self._subject = {True: LINES, False: REGIONS, None: None}[is_of_lines(case)]
-        row = _Row(confusion(case), score_sample(self._two_class_names, case))
+        row = _Row(confusion_later(case), score_sample(self._two_class_names, case))
         if (
             sample.truth.labels is None
             or not stream.encodings[kind].by_role[_PREDICTION].is_of_focus_class

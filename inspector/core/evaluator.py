@@ -40,15 +40,16 @@ class Cache:
             yield from self._parent.candidates(key)
 
 
-class _Reader:
-    def __init__(self, case: Case, group: str) -> None:
-        self._case = case
-        self._group = group
+class _Reader(tuple["Case", str]):
+    """(case, group). It stands in for the case's sample or settings, and notes what is read."""
 
-    def __getattr__(self, name: str) -> Any:
-        value = getattr(getattr(self._case, self._group), name)
-        self._case._reads[self._group, name] = value
-        self._case._used.add(name)
+    __slots__ = ()
+
+    def __getattribute__(self, name: str) -> Any:
+        case, group = self
+        value = getattr(getattr(case, group), name)
+        case._reads[group, name] = value
+        case._used.add(name)
         return value
 
 
@@ -79,16 +80,16 @@ class Case:
 
     @property
     def sample(self) -> Sample:
-        return cast(Sample, _Reader(self, "_sample"))
+        return cast(Sample, _Reader((self, "_sample")))
 
     @property
     def settings(self) -> Settings:
-        return cast(Settings, _Reader(self, "_settings"))
+        return cast(Settings, _Reader((self, "_settings")))
 
     @property
     def is_live(self) -> bool:
         # Noted only when true, so that an exact result serves a live case too.
-        return self._mode.live and _Reader(self, "_mode").live
+        return self._mode.live and _Reader((self, "_mode")).live
 
     def estimating(self) -> Case:
         """This case, live."""

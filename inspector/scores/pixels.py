@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -19,7 +19,7 @@ from inspector.core.metric import Metric, Score, added, ratio
 from inspector.core.sample import NO_CLASS, REST, Colour
 from inspector.geometry import Array
 from inspector.geometry.raster.bitmap import Bitmap
-from inspector.geometry.raster.counting import count_pairs
+from inspector.geometry.raster.counting import as_counter, count_pairs, table_of_pairs
 from inspector.scores.class_totals import ClassTotals
 from inspector.scores.steps import masks
 from inspector.scores.steps.masks import (
@@ -262,33 +262,52 @@ def confusion(case: Case) -> Confusion:
     over the classes that occur on either side, or over `mean_over`; accuracy is the diagonal over
     the total. Both are NaN where every pixel is void.
     """
+    void, mean_over = _class_rules(case)
+    if case.sample.classes.may_overlap:
+        has_many = all(side(case, role).labels is not None for role in Role)
+        ids = [i for i in case.sample.classes.ids if i != 0] if has_many else [focus(case)]
+        return OverlappingClasses({}, void, mean_over, {i: _class_counts(case, i) for i in ids})
+    if (other := _other_class(case)) is None:
+        return _without_void(count_pairs(*_scored_labels(case)), void, mean_over)
+    c = counts(case)
+    front = focus(case)
+    cells = {(other, other): c.tn, (other, front): c.fp, (front, other): c.fn, (front, front): c.tp}
+    return _without_void(cells, void, mean_over)
+
+
+def confusion_later(case: Case) -> Callable[[], Confusion]:
+    """Counts the pixels now, and leaves the rest until the matrix is wanted. It can be pickled."""
+    if case.sample.classes.may_overlap or _other_class(case) is not None:
+        return partial(replace, confusion(case))
+    return partial(_of_table, table_of_pairs(*_scored_labels(case)), *_class_rules(case))
+
+
+def _class_rules(case: Case) -> tuple[frozenset[int], frozenset[int] | None]:
+    """The ids that are void, and those that mIoU averages."""
     classes = case.sample.classes
     wanted = case.settings.mean_over
-    mean_over = frozenset(map(classes.find, wanted)) if wanted else None
-    void = classes.void | {NO_CLASS}
-    if classes.may_overlap:
-        has_many = all(side(case, role).labels is not None for role in Role)
-        ids = [i for i in classes.ids if i != 0] if has_many else [focus(case)]
-        return OverlappingClasses({}, void, mean_over, {i: _class_counts(case, i) for i in ids})
-    if (other := _other_class(case)) is not None:
-        c = counts(case)
-        front = focus(case)
-        cells = {
-            (other, other): c.tn,
-            (other, front): c.fp,
-            (front, other): c.fn,
-            (front, front): c.tp,
-        }
-    else:
-        pair = [labels(case, role) for role in Role]
-        # Void ids need no mask, because their rows are dropped below.
-        needs_mask = case.sample.valid is not None or side(case, TRUTH).void is not None
-        if needs_mask and (area := masks.scored(case)) is not None:
-            kept = area.array()
-            pair = [ids[kept][:, None] for ids in pair]
-        cells = count_pairs(*pair)
-    cells = {cell: n for cell, n in cells.items() if n and cell[0] not in classes.void}
-    return Confusion(cells, void, mean_over)
+    return classes.void | {NO_CLASS}, frozenset(map(classes.find, wanted)) if wanted else None
+
+
+def _scored_labels(case: Case) -> list[Array]:
+    """Void ids stay, because their rows are dropped from the matrix."""
+    pair = [labels(case, role) for role in Role]
+    needs_mask = case.sample.valid is not None or side(case, TRUTH).void is not None
+    if not needs_mask or (area := masks.scored(case)) is None:
+        return pair
+    kept = area.array()
+    return [ids[kept][:, None] for ids in pair]
+
+
+def _of_table(table: Array, void: frozenset[int], mean_over: frozenset[int] | None) -> Confusion:
+    return _without_void(as_counter(table), void, mean_over)
+
+
+def _without_void(
+    cells: dict[tuple[int, int], int], void: frozenset[int], mean_over: frozenset[int] | None
+) -> Confusion:
+    scored = {cell: count for cell, count in cells.items() if count and cell[0] not in void}
+    return Confusion(scored, void, mean_over)
 
 
 def _class_pixels(case: Case, role: Role, class_id: int) -> Bitmap:

@@ -186,10 +186,10 @@ def _looked_up(content: Normalised, table: dict[int, int]) -> Array:
     new = np.array([table[value] for value in old.tolist()], np.int32)
     if new.min() >= 0 and new.max() < 256:
         new = new.astype(np.uint8)
-    if content.values.dtype == np.uint8:
+    if old[0] >= 0 and old[-1] < 256:
         by_value = np.zeros(256, new.dtype)
         by_value[old] = new
-        return by_value[content.values]
+        return by_value.take(content.values)
     return new[np.searchsorted(old.astype(content.values.dtype), content.values)]
 
 

@@ -37,10 +37,26 @@ def count_values(values: Array) -> Counter[int]:
 
 def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
     """How often each pair of values occurs at the same pixel of two label images."""
-    # Files are narrowed as they are read, so that they never need Numba. Tensors stay wide.
-    is_wide = max(first.itemsize, second.itemsize) == 8
-    if is_wide and (small := _count_small_pairs(first, second)) is not None:
-        return small
+    if max(first.itemsize, second.itemsize) == 8:
+        # Files are narrowed as they are read, so that they never need Numba. Tensors stay wide.
+        return as_counter(table_of_pairs(first, second))
+    return _count_runs_of_pairs(first, second)
+
+
+def table_of_pairs(first: Array, second: Array) -> Array:
+    """The same as rows of (first value, second value, count). The fastest way, once Numba is up."""
+    table = _count_byte_pairs(first.reshape(-1), second.reshape(-1))
+    if len(table):
+        return table
+    counts = _count_runs_of_pairs(first, second) if first.size else {}
+    return np.array([(*pair, count) for pair, count in counts.items()], np.int64).reshape(-1, 3)
+
+
+def as_counter(table: Array) -> Counter[tuple[int, int]]:
+    return Counter({(a, b): count for a, b, count in table.tolist()})
+
+
+def _count_runs_of_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
     counts: Counter[tuple[int, int]] = Counter()
     for rows in strips(first.shape):
         a, b = first[rows].ravel(), second[rows].ravel()
@@ -62,55 +78,44 @@ def count_pairs(first: Array, second: Array) -> Counter[tuple[int, int]]:
     return counts
 
 
-def _count_small_pairs(first: Array, second: Array) -> Counter[tuple[int, int]] | None:
-    """None unless all values fit the table."""
-    cells = _count_runs(first.reshape(-1), second.reshape(-1))
-    if first.size and not len(cells):
-        return None
-    return Counter({(a, b): count for a, b, count in cells.tolist()})
-
-
 @kernel
-def _count_runs(first: Array, second: Array) -> Array:
-    """A row for each pair, with its count. No rows if a value is outside −128 to 383."""
-    # By value, its place in the order of appearance, from 1.
-    places = np.zeros(512, np.int64)
-    values = np.empty(512, np.int64)
-    known = 0
-    counts = np.zeros((32, 32), np.int64)
-    start = 0
-    while start < len(first):
-        a = np.int64(first[start])
-        b = np.int64(second[start])
-        if not (-128 <= a < 384 and -128 <= b < 384):
-            return np.empty((0, 3), np.int64)
-        if places[a + 128] == 0 or places[b + 128] == 0:
-            for value in (a, b):
-                if places[value + 128] == 0:
-                    values[known] = value
-                    known += 1
-                    places[value + 128] = known
-            if known > len(counts):
-                larger = np.zeros((2 * len(counts), 2 * len(counts)), np.int64)
-                for row in range(len(counts)):
-                    for column in range(len(counts)):
-                        larger[row, column] = counts[row, column]
-                counts = larger
-        stop = start + 1
-        while stop < len(first) and (first[np.uint64(stop)] == a) & (second[np.uint64(stop)] == b):
-            stop += 1
-        counts[places[a + 128] - 1, places[b + 128] - 1] += stop - start
-        start = stop
-    cells = np.empty((known * known, 3), np.int64)
+def _count_byte_pairs(first: Array, second: Array) -> Array:
+    """Rows of (first, second, count). There are none if a side's values span more than a byte."""
+    counts = np.zeros(65536, np.int32)
+    # The two low bytes of each pair. Four of them are compared at once.
+    keys = np.empty(4096, np.uint16)
+    fours = keys.view(np.uint64)
+    low_a = low_b = 2**62
+    high_a = high_b = -(2**62)
+    for start in range(0, len(first), len(keys)):
+        a = first[start : start + len(keys)]
+        b = second[start : start + len(keys)]
+        for i in range(len(a)):
+            x = np.int64(a[i])
+            y = np.int64(b[i])
+            low_a, high_a = min(low_a, x), max(high_a, x)
+            low_b, high_b = min(low_b, y), max(high_b, y)
+            keys[i] = (x & 255) << 8 | y & 255
+        run = 0
+        for i in range(len(a) // 4):
+            run += 1
+            if i + 1 == len(a) // 4 or fours[i] != fours[i + 1]:
+                for j in range(4 * i, 4 * i + 4):
+                    counts[keys[j]] += run
+                run = 0
+        for i in range(len(a) - len(a) % 4, len(a)):
+            counts[keys[i]] += 1
+    if not (0 <= high_a - low_a < 256 and 0 <= high_b - low_b < 256):
+        return np.empty((0, 3), np.int64)
+    table = np.empty(((high_a - low_a + 1) * (high_b - low_b + 1), 3), np.int64)
     found = 0
-    for row in range(known):
-        for column in range(known):
-            if counts[row, column]:
-                cells[found, 0] = values[row]
-                cells[found, 1] = values[column]
-                cells[found, 2] = counts[row, column]
+    for x in range(low_a, high_a + 1):
+        for y in range(low_b, high_b + 1):
+            count = counts[(x & 255) << 8 | y & 255]
+            if count:
+                table[found, 0], table[found, 1], table[found, 2] = x, y, count
                 found += 1
-    return cells[:found]
+    return table[:found].copy()
 
 
 def weigh(mask: Bitmap, weights: Array) -> int:

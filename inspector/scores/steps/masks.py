@@ -228,12 +228,17 @@ def foreground(case: Case, role: Role) -> Bitmap:
 
 
 @step
+def _confident_shapes(case: Case) -> Array:
+    threshold = case.settings.threshold
+    shapes = side(case, PREDICTION).shapes or ()
+    return paint((shape for shape in shapes if shape.confidence > threshold), case.sample.shape)
+
+
 def _given_labels(case: Case, role: Role) -> Array:
     """A side's class ids, before the focus class is cut at a threshold or post-processed."""
     given = side(case, role)
     if isinstance(given.probability, Confidences) and case.settings.threshold != USUAL_THRESHOLD:
-        threshold = case.settings.threshold
-        return paint((s for s in given.shapes or () if s.confidence > threshold), case.sample.shape)
+        return _confident_shapes(case)
     assert given.labels is not None
     return given.labels
 
