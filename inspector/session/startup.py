@@ -12,8 +12,8 @@ from inspector.core.view import View
 from inspector.export.view_options import ViewOptions
 from inspector.files.dataset import DataSet
 from inspector.files.demo import DEMO_OPTIONS
-from inspector.files.discovery.roles import find_roles, roles_in_words
 from inspector.files.inputs import MODEL_OPTIONS, Inputs, split_options
+from inspector.files.roles import find_roles, roles_in_words
 from inspector.files.sources import is_path, listed_once, to_source
 from inspector.reviewing.file import existing_review
 from inspector.reviewing.finding import check_labels_are_there

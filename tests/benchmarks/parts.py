@@ -12,8 +12,8 @@ import inspector
 from inspector.core.evaluator import Case
 from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
-from inspector.files.discovery.roles import find_roles
 from inspector.files.inputs import Inputs
+from inspector.files.roles import find_roles
 from inspector.scores.measuring import measure
 from tests.benchmarks.cliffs import cliffs
 from tests.benchmarks.timing import FOLDERS, TILES, in_window, launched, median_time, python

@@ -21,8 +21,8 @@ from inspector.core.settings import Settings
 from inspector.diagnosis.label_checks import check_labels
 from inspector.evaluation import batch
 from inspector.files.dataset import DataSet
-from inspector.files.discovery.roles import find_roles
 from inspector.files.inputs import Inputs
+from inspector.files.roles import find_roles
 from inspector.files.sources import model_of
 from inspector.geometry.network.tracing import Skeleton, trace
 from inspector.geometry.raster.bitmap import Bitmap

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from inspector.cli import main
-from inspector.files.discovery.roles import find_roles
+from inspector.files.roles import find_roles
 from tests.files.helpers import (
     GUESS,
     GUESSED,
