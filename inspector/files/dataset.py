@@ -107,6 +107,9 @@ class DataSet:
     def _checker(self, checkpoint: Checkpoint) -> Checker:
         return Checker(self.reader, self.entries, self.listed, self._focus_class, checkpoint)
 
+    def agreement(self) -> float | None:
+        return self._checker(keep_going).agreement()
+
     def with_best_answer_first(
         self, error: InputError, checkpoint: Checkpoint = keep_going
     ) -> InputError:

@@ -1,209 +1,273 @@
-"""Finding the roles in a folder, or among dropped files, by their usual names."""
+"""Finding the roles in a folder. Names suggest the candidates; pairing and agreement decide."""
 
-import glob
+from __future__ import annotations
+
 import os
-import string
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.options import to_list
 from inspector.core.words import first_few
+from inspector.files.dataset import DataSet
+from inspector.files.discovery.candidates import (
+    Candidates,
+    Order,
+    Place,
+    named_files,
+    named_folders,
+    subfolders,
+)
 from inspector.files.discovery.listing import files_in, list_samples
-from inspector.files.discovery.names import ROLE_WORDS, match_names, rank, shared_ends, words_of
+from inspector.files.discovery.names import match_names
 from inspector.files.formats.class_lists import read_classes
+from inspector.files.formats.rasters import read_raster
+from inspector.files.formats.registry import is_labelme, is_map
 from inspector.files.formats.text import read_text
-from inspector.files.inputs import Inputs
+from inspector.files.inputs import MODEL_OPTIONS, Inputs
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import to_source
 
-_DEPTH = 4
 _SPLIT = "ImageSets/Segmentation/val.txt"
 _CLASS_LISTS = ("classes.csv", "classes.txt", "class_names.txt", "labelmap.txt", "class_dict.csv")
-# nnU-Net's, which is of use only where its labels are plain ids.
-_DATA_SET_FILE = "dataset.json"
-
-# The surer a folder's name and the less deep it lies, the smaller.
-Order = tuple[bool, int, int]
-
-
-def role_of(path: Path) -> str | None:
-    """The role that a word of the path's name, or else its folder's name, suggests."""
-    return _role_of_name(path.stem) or _role_of_name(path.parent.name)
+# nnU-Net's and YOLO's, which are of use only where they list plain classes.
+_DATA_SET_FILES = ("dataset.json", "data.yaml", "dataset.yaml")
+# So many pairs of candidates are read, of those that pair best.
+_MOST_TRIED = 16
+_FAIR_KAPPA = 0.1
+# An area to score covers at least this share of its image, and is nearly all black and white.
+_LEAST_AREA = 0.3
+_LEAST_CLEAN = 0.9
 
 
-def _role_of_name(name: str) -> str | None:
-    for words in ([name], words_of(name)):
-        for role in ROLE_WORDS:
-            if any(rank(role, word) is not None for word in words):
-                return role
-    return None
+class _Pair(NamedTuple):
+    truth: Place
+    prediction: Place
+    samples: int
+    orders: tuple[Order, Order]
 
 
-def find_roles(folder: Path, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The options that open a folder, less those `given` and those whose names are not usual."""
+class _Search:
+    def __init__(self, folder: Path, given: Mapping[str, Any]) -> None:
+        self.folder = folder
+        self.given = given
+        self.folders = subfolders(folder)
+        self.samples = cache(_samples)
+        self.shared = cache(self._shared)
+        self.kappa = cache(_kappa)
+
+    def _shared(self, truth: Place, other: Place) -> int:
+        """How many samples two places have in common, within the truth's split if it has one."""
+        names = list(self.samples(truth))
+        if isinstance(truth, Path) and (split := truth.parent / _SPLIT).is_file():
+            listed = set(read_text(split).split())
+            names = [name for name in names if name in listed] or names
+        others = list(self.samples(other) or _samples(other, self.samples(truth)))
+        if len(names) == len(others) == 1 and all(map(_is_file, (truth, other))):
+            return 1
+        return len(match_names(names, others)) if names and others else 0
+
+    def candidates(self) -> Candidates:
+        """Files are looked into only where the folders' names are not enough."""
+        found = self._with_given(named_folders(self.folder, self.folders))
+        if not any(pair.samples for pair in self.pairs(found["truth"], found["prediction"])):
+            has_truth = bool(found["truth"])
+            taken = {place for places in found.values() for place in places}
+            for role, places in named_files([self.folder, *self.folders]).items():
+                for place, order in places.items():
+                    is_set = _is_file(place) and len(self.samples(place)) != 1
+                    if is_set or not (has_truth or _home(place) in taken):
+                        found[role].setdefault(place, order)
+        return self._with_given(found)
+
+    def _with_given(self, found: Candidates) -> Candidates:
+        if "models" in self.given:
+            found["prediction"] = {}
+        for role in ("truth", "prediction"):
+            if isinstance(source := to_source(self.given.get(role, "")), Path):
+                found[role] = {source: Order()}
+        return found
+
+    def pairs(self, truths: dict[Place, Order], predictions: dict[Place, Order]) -> list[_Pair]:
+        """Those that pair most come first, and then the surest names."""
+        found = [
+            _Pair(t, p, self.shared(t, p), (truths[t], predictions[p]))
+            for t, p in product(truths, predictions)
+            if p != t and not (isinstance(t, Path) and p in t.parents)
+        ]
+        return sorted(found, key=lambda pair: (-pair.samples, pair.orders))
+
+    def _fit(self, pair: _Pair) -> int:
+        """0 if the two agree, 1 if they are at least read as masks, and else 2."""
+        kappa = self.kappa(pair.truth, pair.prediction)
+        return 2 if kappa is None else int(kappa < _FAIR_KAPPA)
+
+    def best_pair(self, candidates: Candidates) -> dict[str, Place]:
+        pairs = self.pairs(candidates["truth"], candidates["prediction"])
+        if not pairs:
+            role = "truth" if candidates["truth"] else "prediction"
+            best = min(candidates[role].values(), default=None)
+            places = [place for place, order in candidates[role].items() if order == best]
+            return {role: self._only(role, places)} if places else {}
+        pairs = [pair for pair in pairs if pair.samples][:_MOST_TRIED] or pairs[:1]
+        if len(pairs) > 1:
+            keys = {
+                pair: (pair.orders[0].is_doubtful, self._fit(pair), -pair.samples, pair.orders)
+                for pair in pairs
+            }
+            pairs = self.by_agreement(pair for pair in pairs if keys[pair] == min(keys.values()))
+        return {
+            "truth": self._only("truth", [pair.truth for pair in pairs]),
+            "prediction": self._only("prediction", [pair.prediction for pair in pairs]),
+        }
+
+    def by_agreement(self, pairs: Iterable[_Pair]) -> list[_Pair]:
+        return sorted(pairs, key=lambda p: -(self.kappa(p.truth, p.prediction) or 0))
+
+    def _only(self, role: str, places: list[Place]) -> Place:
+        places = list(dict.fromkeys(places))
+        if len(places) > 1:
+            names = [_in_words(place, self.folder) for place in places]
+            raise self.ask(f"both {names[0]} and {names[1]} could be the {role}", role, places)
+        return places[0]
+
+    def ask(self, cause: str, role: str, places: list[Place]) -> AmbiguousInput:
+        choices: dict[str, dict[str, Any]] = {}
+        for place in places:
+            source = str(place) if isinstance(place, Path) else list(map(str, place))
+            choices[f"The {role} is {_in_words(place, self.folder)}"] = {role: source}
+        return AmbiguousInput(f"In {self.folder}, {cause}; choose with `{role}`.", choices)
+
+    def ask_among_the_rest(self, role: str, found: dict[str, Place]) -> None:
+        """Where nothing with a usual name pairs with the other side, but other folders do."""
+        if {"truth", "prediction"} <= found.keys() and self.shared(
+            found["truth"], found["prediction"]
+        ):
+            return
+        rest: dict[Place, Order] = {
+            folder: Order()
+            for folder in self.folders
+            if folder not in found.values() and files_in(folder)
+        }
+        other = "prediction" if role == "truth" else "truth"
+        sides = {role: rest, other: {found[other]: Order()} if other in found else {}}
+        pairs = [pair for pair in self.pairs(sides["truth"], sides["prediction"]) if pair.samples]
+        pairs = self.by_agreement(p for p in pairs[:_MOST_TRIED] if self._fit(p) < 2)
+        if pairs:
+            places = [getattr(pair, role) for pair in pairs]
+            raise self.ask(f"nothing that pairs is named like a {role}", role, places)
+
+    def beside(self, truth: Place | None, places: dict[Place, Order]) -> Place | None:
+        """The place that pairs most with the truth; then the surest name; then its neighbour."""
+        if truth is None:
+            return min(places, key=lambda place: places[place], default=None)
+        keys = {
+            place: (-self.shared(truth, place), order, _home(place).parent != _home(truth).parent)
+            for place, order in places.items()
+        }
+        return min(places, key=lambda place: keys[place], default=None)
+
+    def is_an_area(self, place: Place, truth: Place | None) -> bool:
+        """Rather than the photos or the labels of the validation split."""
+        if truth is None or not (_is_file(place) or self.shared(truth, place)):
+            return False
+        if isinstance(place, Path) and _home(truth).is_relative_to(place):
+            return False
+        source = next(iter(self.samples(place).values()), None)
+        if is_map(source):
+            return not is_labelme(source)
+        with suppress(InputError):
+            values = read_raster(source, "valid").planes[0].astype(np.float32)
+            inside = np.mean(values > 0.8 * values.max())
+            outside = np.mean(values <= 0.2 * values.max())
+            return bool(inside >= _LEAST_AREA and inside + outside >= _LEAST_CLEAN)
+        return False
+
+
+def find_roles(
+    folder: Path, given: Mapping[str, Any] | None = None, needs_prediction: bool = False
+) -> dict[str, Any]:
+    """The options that open a folder, less those that are `given`."""
     if not folder.is_dir():
         raise InputError(f"{folder} {'is not a folder' if folder.exists() else 'does not exist'}.")
     given = given or {}
-    folders = _subfolders(folder)
-    found = _in_subfolders(folders, given)
-    if "truth" not in found and "truth" not in given:
-        places = (place for place in [folder, *folders] if place not in found.values())
-        found = next((p for p in map(_in_names, places) if "truth" in p), {}) | found
-        if "truth" not in found and (folder / "pairs.csv").is_file():
-            found = {"pairs": folder / "pairs.csv"}
-    homes = [found["truth"].parent, folder] if isinstance(found.get("truth"), Path) else [folder]
-    if split := _first_file(homes, [_SPLIT]):
-        found["ids"] = split
-    if listing := _first_file(homes, _CLASS_LISTS):
-        found["classes"] = listing
-    elif listing := _first_file(homes, [_DATA_SET_FILE]):
-        with suppress(InputError):
-            read_classes(listing)
-            found["classes"] = listing
-    has_models = "models" in given
-    return {
-        k: v for k, v in found.items() if k not in given and not (has_models and k == "prediction")
+    search = _Search(folder, given)
+    candidates = search.candidates()
+    found: dict[str, Any] = search.best_pair(candidates)
+    if "truth" not in found and "truth" not in given and (folder / "pairs.csv").is_file():
+        return {"pairs": folder / "pairs.csv"} | _lists(folder, None, given)
+    areas = candidates["valid"].items()
+    candidates["valid"] = {
+        p: order for p, order in areas if search.is_an_area(p, found.get("truth"))
     }
+    for role in ("image", "truth_graph", "valid"):
+        if (place := search.beside(found.get("truth"), candidates[role])) is not None:
+            found[role] = place
+    if not {"truth", "pairs"} & {*found, *given}:
+        search.ask_among_the_rest("truth", found)
+    elif needs_prediction and not {"pairs", *MODEL_OPTIONS} & {*given}:
+        search.ask_among_the_rest("prediction", found)
+    return {r: p for r, p in found.items() if r not in given} | _lists(
+        folder, found.get("truth"), given
+    )
 
 
 def roles_in_words(found: Mapping[str, Any], folder: Path) -> dict[str, str]:
     """Each role's place within the folder."""
-    return {
-        role: first_few([Path(os.path.relpath(own, folder)).as_posix() for own in to_list(paths)])
-        for role, paths in found.items()
-    }
+    return {role: _in_words(place, folder) for role, place in found.items()}
 
 
-def _first_file(homes: list[Path], names: Any) -> Path | None:
-    return next((home / name for home in homes for name in names if (home / name).is_file()), None)
+def _in_words(place: Place, folder: Path) -> str:
+    return first_few([Path(os.path.relpath(path, folder)).as_posix() for path in to_list(place)])
 
 
-def _subfolders(folder: Path) -> list[Path]:
-    folders = []
-    for parent, children, _ in os.walk(folder):
-        is_deep = len(Path(parent).relative_to(folder).parts) >= _DEPTH
-        children[:] = (
-            [] if is_deep else sorted(c for c in children if not c.startswith((".", "__")))
-        )
-        folders += [Path(parent, child) for child in children]
-    return folders
+def _is_file(place: Place) -> bool:
+    return isinstance(place, Path) and place.is_file()
 
 
-def _in_subfolders(folders: list[Path], given: Mapping[str, Any]) -> dict[str, Any]:
-    candidates = {role: _candidates(role, folders) for role in ROLE_WORDS}
-    # The connectivity method's authors keep their predictions in mask, beside lab.
-    for truth in list(candidates["truth"]):
-        if (
-            truth.name == "lab"
-            and not candidates["prediction"]
-            and truth.with_name("mask").is_dir()
-        ):
-            candidates["prediction"][truth.with_name("mask")] = False, 0, 0
-    if "models" in given:
-        candidates["prediction"] = {}
-    for role in ("truth", "prediction"):
-        if isinstance(source := to_source(given.get(role, "")), Path):
-            candidates[role] = {source: (False, 0, 0)}
-    found = _best_pair(candidates["truth"], candidates["prediction"])
-    for role in ("image", "truth_graph", "valid"):
-        if options := candidates[role]:
-            found[role] = _beside(found.get("truth"), options)
-    return found
+def _home(place: Place) -> Path:
+    """The folder that holds a place's files."""
+    first = place if isinstance(place, Path) else place[0]
+    return first if first.is_dir() else first.parent
 
 
-def _beside(truth: Path | None, folders: dict[Path, Order]) -> Path:
-    """The folder that pairs most with the truth; then the surest name; then its neighbour."""
-    if len(folders) == 1 or truth is None:
-        return min(folders, key=lambda folder: folders[folder])
-    return min(folders, key=lambda f: (-_pairs(truth, f), folders[f], f.parent != truth.parent))
-
-
-def _candidates(role: str, folders: list[Path]) -> dict[Path, Order]:
-    """A whole name beats a word, as in test_labels. A folder of folders stands for each too."""
-    found: dict[Path, Order] = {}
-    for folder in folders:
-        place = rank(role, folder.name)
-        # "valid" is as often the validation split, so only the whole name counts.
-        is_by_word = role != "valid" and _role_of_name(folder.name) == role
-        if place is None and not is_by_word:
-            continue
-        inner = (
-            [] if files_in(folder) else [f for f in folders if folder in f.parents and files_in(f)]
-        )
-        if inner or files_in(folder):
-            found[folder] = place is None, place or 0, len(folder.parts)
-        for own in inner if role == "prediction" else ():
-            found.setdefault(own, (place is None, place or 0, len(own.parts)))
-    return found
-
-
-def _names(folder: Path) -> list[str]:
+def _samples(place: Place, truths: dict[str, Any] | None = None) -> dict[str, Any]:
     try:
-        return list(list_samples(folder, SideOptions("truth", Inputs())).samples)
+        return list_samples(place, SideOptions("truth", Inputs()), truths).samples
     except InputError:
-        return list({path.stem for path in files_in(folder)}) if folder.is_dir() else []
+        is_folder = isinstance(place, Path) and place.is_dir()
+        return {path.stem: path for path in files_in(_home(place))} if is_folder else {}
 
 
-def _pairs(truth: Path | None, other: Path) -> int:
-    """How many samples two folders have in common, within the truth's split if it has one."""
-    names = _names(truth) if truth else []
-    if truth and (split := truth.parent / _SPLIT).is_file():
-        listed = set(read_text(split).split())
-        names = [name for name in names if name in listed] or names
-    others = _names(other)
-    return len(match_names(names, others)) if names and others else 0
+def _kappa(truth: Place, prediction: Place) -> float | None:
+    """None where the two cannot be read as they are."""
+    try:
+        data = DataSet(Inputs(truth, prediction, resize=True, as_is=True))
+        if (kappa := data.agreement()) is None:
+            data.read_sample(data.entries[0])
+        return kappa or 0.0
+    except InputError:
+        return None
 
 
-def _best_pair(truths: dict[Path, Order], predictions: dict[Path, Order]) -> dict[str, Any]:
-    """Of several folders with a role's name, those that pair most; then the surest names."""
-    if not truths or not predictions:
-        role, folders = ("truth", truths) if truths else ("prediction", predictions)
-        best = [folder for folder in folders if folders[folder] == min(folders.values())]
-        return {role: _only(role, best)} if best else {}
-    pairs = [(t, p) for t, p in product(truths, predictions) if p not in (t, *t.parents)] or [
-        (min(truths), min(predictions))
-    ]
-    keys = {
-        (t, p): (-_pairs(t, p) if len(pairs) > 1 else 0, truths[t], predictions[p])
-        for t, p in pairs
-    }
-    tied = [pair for pair in pairs if keys[pair] == min(keys.values())]
-    return {
-        role: _only(role, list(dict.fromkeys(folders)))
-        for role, folders in zip(("truth", "prediction"), zip(*tied, strict=True), strict=True)
-    }
+def _lists(folder: Path, truth: Place | None, given: Mapping[str, Any]) -> dict[str, Path]:
+    """The lists of samples and of classes that lie beside the truth, or above it."""
+    homes = [folder]
+    if isinstance(truth, Path):
+        homes = [truth.parent, *(home for home in truth.parents if folder in home.parents), folder]
 
+    def files(names: Iterable[str]) -> list[Path]:
+        return [home / name for home in homes for name in names if (home / name).is_file()]
 
-def _only(role: str, folders: list[Path]) -> Path:
-    if len(folders) == 1:
-        return folders[0]
-    root = os.path.commonpath(folders)
-    choices: dict[str, dict[str, Any]] = {
-        f"The {role} is {folder.relative_to(root)}": {role: str(folder)} for folder in folders
-    }
-    raise AmbiguousInput(
-        f"Both {folders[0]} and {folders[1]} could be the {role}; choose with `{role}`.", choices
-    )
-
-
-def _in_names(folder: Path) -> dict[str, Any]:
-    """Patterns for roles that share one folder, like 104_sat.jpg and 104_mask.png."""
-    groups: dict[str, list[Path]] = {}
-    for path in files_in(folder):
-        groups.setdefault(_role_of_name(path.stem) or "", []).append(path)
-    return {role: _pattern(folder, paths) for role, paths in groups.items() if role}
-
-
-def _pattern(folder: Path, paths: list[Path]) -> Path | tuple[Path, ...]:
-    """The pattern that matches just these files, or else the files."""
-    if len(paths) == 1:
-        return paths[0]
-    start, end = shared_ends([path.name for path in paths])
-    # Ids that happen to begin alike are no part of the pattern.
-    start = start.rstrip(string.digits)
-    fits = sorted(folder.glob(f"{glob.escape(start)}*{glob.escape(end)}")) == paths
-    return folder / f"{start}*{end}" if fits else tuple(paths)
+    found = {"ids": files([_SPLIT]), "classes": files(_CLASS_LISTS)}
+    for path in files(_DATA_SET_FILES):
+        with suppress(InputError):
+            read_classes(path)
+            found["classes"].append(path)
+    return {name: paths[0] for name, paths in found.items() if paths and name not in given}

@@ -50,7 +50,10 @@ def is_review(path: Path) -> bool:
 
 
 def resolve(
-    source: str | os.PathLike[str] | None, options: dict[str, Any], demo: bool = False
+    source: str | os.PathLike[str] | None,
+    options: dict[str, Any],
+    demo: bool = False,
+    needs_prediction: bool = False,
 ) -> Startup:
     """Options, over what a folder's layout or a review file gives; or with neither, the demo's."""
     if source is not None and not is_path(source):
@@ -78,7 +81,7 @@ def resolve(
         review_path = path
         last_sample = file.review.sample
     elif path is not None:
-        found = find_roles(path, inputs)
+        found = find_roles(path, inputs, needs_prediction)
         taken = roles_in_words(found, path)
         if not {"truth", "pairs"} & {*found, *inputs}:
             raise InputError(

@@ -98,6 +98,12 @@ class Checker:
             str(question), {label: question.all_choices[label] for label in order}
         )
 
+    def agreement(self) -> float | None:
+        """The first model's kappa on a few samples; None if they cannot be compared."""
+        entries = evenly_spaced(self.entries, _SAMPLES_FOR_ANSWERS)
+        trial = self._reread(ModelRole(self.reader.models[0]), entries, {})
+        return None if trial is None else trial.kappa
+
     def _entries_of(self, model: str) -> list[Entry]:
         return evenly_spaced([entry for entry in self.entries if ModelRole(model) in entry.sources])
 

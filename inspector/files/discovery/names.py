@@ -11,7 +11,7 @@ from inspector.core.words import bare_word, name_key
 # The usual names of each role, the surest first.
 ROLE_WORDS = {
     "prediction": "prediction pred predict predicted detectionresults probability probabilities "
-    "prob proposal prop output result fused fusion inferts",
+    "prob proposal prop output result fused fusion inferts submission",
     "truth": "truth groundtruth gt segmentationclass gtfine gtcoarse 1stmanual label labelsts "
     "labelstr lab annotation anndir target mask",
     "image": "image jpegimages leftimg8bit imagests imagestr img imgdir sat photo rgb",

@@ -1,6 +1,7 @@
 """Exact counts of pixel values."""
 
 from collections import Counter
+from typing import Any
 
 import cv2
 import numpy as np
@@ -85,8 +86,9 @@ def _count_byte_pairs(first: Array, second: Array) -> Array:
     # The two low bytes of each pair. Four of them are compared at once.
     keys = np.empty(4096, np.uint16)
     fours = keys.view(np.uint64)
-    low_a = low_b = 2**62
-    high_a = high_b = -(2**62)
+    low_a: Any = 2**62
+    high_a: Any = -(2**62)
+    low_b, high_b = low_a, high_a
     for start in range(0, len(first), len(keys)):
         a = first[start : start + len(keys)]
         b = second[start : start + len(keys)]
@@ -109,11 +111,11 @@ def _count_byte_pairs(first: Array, second: Array) -> Array:
         return np.empty((0, 3), np.int64)
     table = np.empty(((high_a - low_a + 1) * (high_b - low_b + 1), 3), np.int64)
     found = 0
-    for x in range(low_a, high_a + 1):
-        for y in range(low_b, high_b + 1):
-            count = counts[(x & 255) << 8 | y & 255]
+    for row in range(low_a, high_a + 1):
+        for column in range(low_b, high_b + 1):
+            count = counts[(row & 255) << 8 | column & 255]
             if count:
-                table[found, 0], table[found, 1], table[found, 2] = x, y, count
+                table[found, 0], table[found, 1], table[found, 2] = row, column, count
                 found += 1
     return table[:found].copy()
 

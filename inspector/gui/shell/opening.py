@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.core.errors import AmbiguousInput, InputError
 from inspector.core.options import title
+from inspector.files.discovery.candidates import role_of
 from inspector.files.inputs import Inputs
-from inspector.files.roles import find_roles, role_of, roles_in_words
+from inspector.files.roles import find_roles, roles_in_words
 from inspector.gui.dialogs.open_data import OpenDialog
 from inspector.reviewing.file import holds_a_review
 from inspector.reviewing.finding import LabelsMoved, merge_words, to_merge
