@@ -229,7 +229,7 @@ class Scorer:
 
     def _finished(self, name: str, row: _Row, encoding: SetEncoding) -> SampleResult:
         matrix = row.matrix
-        if len(encoding.classes.ids) == 2 and row.truth_ids:
+        if len(encoding.classes.ids) == 2 and REST in matrix.by_class:
             # The rest has turned out to be one class.
             other = {REST: min(set(encoding.classes.ids) - {encoding.default_focus})}
             cells = {(other.get(a, a), other.get(b, b)): n for (a, b), n in matrix.cells.items()}

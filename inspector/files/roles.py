@@ -60,7 +60,9 @@ class _Search:
         self.folders = subfolders(folder)
         self.samples = cache(_samples)
         self.shared = cache(self._shared)
-        self.kappa = cache(_kappa)
+        self.kappa = cache(self._kappa)
+        # Shapes may need an image for their size.
+        self._images: dict[Place, Order] = {}
 
     def _shared(self, truth: Place, other: Place) -> int:
         """How many samples two places have in common, within the truth's split if it has one."""
@@ -103,12 +105,24 @@ class _Search:
         ]
         return sorted(found, key=lambda pair: (-pair.samples, pair.orders))
 
+    def _kappa(self, truth: Place, prediction: Place) -> float | None:
+        """None where the two cannot be read as they are."""
+        image = self.beside(truth, self._images)
+        try:
+            data = DataSet(Inputs(truth, prediction, image, resize=True, as_is=True))
+            if (kappa := data.agreement()) is None:
+                data.read_sample(data.entries[0])
+        except InputError:
+            return None
+        return kappa or 0.0
+
     def _fit(self, pair: _Pair) -> int:
         """0 if the two agree, 1 if they are at least read as masks, and else 2."""
         kappa = self.kappa(pair.truth, pair.prediction)
         return 2 if kappa is None else int(kappa < _FAIR_KAPPA)
 
     def best_pair(self, candidates: Candidates) -> dict[str, Place]:
+        self._images = candidates["image"]
         pairs = self.pairs(candidates["truth"], candidates["prediction"])
         if not pairs:
             role = "truth" if candidates["truth"] else "prediction"
@@ -243,17 +257,6 @@ def _samples(place: Place, truths: dict[str, Any] | None = None) -> dict[str, An
     except InputError:
         is_folder = isinstance(place, Path) and place.is_dir()
         return {path.stem: path for path in files_in(_home(place))} if is_folder else {}
-
-
-def _kappa(truth: Place, prediction: Place) -> float | None:
-    """None where the two cannot be read as they are."""
-    try:
-        data = DataSet(Inputs(truth, prediction, resize=True, as_is=True))
-        if (kappa := data.agreement()) is None:
-            data.read_sample(data.entries[0])
-        return kappa or 0.0
-    except InputError:
-        return None
 
 
 def _lists(folder: Path, truth: Place | None, given: Mapping[str, Any]) -> dict[str, Path]:

@@ -43,6 +43,15 @@ class Scores(Mapping[str, float]):
             return self[name]
         raise AttributeError(f"{name!r} is not among the scores that were computed")
 
+    def __eq__(self, other: object) -> bool:
+        """An undefined score equals an undefined one."""
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return self.keys() == other.keys() and all(
+            value == other[name] or (value != value and other[name] != other[name])
+            for name, value in self.items()
+        )
+
     def __or__(self, other: Scores) -> Scores:
         return Scores(
             self.scores | other.scores,
@@ -104,7 +113,7 @@ def measure(case: Case, names: Iterable[str]) -> Scores:
             continue
         scores[name] = getattr(source, name)
         if math.isnan(scores[name]):
-            # The one NaN object, so that equal results compare equal.
+            # The one NaN object, so that dicts of equal results compare equal.
             scores[name] = math.nan
             reasons[name] = why_undefined(name, source)
         elif margin := getattr(source, f"{name}_margin", 0):

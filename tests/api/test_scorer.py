@@ -98,3 +98,76 @@ def test_counted_batches_equal_those_that_are_read_in_full(dtype):
     assert result == whole
     assert result.samples == whole.samples
     assert [row.name for row in result.samples] == [row.name for row in whole.samples]
+
+
+IDS = np.random.default_rng(0).integers(0, 5, (4, 4, 4)).repeat(6, 1).repeat(6, 2)
+LABELS = {"truth_kind": "labels", "prediction_kind": "labels"}
+
+
+def result_of(truth, prediction, scores="miou", **options):
+    scorer = inspector.Scorer(scores, **options)
+    for i in range(len(truth)):
+        scorer.update(truth[i : i + 1], prediction[i : i + 1])
+    return scorer.result()
+
+
+@pytest.mark.parametrize(
+    ("truth", "prediction", "keyword"),
+    [
+        (TRUTHS, SOFT, "prediction_kind"),
+        (TRUTHS, (SOFT * 255).astype(np.uint8), "prediction_kind"),
+        (IDS, IDS, "focus_class"),
+    ],
+)
+def test_what_type_and_shape_cannot_tell_is_asked_at_the_first_batch(truth, prediction, keyword):
+    with pytest.raises(inspector.AmbiguousInput, match=keyword) as question:
+        inspector.Scorer("dice").update(truth[:1], prediction[:1])
+    answer = next(iter(question.value.choices.values()))
+    assert result_of(truth, prediction, "dice", **answer).dice > 0.5
+
+
+def test_a_faint_8_bit_tile_is_faint_in_any_batch():
+    truth = np.ones((1, 8, 8), bool)
+    assert (
+        result_of(
+            truth, np.ones((1, 8, 8), np.uint8), "recall", prediction_kind="probability"
+        ).recall
+        == 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("truth", "prediction", "options", "words"),
+    [
+        (IDS, IDS + 1, LABELS, "renumber_prediction='-1'"),
+        (TRUTHS, ~TRUTHS, {}, "inverted"),
+        (TRUTHS, SOFT, {"prediction_kind": "logits"}, "from 0 to 1"),
+        (IDS, np.where(IDS == 0, 1, IDS), LABELS, "ignore=0"),
+    ],
+)
+def test_a_doubt_is_a_warning_from_the_result(truth, prediction, options, words):
+    with pytest.warns(inspector.NoticeWarning, match=words):
+        result_of(truth, prediction, **options)
+    assert result_of(truth, prediction, **options, as_is=True).notices == ()
+
+
+def test_a_later_batch_never_ends_the_run_and_counts_in_the_total():
+    scorer = inspector.Scorer("miou", **LABELS)
+    scorer.update(IDS, IDS)
+    scorer.update(IDS, IDS[:, :5])
+    scorer.update(IDS, object())
+    scorer.update(IDS[:1], IDS[:1])
+    with pytest.warns(inspector.NotScoredWarning):
+        result = scorer.result()
+    assert result.miou == 1
+    assert result.total == 13
+    assert [row.name for row in result.samples] == ["0", "1", "2", "3", "12"]
+    assert len(result.problems) == 8
+
+
+def test_results_are_equal_only_if_every_model_is():
+    def result(second):
+        return inspector.evaluate(truth=TRUTHS, models={"a": SOFT, "b": second}, scores="iou")
+
+    assert result(TRUTHS) == pickle.loads(pickle.dumps(result(TRUTHS)))
+    assert result(TRUTHS) != result(SOFT)

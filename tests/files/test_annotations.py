@@ -26,6 +26,7 @@ from tests.files.helpers import (
     save_with_gdal,
     u8,
 )
+from tests.files.writers import coco_runs, kaggle
 
 HEIGHT, WIDTH = SHAPE
 GRID = {"crs": "EPSG:32611", "transform": Affine(1, 0, 500_000, 0, -1, 4e6)}
@@ -36,20 +37,6 @@ def labelme(*shapes):
         {"label": label, "points": points, "shape_type": "rectangle"} for label, points in shapes
     ]
     return json.dumps({"shapes": listed, "imageHeight": HEIGHT, "imageWidth": WIDTH})
-
-
-def runs(mask):
-    """Where the values change, down the columns."""
-    return np.flatnonzero(np.diff(np.r_[0, mask.T.ravel(), 0]))
-
-
-def coco_runs(mask):
-    return {"size": list(SHAPE), "counts": np.diff(np.r_[0, runs(mask), mask.size]).tolist()}
-
-
-def kaggle(mask):
-    starts, stops = runs(mask).reshape(-1, 2).T
-    return " ".join(f"{a + 1} {b - a}" for a, b in zip(starts, stops, strict=True))
 
 
 def test_labelme_paints_in_order_with_the_outline_and_has_void(tmp_path):

@@ -119,3 +119,21 @@ def test_a_failure_that_the_overview_leads_to_can_be_mended(view):
     press(window, "Shift+M")
     until(lambda: window.session.view.edits)
     assert window.scores.apls - before == pytest.approx(finding.cost)
+
+
+def test_best_class_stands_for_no_threshold_and_there_is_a_way_back(view):
+    truth = np.array([[0, 1, 1, 2]]).repeat(20, 0).repeat(20, 1)
+    soft = np.array([[0.9, 0.3, 0.1, 0.1], [0.1, 0.4, 0.8, 0.1], [0, 0.3, 0.1, 0.8]])
+    window = view(truth=truth, prediction=soft[:, None].repeat(20, 1).repeat(20, 2))
+    row = window.parts.sliders.thresholds[0]
+    assert row.best_class.isChecked()
+    assert row.box.text() == "none"
+    assert window.scores.iou == 1
+    press(window, ".")
+    assert not row.best_class.isChecked()
+    assert row.box.text() == "0.51"
+    assert window.scores.iou == 0.5
+    QTest.mouseClick(row.best_class, Qt.MouseButton.LeftButton)
+    window.wait()
+    assert window.scores.iou == 1
+    assert window.scores.threshold is None

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -7,11 +8,13 @@ import pytest
 
 from inspector import InputError
 from inspector.core.layers import Choice
+from inspector.core.settings import Settings
 from inspector.files.dataset import DataSet
 from inspector.files.inputs import Inputs
 from inspector.reviewing.changes import Position
 from inspector.reviewing.file import ReviewFile
 from inspector.reviewing.labels import Labels, patches_of
+from inspector.reviewing.stored_views import load_settings
 from tests.files.helpers import LABELS, save
 
 VERSIONS = [Path(__file__).with_name(f"review-{version}.json") for version in (1, 2)]
@@ -115,3 +118,10 @@ def test_any_value_in_the_wrong_place_gives_a_review_or_a_clear_error(tmp_path, 
         except InputError as error:
             refused += "review.json" in str(error)
     assert refused > 300
+
+
+def test_a_stored_threshold_of_a_half_counts_as_not_given_unless_it_says_so():
+    assert load_settings({"threshold": 0.5}) == Settings()
+    assert load_settings({"threshold": 0.4}) == Settings(threshold=0.4)
+    for settings in (Settings(), Settings(threshold=0.5)):
+        assert load_settings(asdict(settings)) == settings

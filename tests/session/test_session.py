@@ -121,3 +121,15 @@ def test_thumbnails_are_of_their_own_settings(start, tmp_path):
     session.run()
     low, high = map(session.thumbnails.get, wanted[1:])
     assert (low != high).any()
+
+
+def test_the_curves_are_redone_for_another_model(start):
+    truth = np.zeros((40, 60), bool)
+    truth[10:30, 10:40] = True
+    session = start(truth=truth, models={"sure": truth * 0.9, "timid": truth * 0.3})
+    session.curves.want(True)
+    session.run()
+    assert session.curves.points[0.6]["iou"] == 1
+    session.show_model(1)
+    session.run()
+    assert session.curves.points[0.6]["iou"] == 0

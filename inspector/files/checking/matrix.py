@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from inspector.core.sample import NO_CLASS
+from inspector.core.sample import NO_CLASS, REST
 from inspector.files.checking import doubts
 from inspector.files.checking.agreement import Alternative, Cells, inverted, renumbered, summed
 from inspector.files.checking.numbering import numberings
@@ -24,6 +24,8 @@ def doubts_about(
     for (row, _), count in cells.items():
         real[row] += count
     predicted = {column for _, column in cells}
+    if real.keys() == {0} and encoding.by_role["truth"].kind == "labels" and predicted - {0, REST}:
+        yield 'The truth has only class 0. If 255 is its foreground, give `truth_kind="mask"`.'
     if len(real) < 2:
         return
     classes = replace(encoding.classes, ids=tuple(sorted(real)))

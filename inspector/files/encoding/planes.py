@@ -42,7 +42,9 @@ def with_plane_classes(
     if not encoding.has_independent_planes:
         # The 1 of a 0/1 truth names a plane. A 255 or a graph does not.
         is_plain_mask = truth.majority.has(ValuePattern.FULL, ValuePattern.BLURRED)
-        is_nameless = is_plain_mask or truth.encoding.kind == "graph"
+        is_nameless = (
+            is_plain_mask and truth.encoding.kind == "mask"
+        ) or truth.encoding.kind == "graph"
         if encoding.planes > 2 and truth.ids == {0, 1} and is_nameless:
             raise ask_for_plane(name, options, encoding.planes)
         if 2 < encoding.planes == len(truth.ids) and are_spaced_greys(truth.ids):
