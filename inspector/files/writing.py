@@ -66,12 +66,14 @@ def _indented(value: Any, margin: str) -> str:
     """A list of whole numbers stays on one line: a confusion matrix may have millions."""
     inner = margin + "  "
     if isinstance(value, Mapping) and value:
-        items = (f"{json.dumps(str(key))}: {_indented(own, inner)}" for key, own in value.items())
+        items = (f"{json.dumps(str(key))}: {_indented(item, inner)}" for key, item in value.items())
         return "{" + inner + f",{inner}".join(items) + margin + "}"
     if isinstance(value, list | tuple):
         if set(map(type, value)) <= {int}:
             return json.dumps(value)
-        return "[" + inner + f",{inner}".join(_indented(own, inner) for own in value) + margin + "]"
+        return (
+            "[" + inner + f",{inner}".join(_indented(item, inner) for item in value) + margin + "]"
+        )
     return json.dumps(_plain(value))
 
 

@@ -7,7 +7,6 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ from inspector.reviewing.first_version import migrated
 from inspector.reviewing.labels import Labels
 from inspector.reviewing.review import Review
 from inspector.reviewing.stored_paths import absolute, relative
-from inspector.reviewing.stored_views import unpacked
+from inspector.reviewing.stored_views import dump_settings, unpacked
 
 FORMAT = "segmentation-inspector review"
 VERSION = 2
@@ -220,7 +219,7 @@ class ReviewFile:
         known = self.review
         change = Position(
             inputs=None if inputs == known.stored_inputs and known.log else inputs,
-            settings=None if settings == known.settings else asdict(settings),
+            settings=None if settings == known.settings else dump_settings(settings),
             sample=None if sample == known.sample else sample,
         )
         return [] if (change.inputs, change.settings, change.sample) == (None,) * 3 else [change]

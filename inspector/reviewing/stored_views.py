@@ -67,7 +67,11 @@ def load_patch(stored: dict[str, Any]) -> Patch:
 def dump_view(view: View) -> dict[str, Any]:
     """In JSON's own types, so that it equals what is read back."""
     edits = list(map(_dump_patch, view.edits))
-    return json.loads(json.dumps(asdict(replace(view, edits=())) | {"edits": edits}))
+    stored = asdict(replace(view, edits=())) | {
+        "edits": edits,
+        "settings": dump_settings(view.settings),
+    }
+    return json.loads(json.dumps(stored))
 
 
 def _numbers(stored: Any, count: int) -> Any:
@@ -92,6 +96,13 @@ def load_choices(stored: dict[str, Any]) -> dict[str, Choice]:
         )
         for key, choice in stored.items()
     }
+
+
+def dump_settings(settings: Settings) -> dict[str, Any]:
+    stored = asdict(settings)
+    if settings.best_class or settings.threshold != USUAL_THRESHOLD:
+        del stored["best_class"]
+    return stored
 
 
 def load_settings(stored: dict[str, Any]) -> Settings:

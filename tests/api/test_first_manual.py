@@ -14,10 +14,16 @@ MASK, PROBABILITY = two_towns()
 
 def test_python(tmp_path, qapp):
     result = inspector.evaluate(truth=MASK, prediction=PROBABILITY, threshold=0.4)
-    assert (round(result["apls"], 3), round(result.iou, 3)) == (0.511, 0.955)
-    assert (len(result.samples), result.total, result.counts["apls"]) == (1, 1, 1)
-    assert (result.reasons, result.notices, result.problems) == ({}, (), ())
-    assert (result.settings.threshold, result.compared) == (0.4, None)
+    assert round(result["apls"], 3) == 0.511
+    assert round(result.iou, 3) == 0.955
+    assert len(result.samples) == 1
+    assert result.total == 1
+    assert result.counts["apls"] == 1
+    assert result.reasons == {}
+    assert result.notices == ()
+    assert result.problems == ()
+    assert result.settings.threshold == 0.4
+    assert result.compared is None
     assert result.confusion.matrix.sum() == MASK.size
     both = inspector.evaluate(
         truth=MASK, prediction=PROBABILITY, compare=MASK, compare_threshold=0.2
@@ -51,11 +57,13 @@ def test_the_window(qtbot):
     window.wait()
     assert seen == [window.scores.apls]
     window.set(prediction=MASK)
-    assert (window.scores.iou, window.summary) == (1, None)
+    assert window.scores.iou == 1
+    assert window.summary is None
     window.settled.connect(window.close)
     window.set(radius=3)
     window.wait()
-    assert (window.isVisible(), window.scores.settings.radius) == (False, 3)
+    assert not window.isVisible()
+    assert window.scores.settings.radius == 3
 
 
 def test_the_command_line(tmp_path):

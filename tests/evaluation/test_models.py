@@ -35,7 +35,8 @@ def test_a_speckled_model_loses_and_a_noisy_threshold_is_not_best():
     assert noisy.apls == clean.samples[0].apls / 2 < clean.apls
     assert noisy.counts == result.comparisons["speckled"].counts == {"apls": 2}
     assert result.comparisons["speckled"].intervals["apls"][1] <= 0
-    assert (clean.notices, noisy.notices[0][:3]) == ((), "b: ")
+    assert clean.notices == ()
+    assert noisy.notices[0][:3] == "b: "
     assert result.notices == (f"speckled: {noisy.notices[0]}",)
     sweep = inspector.sweep(**options, prediction=models["speckled"], thresholds=[0.5, 0.7])
     assert sweep.best["apls"] == (0.7, clean.apls)
@@ -65,17 +66,20 @@ def test_a_difference_is_over_the_samples_that_both_have():
     assert dict(result) == dict(alone)
     assert result != alone
     assert [(p.name, p.model) for p in result.problems] == [("4", "fewer"), ("3", "fewer")]
-    assert (result.models["all"].problems, result.models["fewer"].counts["iou"]) == ((), 3)
+    assert result.models["all"].problems == ()
+    assert result.models["fewer"].counts["iou"] == 3
     comparison = result.comparisons["fewer"]
     assert result.iou != result.compared.iou
-    assert (set(comparison.difference.values()), set(comparison.counts.values())) == ({0}, {3})
+    assert set(comparison.difference.values()) == {0}
+    assert set(comparison.counts.values()) == {3}
 
 
 def test_a_sample_without_a_value_leaves_the_difference_on_both_sides():
     result = inspector.evaluate(truth=TRUTHS, prediction=SOFTS, compare=SOFTS | {"0": NOTHING})
     comparison = result.comparisons["compare"]
     assert math.isnan(result.compared.samples[0].correctness)
-    assert (comparison.difference["correctness"], comparison.counts["correctness"]) == (0, 4)
+    assert comparison.difference["correctness"] == 0
+    assert comparison.counts["correctness"] == 4
 
 
 def test_the_interval_of_a_mean_is_that_of_the_paired_resamples():
@@ -185,5 +189,6 @@ def test_sorting_and_best_values_follow_a_metrics_direction(three, qapp):
     )
     assert [path.stem[-1] for path in paths] == [row.name for row in by_errors]
     distance = replace(METRICS["iou"], range=(0, math.inf), better="lower")
-    assert (distance.axis([3, 48.9, math.nan]), distance.worst) == ((0, 48.9), math.inf)
+    assert distance.axis([3, 48.9, math.nan]) == (0, 48.9)
+    assert distance.worst == math.inf
     assert METRICS["iou"].axis([0.4]) == (0, 1)

@@ -30,7 +30,9 @@ def test_pixels_and_connectivity_are_pooled_and_the_rest_averaged_where_defined(
     assert math.isnan(rows["bare"].apls)
     assert rows["missed"].apls == 0
     assert result.apls == pytest.approx(sum(rows[name].apls for name in TRUTHS) / 6)
-    assert (result.counts["apls"], result.counts["iou"], result.total) == (6, 7, 7)
+    assert result.counts["apls"] == 6
+    assert result.counts["iou"] == 7
+    assert result.total == 7
 
 
 def test_every_point_of_a_sweep_is_the_score_at_that_threshold():

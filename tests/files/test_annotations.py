@@ -144,7 +144,9 @@ def test_shapes_in_their_boxes_are_as_the_libraries_paint_them_whole(tmp_path, s
 
     def check(path, expected):
         found = evaluate(truth=expected > 0, prediction=path, as_is=True, scores="fp,fn,tp")
-        assert (found["fp"], found["fn"], found["tp"]) == (0, 0, np.count_nonzero(expected))
+        assert found["fp"] == 0
+        assert found["fn"] == 0
+        assert found["tp"] == np.count_nonzero(expected)
 
     canvas = np.zeros(SHAPE, np.uint8)
     for ring in in_pixels:

@@ -114,7 +114,8 @@ def test_clutter_is_passed_over(tmp_path):
     ):
         save(tmp_path / "truth" / name, "")
     result = evaluate(**roles)
-    assert (ious(result), result.problems) == (approx(IOUS), ())
+    assert ious(result) == approx(IOUS)
+    assert result.problems == ()
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,8 @@ def test_odd_characters_in_paths(tmp_path, name):
         evaluate(folder),
         evaluate(truth=folder / "*_gt.png", prediction=folder / "*_pred.*"),
     ):
-        assert (ious(result), result.problems) == (approx(IOUS), ())
+        assert ious(result) == approx(IOUS)
+        assert result.problems == ()
     pages = save(folder / f"{name}.tif", class_scores(GUESSED, 5))
     assert evaluate(truth=LABELS, prediction=pages)["miou"] == approx(MIOU)
 
@@ -141,7 +143,8 @@ def test_what_did_not_pair_or_load_is_listed_and_the_rest_scored(tmp_path):
     save(tmp_path / "prediction/4.png", GUESS)
     save(tmp_path / "prediction/1.png", b"half")
     result = evaluate(**roles)
-    assert (ious(result), result.total) == (approx(IOUS[1:]), 4)
+    assert ious(result) == approx(IOUS[1:])
+    assert result.total == 4
     messages = {problem.name: problem.message for problem in result.problems}
     assert messages.keys() == {"1", "3", "4"}
     assert "damaged" in messages["1"]
@@ -193,7 +196,9 @@ def test_a_role_with_no_files(tmp_path, name, message):
 def test_ids_choose_samples(tmp_path, text):
     roles = write(tmp_path, "t/{}_gt.png", "p/{}_p.png")
     result = evaluate(**roles, ids=save(tmp_path / "val.txt", text))
-    assert (ious(result), result.total, result.problems) == (approx(IOUS[1:]), 2, ())
+    assert ious(result) == approx(IOUS[1:])
+    assert result.total == 2
+    assert result.problems == ()
 
 
 def test_ids_without_a_suffix_that_both_roles_have(tmp_path):
@@ -203,7 +208,8 @@ def test_ids_without_a_suffix_that_both_roles_have(tmp_path):
 
 def test_an_id_with_no_truth_is_a_problem(tmp_path):
     result = evaluate(**write(tmp_path), ids=["2", "99 1"])
-    assert (ious(result), result.total) == (approx([IOUS[1]]), 2)
+    assert ious(result) == approx([IOUS[1]])
+    assert result.total == 2
     assert "'99 1' is listed in `ids`" in result.problems[0].message
 
 
@@ -235,7 +241,9 @@ def test_other_options_apply_to_pairs(tmp_path):
         "truth,prediction\nt/a1.png,p/b1.png\nt/a2.png,\nt/a10.png,p/gone.png",
     )
     result = evaluate(pairs=pairs)
-    assert (ious(result), result.total, len(result.problems)) == (approx([IOU]), 3, 2)
+    assert ious(result) == approx([IOU])
+    assert result.total == 3
+    assert len(result.problems) == 2
     assert ious(evaluate(pairs=pairs, missing="empty")) == approx([IOU, 0])
     assert evaluate(pairs=pairs, ids=["a1"]).total == 1
     assert evaluate(pairs=pairs, valid=box(7, 24, 0, 40))["iou"] == approx(
@@ -310,7 +318,8 @@ def test_nnunets_folders(tmp_path):
         for channel in range(2):
             save(tmp_path / f"imagesTs/{case}_000{channel}.png", u8(TRUTH))
     result = evaluate(tmp_path)
-    assert (result["iou"], result.total) == (approx(IOU), 2)
+    assert result["iou"] == approx(IOU)
+    assert result.total == 2
     assert result.classes.name(1) == "vessel"
     assert result.taken["image"] == "imagesTs"
 

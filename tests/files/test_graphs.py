@@ -114,7 +114,9 @@ def test_a_truth_graph_serves_connectivity_but_not_pixels(tmp_path):
     graph = save(tmp_path / "a.graph", roadtracer([(0, 20), (39, 20)]))
     options = {"truth": ROAD, "prediction": ROAD, "scores": "iou,connectivity,apls"}
     result = evaluate(**options, truth_graph=graph)
-    assert (result["iou"], result["connectivity"], result["apls"]) == (1, 0, 0)
+    assert result["iou"] == 1
+    assert result["connectivity"] == 0
+    assert result["apls"] == 0
     with refused(r"a\.png is given as `truth_graph`"):
         evaluate(**options, truth_graph=save(tmp_path / "a.png", ROAD))
 

@@ -360,7 +360,8 @@ def test_a_tile_that_is_all_void_keeps_its_row_among_ids():
     result = evaluate(
         truth=labels | {"e": void}, prediction=labels | {"e": 0 * void}, scores="miou"
     )
-    assert (len(result.samples), result["miou"]) == (5, 1)
+    assert len(result.samples) == 5
+    assert result["miou"] == 1
 
 
 def test_a_faint_trace_of_a_short_road_is_no_mask_among_probabilities():
@@ -373,4 +374,5 @@ def test_a_faint_trace_of_a_short_road_is_no_mask_among_probabilities():
     peaked[33, 9] = 2
     files = dict.fromkeys("abc", soft) | {"d": peaked, "e": trace}
     result = evaluate(truth=dict.fromkeys(files, road), prediction=files, scores="tp")
-    assert (len(result.samples), result.samples[-1]["tp"]) == (5, 0)
+    assert len(result.samples) == 5
+    assert result.samples[-1]["tp"] == 0

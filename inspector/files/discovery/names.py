@@ -147,8 +147,10 @@ def _common_id(name: str, trim: Trim, split: Split) -> str:
 def match_tiles(names: list[str], cities: list[str]) -> dict[str, tuple[str, tuple[int, int]]]:
     """For each name like city_i_j_*: that city, and (i, j)."""
     by_key = {_within_folder(city)[1]: city for city in cities}
+    if not cities:
+        return {}
     found = {}
-    for name in names if cities else ():
+    for name in names:
         key = _within_folder(name)[1]
         for tile in re.finditer(r"(?=_(-?\d{1,9})_(-?\d{1,9})(?:_|$))", key):
             if (city := by_key.get(key[: tile.start()])) is not None:

@@ -132,7 +132,9 @@ def _is_header(columns: set[str], is_first: bool) -> bool:
 def _rows_of_table(path: Path, records: list[dict[str, str]]) -> list[Row]:
     rows = [_row(record) for record in records]
     unknown = records[0].keys() - {"", "r", "g", "b", "red", "green", "blue", *_COLUMNS["colour"]}
-    for column in sorted(unknown) if not any(number for _, number, _ in rows) else ():
+    if any(number for _, number, _ in rows):
+        return rows
+    for column in sorted(unknown):
         if all(_whole(record[column]) is not None for record in records):
             raise InputError(f"{path} has numbers under {column!r}; if they are ids, name it id.")
     return rows
