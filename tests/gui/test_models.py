@@ -133,7 +133,7 @@ def test_best_class_stands_for_no_threshold_and_there_is_a_way_back(view):
     assert not row.best_class.isChecked()
     assert row.box.text() == "0.51"
     assert window.scores.iou == 0.5
-    QTest.mouseClick(row.best_class, Qt.MouseButton.LeftButton)
+    row.best_class.click()
     window.wait()
     assert window.scores.iou == 1
     assert window.scores.threshold is None

@@ -145,6 +145,7 @@ class MatrixTable(QTableView):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         font = resized(self.font(), 0.82)
         self.setFont(font)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setModel(self.cells)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         metrics = self.fontMetrics()

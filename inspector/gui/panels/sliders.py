@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QApplication,
+    QCheckBox,
     QGridLayout,
     QSlider,
     QWidget,
@@ -70,12 +71,13 @@ class SliderRow:
 
 
 class ThresholdRow(SliderRow):
-    """Among many classes, a button stands for no threshold at all."""
+    """Among many classes, a check box stands for no threshold at all."""
 
     def __init__(self, changed: Callable[[float | None], None]) -> None:
         super().__init__("Threshold", _OPTIONS["threshold"], 1, changed)
-        self.best_class = tool_button("Best class", _BEST_CLASS_TIP, checkable=True)
-        self.best_class.setAutoRaise(False)
+        self.best_class = QCheckBox("Best class")
+        self.best_class.setToolTip(_BEST_CLASS_TIP)
+        self.best_class.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.best_class.clicked.connect(lambda on: changed(None if on else USUAL_THRESHOLD))
 
     def show_threshold(self, threshold: float | None) -> None:
