@@ -43,6 +43,11 @@ class Classes:
         return min(self.ids)
 
     @property
+    def scored_ids(self) -> tuple[int, ...]:
+        """Where classes may overlap, the background is no class."""
+        return tuple(i for i in self.ids if i or not self.may_overlap)
+
+    @property
     def are_many(self) -> bool:
         return len(self.ids) > 2
 

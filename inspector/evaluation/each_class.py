@@ -34,8 +34,7 @@ def score_each_class(
     if any(encoding.is_of_focus_class for encoding in data.encoding.by_role.values()):
         raise InputError("One side is of the focus class alone, so `each_class` does not apply.")
     names = [name for name in result if METRICS[name].source is not confusion]
-    # Where classes may overlap, the background is no class.
-    ids = [i for i in result.classes.ids if i or not result.classes.may_overlap]
+    ids = result.classes.scored_ids
     work = partial(_rows, ids, names, prepare)
     rows = batch.run(data, result.settings, work, executor, progress)[0] if names else {}
     return {

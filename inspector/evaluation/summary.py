@@ -15,7 +15,6 @@ from inspector.core.sample import Classes
 from inspector.core.words import first_few
 from inspector.files.discovery.pairing import Problem
 from inspector.scores.measuring import Scores, depends_on_pixel_size, measure, why_undefined
-from inspector.scores.pixels import confusion
 from inspector.scores.registry import METRICS
 from inspector.scores.steps.masks import pixel_size, unit, uses_best_class
 from inspector.scores.steps.models import on_its_own_grid
@@ -90,7 +89,7 @@ class Summary(Scores):
             "counts": self.counts,
             **remarks(self.notices, self.problems),
         }
-        if confusion in self.tallies:
+        if self.class_tally is not None:
             found["classes"] = [
                 {"id": i, "name": classes.name(i), "iou": counts.iou, **vars(counts)}
                 for i, counts in self.class_counts.items()

@@ -67,16 +67,20 @@ class Scores(Mapping[str, float]):
         return metric.source in self.tallies if metric.pooled else not math.isnan(self[name])
 
     @property
+    def class_tally(self) -> pixels.Confusion | None:
+        """What the scores of all classes were read from, whether or not the classes overlap."""
+        return self.tallies.get(pixels.confusion)
+
+    @property
     def confusion(self) -> pixels.Confusion | None:
         """The confusion matrix, if `miou` or `accuracy` was computed and no classes overlap."""
-        matrix = self.tallies.get(pixels.confusion)
-        return None if isinstance(matrix, pixels.OverlappingClasses) else matrix
+        tally = self.class_tally
+        return None if isinstance(tally, pixels.OverlappingClasses) else tally
 
     @property
     def class_counts(self) -> dict[int, pixels.Counts]:
         """TP, FP, FN and TN of each class, if `miou` or `accuracy` was computed."""
-        matrix = self.tallies.get(pixels.confusion)
-        return matrix.by_class if matrix else {}
+        return self.class_tally.by_class if self.class_tally else {}
 
 
 def depends_on_pixel_size(name: str) -> bool:

@@ -265,7 +265,7 @@ def confusion(case: Case) -> Confusion:
     void, mean_over = _class_rules(case)
     if case.sample.classes.may_overlap:
         has_many = all(side(case, role).labels is not None for role in Role)
-        ids = [i for i in case.sample.classes.ids if i != 0] if has_many else [focus(case)]
+        ids = case.sample.classes.scored_ids if has_many else [focus(case)]
         return OverlappingClasses({}, void, mean_over, {i: _class_counts(case, i) for i in ids})
     if (other := _other_class(case)) is None:
         return _without_void(count_pairs(*_scored_labels(case)), void, mean_over)

@@ -212,7 +212,7 @@ class Card(QWidget):
             self.roc.show_curve(layer.curve)
         if self.roc:
             self.roc.setVisible(bool(layer and layer.curve))
-        confusion = scores.confusion if request.sample.classes.are_many else None
+        confusion = scores.class_tally if request.sample.classes.are_many else None
         if confusion:
             if self.matrix is None:
                 self._layout.addWidget(matrix := Matrix(self._session))

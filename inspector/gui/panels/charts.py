@@ -92,7 +92,7 @@ class _Cells(QAbstractTableModel):
 
     @called_by_qt
     def columnCount(self, parent: Index | None = None) -> int:
-        return 1 + len(self.ids)
+        return 1 if self.classes.may_overlap else 1 + len(self.ids)
 
     @called_by_qt
     def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
@@ -207,15 +207,16 @@ class Matrix(QWidget):
     def show_confusion(self, confusion: Confusion) -> None:
         request = self._session.request
         classes = request.sample.classes
-        if self._ids != classes.ids:
-            self._ids = classes.ids
+        if self._ids != classes.scored_ids:
+            self._ids = classes.scored_ids
             self.focus.clear()
-            self.focus.addItems([classes.name(i) for i in classes.ids])
+            self.focus.addItems([classes.name(i) for i in self._ids])
         wanted = focus(request.case())
         self.focus.setCurrentIndex(self._ids.index(wanted) if wanted in self._ids else -1)
-        for widget in (self.table, self._caption):
-            widget.setVisible(len(confusion.ids) > 2)
-        if len(confusion.ids) > 2:
+        has_table = len(confusion.ids) > 2 or classes.may_overlap
+        self.table.setVisible(has_table)
+        self._caption.setVisible(has_table and not classes.may_overlap)
+        if has_table:
             self.table.show_confusion(confusion, classes, self._lit)
 
     def _light(self, cell: Cell | None) -> None:

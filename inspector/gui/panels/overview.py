@@ -32,6 +32,7 @@ from inspector.gui.widgets.basic import (
 from inspector.gui.widgets.picture_list import Card, PictureList, image_of
 from inspector.scores.layers import errors_layer
 from inspector.scores.registry import METRICS
+from inspector.scores.steps.masks import has_many_classes
 from inspector.session.session import Session
 from inspector.session.state import Workspace
 from inspector.session.thumbnails import Thumbnail
@@ -194,7 +195,7 @@ class OverviewPanel(QWidget):
 
     def _show_confusion(self, summary: Summary | None) -> None:
         classes = self._session.opened.encoding.classes
-        confusion = summary.confusion if summary and classes.are_many else None
+        confusion = summary.class_tally if summary and classes.are_many else None
         self._confusion.setVisible(confusion is not None)
         if confusion is not None:
             self.matrix.show_confusion(confusion, classes, self._cell)
@@ -204,7 +205,9 @@ class OverviewPanel(QWidget):
                 for a, b, share in pairs
             ]
             self.pairs.setText(
-                "\n".join([*lines, "Rows are the truth. A cell leads to its samples."])
+                "Each class is scored on its own mask."
+                if classes.may_overlap
+                else "\n".join([*lines, "Rows are the truth. A cell leads to its samples."])
             )
 
     def _show_positions(self, positions: Positions) -> None:
@@ -241,7 +244,9 @@ class OverviewPanel(QWidget):
         name = session.leading_metric
         if are_failures:
             findings = session.overview.findings
-            order = f"Each with what mending it adds to its sample's {METRICS[name].label}."
+            is_of_one_class = name == "miou" and not has_many_classes(session.request.case())
+            label_of_gain = METRICS["iou" if is_of_one_class else name].label
+            order = f"Each with what mending it adds to its sample's {label_of_gain}."
             if findings and not findings[0].amount:
                 order = "By size, as a graph cannot be mended."
             self.caption.setText(f"{order} Click one to inspect it.")

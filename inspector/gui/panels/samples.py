@@ -144,6 +144,8 @@ class SamplesPanel(QWidget):
     def _key_metrics(self) -> tuple[str, str]:
         """The two scores that tell most of this subject."""
         pairs = {"apls": ("iou", "apls"), "miou": ("miou", "accuracy"), "iou": ("iou", "recall")}
+        if self._session.opened.encoding.classes.may_overlap:
+            pairs["miou"] = "miou", "iou"
         return pairs[self._session.leading_metric]
 
     def _wanted_columns(self) -> list[Column]:

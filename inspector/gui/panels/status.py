@@ -89,9 +89,13 @@ class Status(QStatusBar):
         is_changed = masks.is_post_processed(case) or (
             probability is not None and not masks.uses_best_class(case)
         )
-        predicted = "in the file" if is_changed else "predicted"
+        predicted = "best class" if is_changed else "predicted"
         for name, side in (("truth", sample.truth), (predicted, sample.prediction)):
-            if side is not None and side.labels is not None:
+            if side is not None and side.labels is not None and sample.classes.may_overlap:
+                if side.masks is not None:
+                    ids = (i for i, mask in side.masks.items() if mask.has(row, column))
+                    found.append(f"{name}: {', '.join(map(sample.classes.name, ids)) or 'none'}")
+            elif side is not None and side.labels is not None:
                 found.append(f"{name}: {sample.classes.name(int(side.labels[row, column]))}")
             elif side is not None and side.mask is not None:
                 front = side.ids[0] if side.ids else masks.focus(case)
