@@ -182,7 +182,7 @@ def test_a_scorer_gives_what_evaluate_gives_in_any_batches(seed):
 
 def test_a_rare_class_stays_a_class_whatever_the_models_find(tmp_path):
     truth = u8(box(2, 20, 2, 30))
-    truth[22, :10] = 7
+    truth[22, :8] = 7
     missed = np.where(truth == 7, 0, truth)
     files = {
         name: save(tmp_path / f"{name}.png", ids) for name, ids in (("a", missed), ("b", truth))

@@ -124,7 +124,7 @@ def evaluate(
         del given["threshold"]
     elif tune_for is not None or tune_ids is not None:
         raise InputError('`tune_for` and `tune_ids` need `threshold` to be "best".')
-    startup = resolve(source, given, needs_prediction=True)
+    startup = resolve(source, given, is_for_scores=not corrected)
     data = startup.data_set()
     require_prediction(data)
     paths = checked_outputs(output, documents.SCORE_FORMATS, data)
@@ -290,7 +290,7 @@ def sweep(
     elif step is not None:
         raise InputError("Give `thresholds` or `step`, not both.")
     names = select(scores)
-    startup = resolve(source, dict(options), needs_prediction=True)
+    startup = resolve(source, dict(options), is_for_scores=True)
     data = startup.data_set()
     tables = checked_outputs(output, documents.SWEEP_FORMATS, data)
     plots = checked_outputs(plot, STILLS, data)
@@ -347,7 +347,7 @@ def failures(
     [('gap', 15.0)]
     """
     chosen = parse_value("kind", choice_parser(KINDS), kind)
-    startup = resolve(source, dict(options), needs_prediction=True)
+    startup = resolve(source, dict(options), is_for_scores=True)
     data = startup.data_set()
     require_prediction(data)
     paths = checked_outputs(output, places.FEATURE_FORMATS, data)

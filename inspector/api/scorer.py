@@ -261,7 +261,7 @@ class Scorer:
                 "The prediction is said to hold logits, but all values lie from 0 to 1, as "
                 "probabilities do; see `prediction_kind`."
             )
-        cells = [Counter(row.tallies[confusion].cells) for row in rows]
+        cells = {row.name: Counter(row.tallies[confusion].cells) for row in rows}
         sides = stream.reader.sides
         yield from doubts_about(cells, encoding, sides["truth"], sides[_PREDICTION])
 

@@ -25,7 +25,7 @@ from inspector.files.writing import to_json, write_csv, write_text
 from inspector.geometry import Array
 from inspector.geometry.network.graph import Graph
 from inspector.scores.steps.masks import focus, unit, uses_best_class
-from inspector.scores.steps.models import model_case
+from inspector.scores.steps.models import model_case, on_its_own_grid
 
 FEATURE_FORMATS = (".geojson", ".csv")
 
@@ -121,7 +121,7 @@ def sample_failures(kind: str, case: Case) -> list[Feature]:
         feature
         for model, prediction in case.sample.models.items()
         if prediction is not None
-        for feature in model_failures(kind, model, model_case(case, model))
+        for feature in model_failures(kind, model, on_its_own_grid(model_case(case, model)))
     ]
 
 

@@ -36,6 +36,8 @@ _log = logging.getLogger(__name__)
 
 # Before a question is asked, so many more samples are read, which may settle it.
 _BEFORE_ASKING = 64
+# A set of 0/255 masks can have no further class, so only so many of its other truths are read.
+_TO_CONFIRM_A_MASK = 32
 # The first samples are kept for their next use, up to so many pixels but at least one.
 _KEPT_PIXELS = 8_000_000
 
@@ -130,7 +132,9 @@ class DataSet:
             checked = self._checked = encoding, trials
             self._misread = None
             _log.info("Read as %s", encoding)
-        doubts.check_void(encoding, checked[1], self.reader.sides["truth"])
+        labelled = [*self.entries, *self.unpredicted]
+        complete = [role for role in checked[1] if all(role in e.sources for e in labelled)]
+        doubts.check_void(encoding, checked[1], self.reader.sides["truth"], complete)
         return replace(encoding, misread=self._misread or {})
 
     @property
@@ -199,10 +203,15 @@ class DataSet:
 
     def survey_unpredicted(self, checkpoint: Checkpoint = keep_going) -> None:
         """The truth's classes must not depend on which samples the models happen to have."""
-        truth = self.encoding.by_role["truth"]
-        if truth.kind == "graph" or (truth.kind == "mask" and truth.peak > 1):
+        if self.encoding.by_role["truth"].kind == "graph":
             return
-        for entry in (entry for entry in self.unpredicted if entry.id not in self.surveyed.names):
+        self._survey_truths(evenly_spaced(self.unpredicted, _TO_CONFIRM_A_MASK), checkpoint)
+        truth = self.detect(checkpoint).by_role["truth"]
+        if truth.kind != "mask" or truth.peak <= 1:
+            self._survey_truths(self.unpredicted, checkpoint)
+
+    def _survey_truths(self, entries: Sequence[Entry], checkpoint: Checkpoint) -> None:
+        for entry in (entry for entry in entries if entry.id not in self.surveyed.names):
             checkpoint()
             with suppress(InputError):
                 evidence = self.reader.read(entry).evidence

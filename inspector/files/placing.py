@@ -112,6 +112,11 @@ class Placement:
         if georeference is None or (
             georeference.crs is None and georeference.pixel_size and crs == LONLAT
         ):
+            if not self.drawing.crs_is_assumed:
+                raise InputError(
+                    f"{self.drawing.name} is in map coordinates, but the other side has no "
+                    "georeference; give a GeoTIFF as `image`."
+                )
             raise ask_if_pixels(
                 self.drawing,
                 "is in lon/lat or map coordinates, but the other side has no georeference",
@@ -132,6 +137,10 @@ class Placement:
             near = _touching(np.r_[points.min(axis=0), points.max(axis=0)][None], size)
         else:
             near = _clipped(_touching(segments, size), size)
+        if not len(near) and self.options.role == "valid":
+            raise InputError(
+                f"The sample lies wholly outside the area to score, {self.drawing.name}."
+            )
         if not len(near):
             raise InputError(
                 f"{self.drawing.name} lies wholly outside the {size_text(size)} raster; check its "

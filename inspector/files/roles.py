@@ -20,9 +20,11 @@ from inspector.files.discovery.candidates import (
     Candidates,
     Order,
     Place,
+    is_of_training,
     named_files,
     named_folders,
     subfolders,
+    without_training,
 )
 from inspector.files.discovery.listing import files_in, list_samples
 from inspector.files.discovery.names import match_names
@@ -84,7 +86,8 @@ class _Search:
             for role, places in named_files([self.folder, *self.folders]).items():
                 for place, order in places.items():
                     is_set = _is_file(place) and len(self.samples(place)) != 1
-                    if is_set or not (has_truth or _home(place) in taken):
+                    is_among_results = role == "prediction" and _home(place) not in found["truth"]
+                    if is_set or is_among_results or not (has_truth or _home(place) in taken):
                         found[role].setdefault(place, order)
         return self._with_given(found)
 
@@ -132,7 +135,13 @@ class _Search:
         pairs = [pair for pair in pairs if pair.samples][:_MOST_TRIED] or pairs[:1]
         if len(pairs) > 1:
             keys = {
-                pair: (pair.orders[0].is_doubtful, self._fit(pair), -pair.samples, pair.orders)
+                pair: (
+                    pair.orders[0].is_doubtful,
+                    self._fit(pair),
+                    is_of_training(pair.truth, self.folder),
+                    -pair.samples,
+                    pair.orders,
+                )
                 for pair in pairs
             }
             pairs = self.by_agreement(pair for pair in pairs if keys[pair] == min(keys.values()))
@@ -205,14 +214,20 @@ class _Search:
 
 
 def find_roles(
-    folder: Path, given: Mapping[str, Any] | None = None, needs_prediction: bool = False
+    folder: Path, given: Mapping[str, Any] | None = None, is_for_scores: bool = False
 ) -> dict[str, Any]:
-    """The options that open a folder, less those that are `given`."""
+    """The options that open a folder, less those that are `given`.
+
+    Scores need a prediction, and leave out a training split. A review is of all the labels.
+    """
     if not folder.is_dir():
         raise InputError(f"{folder} {'is not a folder' if folder.exists() else 'does not exist'}.")
     given = given or {}
     search = _Search(folder, given)
     candidates = search.candidates()
+    if is_for_scores:
+        for role in {"truth", "prediction"} - given.keys():
+            candidates[role] = without_training(candidates[role])
     found: dict[str, Any] = search.best_pair(candidates)
     if "truth" not in found and "truth" not in given and (folder / "pairs.csv").is_file():
         return {"pairs": folder / "pairs.csv"} | _lists(folder, None, given)
@@ -225,7 +240,7 @@ def find_roles(
             found[role] = place
     if not {"truth", "pairs"} & {*found, *given}:
         search.ask_among_the_rest("truth", found)
-    elif needs_prediction and not {"pairs", *MODEL_OPTIONS} & {*given}:
+    elif is_for_scores and not {"pairs", *MODEL_OPTIONS} & {*given}:
         search.ask_among_the_rest("prediction", found)
     return {r: p for r, p in found.items() if r not in given} | _lists(
         folder, found.get("truth"), given

@@ -15,9 +15,9 @@ from inspector.core.sample import NO_CLASS, Classes
 from inspector.files.discovery.by_position import MODEL
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.detection import TWO_CLASS_NAMES, detect_set, road_class
-from inspector.files.encoding.evidence import Evidence, ValuePattern
+from inspector.files.encoding.evidence import ValuePattern
 from inspector.files.encoding.kinds import Encoding, SetEncoding, kind_choices
-from inspector.files.encoding.majority import ByPattern, commonest_pattern
+from inspector.files.encoding.majority import ByPattern, add_files, commonest_pattern
 from inspector.files.encoding.normalise import Form, Normalised
 from inspector.files.formats.class_lists import read_classes
 from inspector.files.inputs import Inputs
@@ -27,7 +27,6 @@ from inspector.files.side_options import question
 from inspector.files.sources import ModelRole, Role
 
 _SOFT_EDGES = (ValuePattern.BLURRED, ValuePattern.MID_GREY, ValuePattern.SHARES)
-_PLAIN_IDS = (ValuePattern.BLANK, ValuePattern.UNIT, ValuePattern.IDS)
 _LIKELIEST_KIND = {
     ValuePattern.UNIT: "mask",
     ValuePattern.FULL: "mask",
@@ -129,8 +128,7 @@ def _readable(reader: Reader, entries: list[Entry]) -> list[SampleFiles]:
 def _evidence(reader: Reader, samples: list[SampleFiles]) -> dict[Role, ByPattern]:
     seen: dict[Role, ByPattern] = {role: {} for role in reader.sides}
     for files in samples:
-        for role, file in files.evidence.items():
-            seen[role].setdefault(file.pattern, Evidence()).add(file.evidence)
+        add_files(seen, files.evidence)
     return seen
 
 
@@ -154,9 +152,13 @@ def _prediction_kind(
         return "probability"
     if planes.dtype == bool:
         return "mask" if len(planes) == 1 else "labels"
-    if planes.dtype.kind == "i" and seen.keys().isdisjoint({ValuePattern.FULL, *_SOFT_EDGES}):
+    could_be_a_mask = seen.keys() & {ValuePattern.FULL, *_SOFT_EDGES} or seen.keys() == {
+        ValuePattern.BLANK
+    }
+    if planes.dtype.kind == "i" and not could_be_a_mask:
         return "labels"
-    likeliest = _LIKELIEST_KIND.get(commonest_pattern(seen), "probability")
+    usual = "labels" if planes.dtype.kind == "i" else "probability"
+    likeliest = _LIKELIEST_KIND.get(commonest_pattern(seen), usual)
     if len(planes) > 2 and not (needs_focus or options.has_independent_planes):
         return "logits"  # The best class is the same either way.
     kinds = ("probability", "logits") if planes.dtype.kind == "f" else ("probability", "labels")
@@ -209,19 +211,26 @@ def _for_any_batch(
     """Without what the first batch's values brought into it."""
     truth = encoding.by_role["truth"]
     has_named_shapes = any(label.name for label, _ in truth.by_label or ())
-    if truth.has_guessed_ids or (has_named_shapes and inputs.classes is None):
+    has_planes = any(side.has_independent_planes for side in encoding.by_role.values())
+    needs_list = has_named_shapes or (
+        inputs.multi_label and truth.kind == "labels" and not has_planes
+    )
+    if truth.has_guessed_ids or (needs_list and inputs.classes is None):
         raise InputError("One batch may lack some of the classes; give the Scorer `classes`.")
     by_role = {role: _any_values(side, files, role) for role, side in encoding.by_role.items()}
     classes = encoding.classes
     if truth.kind == "labels" and _numbers(files, "truth"):
         void = {NO_CLASS, *VOID_MARKERS} - set(classes.ids)
         void |= set() if truth.renumbering else set(inputs.ignore)
-        classes = replace(
-            classes, ids=tuple(sorted({0, *classes.ids} - void)), void=classes.void | void
-        )
+        # Class 0 may come in a later batch, unless two planes stand for the two classes so far.
+        is_whole = len(classes.ids) == by_role[ModelRole(MODEL)].planes == 2
+        ids = {*classes.ids} if is_whole else {0, *classes.ids}
+        classes = replace(classes, ids=tuple(sorted(ids - void)), void=classes.void | void)
         for role in by_role.keys() - {"truth"}:
             # One plane is of the focus class, whatever further classes the truth may bring.
-            front = None if focus and by_role[role].planes == 1 else 1
+            front: int | None = by_role[role].foreground_id or 1
+            if by_role[role].planes == 1:
+                front = None if focus else 1
             description = by_role[role].description.removesuffix(" of the focus class")
             by_role[role] = replace(by_role[role], foreground_id=front, description=description)
     return replace(

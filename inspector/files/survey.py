@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from inspector.core.sample import Classes
 from inspector.files.checking.units import Grids
 from inspector.files.encoding.detection import detect_set
-from inspector.files.encoding.evidence import Evidence, FileEvidence
+from inspector.files.encoding.evidence import FileEvidence
 from inspector.files.encoding.kinds import SetEncoding
-from inspector.files.encoding.majority import ByPattern
+from inspector.files.encoding.majority import ByPattern, add_files
 from inspector.files.reader import SampleFiles
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import Role
@@ -42,8 +42,7 @@ class Survey:
     def add(self, name: str, evidence: SampleEvidence) -> None:
         with self._lock:
             if name not in self.names:
-                for role, file in evidence.files.items():
-                    self._seen[role].setdefault(file.pattern, Evidence()).add(file.evidence)
+                add_files(self._seen, evidence.files)
                 self.grids.add(evidence.grids)
                 self.names.add(name)
 

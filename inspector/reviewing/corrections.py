@@ -20,7 +20,7 @@ from inspector.core.settings import Settings
 from inspector.core.words import first_few
 from inspector.files.dataset import DataSet
 from inspector.files.discovery.pairing import Entry
-from inspector.files.encoding.encode import encode
+from inspector.files.encoding.encode import class_of, encode
 from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.encoding.normalise import Normalised
 from inspector.files.formats.rasters import read_raster
@@ -53,12 +53,23 @@ def corrections_in(review: Review, labels: Labels) -> Corrections:
 
 def notices_of(review: Review, labels: Labels, samples: list[str]) -> list[str]:
     notices = [*_changed_since(review, labels, samples), *_clashes(review, samples)]
+    for sample in filter(review.corrections_of, samples):
+        strokes = (s for correction in review.corrections_of(sample) for s in correction.strokes)
+        if any(class_of(stroke.label, labels.data.detect()) is None for stroke in strokes):
+            notices.append(_unknown_class(sample))
     if review.moved_to:
         notices.append(
             f"This review went on in {Path(review.moved_to).name}, which is no longer there. Its "
             "later work is missing here until you merge that file."
         )
     return notices
+
+
+def _unknown_class(sample: str) -> str:
+    return (
+        f"{sample} was corrected with a class that its labels lack; open them with the prediction "
+        'or the `classes` that have it, or with `truth_kind="objects"` if shapes had no classes.'
+    )
 
 
 def _clashes(review: Review, samples: list[str]) -> Iterator[str]:
@@ -122,10 +133,7 @@ def settled_patches(
     }
     for sample, sample_corrections in corrections.items():
         if len(patches[sample]) < sum(len(correction.strokes) for correction in sample_corrections):
-            raise InputError(
-                f"{sample} was corrected with a class that its labels lack; open them with the "
-                "prediction or the `classes` that have it."
-            )
+            raise InputError(_unknown_class(sample))
     return patches
 
 
@@ -133,6 +141,8 @@ def corrected(case: Case, patches: tuple[Patch, ...]) -> Case:
     height, width = case.sample.shape
     if any(patch.box[0].stop > height or patch.box[1].stop > width for patch in patches):
         raise InputError(f"The label of {case.sample.name} is smaller than when it was corrected.")
+    if patches and any(alone.shape != (height, width) for alone in case.sample.alone.values()):
+        raise InputError("Corrections need one grid for all models; give the `image`.")
     return case.variant(truth_edits=patches) if patches else case
 
 

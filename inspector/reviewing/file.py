@@ -7,6 +7,8 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +17,17 @@ from platformdirs import user_data_path
 
 from inspector.core.errors import InputError
 from inspector.core.settings import Settings
+from inspector.core.view import View
 from inspector.files.formats.text import file_errors
 from inspector.files.inputs import Inputs
 from inspector.files.writing import write_bytes
+from inspector.reviewing import earlier_ids
 from inspector.reviewing.changes import AnyChange, Correction, Moved, Position, Views
 from inspector.reviewing.first_version import migrated
 from inspector.reviewing.labels import Labels
 from inspector.reviewing.review import Review
 from inspector.reviewing.stored_paths import absolute, relative
-from inspector.reviewing.stored_views import dump_settings, unpacked
+from inspector.reviewing.stored_views import unpacked
 
 FORMAT = "segmentation-inspector review"
 VERSION = 2
@@ -80,7 +84,26 @@ class ReviewFile:
     def inputs(self) -> dict[str, Any]:
         """Keywords of `Inputs`."""
         stored = self.review.stored_inputs
-        return {name: absolute(value, self.path) for name, value in stored.items()}
+        inputs = {name: absolute(value, self.path) for name, value in stored.items()}
+        if self.review.has_strokes_of_all_shapes:
+            inputs.setdefault("truth_kind", "objects")
+        return inputs
+
+    @cached_property
+    def _ids_now(self) -> dict[int, int]:
+        return earlier_ids.ids_now(self.inputs)
+
+    def _bring_ids_up_to_date(self) -> None:
+        review = self.review
+        if review.has_earlier_settings and earlier_ids.names_class_ids(
+            View(settings=review.settings)
+        ):
+            review.settings = earlier_ids.settings_with(self._ids_now, review.settings)
+        if review.has_earlier_views and any(map(earlier_ids.names_class_ids, review.views)):
+            review.views = tuple(
+                earlier_ids.view_with(self._ids_now, view) for view in review.views
+            )
+        review.has_earlier_settings = review.has_earlier_views = False
 
     def take_news(self) -> set[str]:
         news = self._news
@@ -89,6 +112,7 @@ class ReviewFile:
 
     def _add(self, changes: Iterable[AnyChange]) -> None:
         self._news.update(filter(None, map(self.review.add, changes)))
+        self._bring_ids_up_to_date()
 
     def _stat(self) -> tuple[int, int, int] | None:
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -219,7 +243,7 @@ class ReviewFile:
         known = self.review
         change = Position(
             inputs=None if inputs == known.stored_inputs and known.log else inputs,
-            settings=None if settings == known.settings else dump_settings(settings),
+            settings=None if settings == known.settings else asdict(settings),
             sample=None if sample == known.sample else sample,
         )
         return [] if (change.inputs, change.settings, change.sample) == (None,) * 3 else [change]

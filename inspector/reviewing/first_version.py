@@ -16,10 +16,10 @@ from platformdirs import user_config_path
 from inspector.core.errors import InputError
 from inspector.files.dataset import DataSet
 from inspector.files.encoding.encode import WrittenClass, written_as
-from inspector.files.encoding.kinds import Encoding, SetEncoding
-from inspector.files.encoding.packing import brightness
+from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.inputs import Inputs
 from inspector.reviewing.changes import AnyChange, Correction, Position, Verdict, Views
+from inspector.reviewing.earlier_ids import ids_now
 from inspector.reviewing.labels import Labels, short_hash, stroke_of
 from inspector.reviewing.stored_views import dump_view, load_patch, load_view
 
@@ -31,6 +31,7 @@ def migrated(stored: dict[str, Any], inputs: Inputs, labels: Labels | None) -> l
     """
     has_work = stored["verdicts"] or stored["label_edits"]
     encoding = _encoding_then(inputs, labels) if labels and has_work else None
+    ids = ids_now(vars(inputs)) if encoding else {}
 
     def sample(name: str) -> str:
         name = msgspec.convert(name, str)
@@ -38,16 +39,22 @@ def migrated(stored: dict[str, Any], inputs: Inputs, labels: Labels | None) -> l
 
     def label(class_id: int) -> WrittenClass:
         class_id = msgspec.convert(class_id, int)
-        return written_as(class_id, encoding) if encoding else WrittenClass(class_id)
+        return (
+            written_as(ids.get(class_id, class_id), encoding)
+            if encoding
+            else WrittenClass(class_id)
+        )
 
     def id_of(*content: Any) -> str:
         return short_hash(json.dumps(content, sort_keys=True).encode())
 
-    views = [load_view(view | {"sample": sample(view["sample"])}) for view in stored["views"]]
+    views = [view | {"sample": sample(view["sample"])} for view in stored["views"]]
+    # Their settings stay as they were, which shows that they are of version 0.1.
+    views = [dump_view(load_view(view)) | {"settings": view["settings"]} for view in views]
     position = stored["inputs"], stored["settings"], sample(stored["sample"])
     log: list[AnyChange] = [
         Position(id=id_of(position), inputs=position[0], settings=position[1], sample=position[2]),
-        Views(id=id_of(stored["views"]), views=list(map(dump_view, views))),
+        Views(id=id_of(stored["views"]), views=views),
     ]
     for old in stored["verdicts"]:
         kept = {key: old[key] for key in ("kind", "place", "verdict", "note", "lonlat")}
@@ -68,20 +75,14 @@ def migrated(stored: dict[str, Any], inputs: Inputs, labels: Labels | None) -> l
 
 
 def _encoding_then(inputs: Inputs, labels: Labels) -> SetEncoding:
-    """Colours were numbered over both sides, so their ids are those of the files then open."""
+    """That of the files then open, which may have had colours that the labels lack."""
     data = labels.data
     if data.detect().by_role["truth"].by_colour is None:
         return data.encoding
     encoding = data.detect_from_all()
     with suppress(InputError):
         encoding = DataSet(replace(inputs, as_is=True)).detect_from_all()
-    truth = encoding.by_role["truth"]
-    colours = {c for side in encoding.by_role.values() for c, _ in side.by_colour or ()}
-    if not truth.has_guessed_ids and not (truth.tones and len(colours | {*truth.tones}) > 2):
-        return encoding
-    in_order = sorted(colours | {*truth.tones}, key=lambda colour: (brightness(colour), colour))
-    then = Encoding("labels", "", by_colour=tuple((c, i) for i, c in enumerate(in_order)))
-    return replace(encoding, by_role={"truth": then})
+    return encoding
 
 
 def saved_elsewhere() -> dict[str, Path]:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from inspector.core.settings import Settings
 from inspector.core.view import View
+from inspector.files.encoding.encode import ALL_SHAPES
 from inspector.reviewing.changes import (
     AnyChange,
     Correction,
@@ -19,7 +20,7 @@ from inspector.reviewing.changes import (
     Verdict,
     Views,
 )
-from inspector.reviewing.stored_views import load_settings, load_view
+from inspector.reviewing.stored_views import is_of_version_0_1, load_settings, load_view
 
 W = TypeVar("W", bound=SampleChange)
 
@@ -32,6 +33,9 @@ class Review:
         self.settings = Settings()
         self.sample = ""
         self.views: tuple[View, ...] = ()
+        # Whether those settings and views have the class ids of version 0.1.
+        self.has_earlier_settings = False
+        self.has_earlier_views = False
         self.saved_digests: set[str] = set()
         self.moved_to = ""
         self._by_sample: dict[str, list[SampleChange]] = defaultdict(list)
@@ -61,10 +65,13 @@ class Review:
             return work.sample
         if isinstance(change, Position):
             self.stored_inputs = self.stored_inputs if change.inputs is None else change.inputs
-            self.settings = load_settings(change.settings) if change.settings else self.settings
+            if change.settings:
+                self.settings = load_settings(change.settings)
+                self.has_earlier_settings = is_of_version_0_1(change.settings)
             self.sample = self.sample if change.sample is None else change.sample
         elif isinstance(change, Views):
             self.views = tuple(map(load_view, change.views))
+            self.has_earlier_views = any(is_of_version_0_1(v["settings"]) for v in change.views)
         elif isinstance(change, Saved):
             self.saved_digests.update(change.digests)
         return None
@@ -103,6 +110,12 @@ class Review:
         return [
             correction for correction in self._counting(sample, Correction) if correction.strokes
         ]
+
+    @property
+    def has_strokes_of_all_shapes(self) -> bool:
+        """Whether it was made with all the truth's shapes as one class."""
+        corrections = (change for change in self.log.values() if isinstance(change, Correction))
+        return any(s.label.name == ALL_SHAPES for c in corrections for s in c.strokes)
 
     @property
     def verdicts(self) -> list[Verdict]:

@@ -67,11 +67,7 @@ def load_patch(stored: dict[str, Any]) -> Patch:
 def dump_view(view: View) -> dict[str, Any]:
     """In JSON's own types, so that it equals what is read back."""
     edits = list(map(_dump_patch, view.edits))
-    stored = asdict(replace(view, edits=())) | {
-        "edits": edits,
-        "settings": dump_settings(view.settings),
-    }
-    return json.loads(json.dumps(stored))
+    return json.loads(json.dumps(asdict(replace(view, edits=())) | {"edits": edits}))
 
 
 def _numbers(stored: Any, count: int) -> Any:
@@ -98,16 +94,13 @@ def load_choices(stored: dict[str, Any]) -> dict[str, Choice]:
     }
 
 
-def dump_settings(settings: Settings) -> dict[str, Any]:
-    stored = asdict(settings)
-    if settings.best_class or settings.threshold != USUAL_THRESHOLD:
-        del stored["best_class"]
-    return stored
+def is_of_version_0_1(settings: dict[str, Any]) -> bool:
+    return "best_class" not in settings
 
 
 def load_settings(stored: dict[str, Any]) -> Settings:
-    """A threshold of 0.5 counts as not given, unless `best_class` says that it was."""
-    if "best_class" not in stored and stored.get("threshold") == USUAL_THRESHOLD:
+    """Version 0.1 stored a threshold of 0.5 where none was given."""
+    if is_of_version_0_1(stored) and stored.get("threshold") == USUAL_THRESHOLD:
         stored = stored | {"threshold": None}
     return Settings(**stored)
 

@@ -53,7 +53,7 @@ def resolve(
     source: str | os.PathLike[str] | None,
     options: dict[str, Any],
     demo: bool = False,
-    needs_prediction: bool = False,
+    is_for_scores: bool = False,
 ) -> Startup:
     """Options, over what a folder's layout or a review file gives; or with neither, the demo's."""
     if source is not None and not is_path(source):
@@ -81,7 +81,7 @@ def resolve(
         review_path = path
         last_sample = file.review.sample
     elif path is not None:
-        found = find_roles(path, inputs, needs_prediction)
+        found = find_roles(path, inputs, is_for_scores)
         taken = roles_in_words(found, path)
         if not {"truth", "pairs"} & {*found, *inputs}:
             raise InputError(

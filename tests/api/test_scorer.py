@@ -171,3 +171,16 @@ def test_results_are_equal_only_if_every_model_is():
 
     assert result(TRUTHS) == pickle.loads(pickle.dumps(result(TRUTHS)))
     assert result(TRUTHS) != result(SOFT)
+
+
+def test_one_misread_sample_is_named_in_a_warning():
+    prediction = IDS.copy()
+    prediction[3] += 1
+    with pytest.warns(inspector.NoticeWarning, match="prediction of 3 may be misread"):
+        result_of(np.vstack([IDS, IDS]), np.vstack([prediction, IDS]), **LABELS)
+
+
+def test_later_values_that_are_no_probabilities_are_not_scored():
+    soft = np.array([SOFT[0], SOFT[1] * 255])
+    with pytest.warns(inspector.NotScoredWarning, match="no probabilities"):
+        result_of(TRUTHS[:2], soft, prediction_kind="probability")

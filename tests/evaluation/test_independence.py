@@ -96,3 +96,22 @@ def test_one_renumbered_file_is_named_and_not_scored(tmp_path, numbering):
     assert [problem.name for problem in result.problems] == ["s7"]
     assert result.miou == approx(miou(np.delete(truths, 7, 0), np.delete(guesses, 7, 0)))
     assert list(result.class_counts) == [0, 1, 2, 3, 4]
+
+
+def test_truths_that_a_model_lacks_still_show_what_255_is(tmp_path):
+    void_only = u8(box(0, 5, 0, 40) * 255)
+    truths = {
+        "a": void_only,
+        "b": u8(void_only + box(8, 20, 2, 30) * 2),
+        "c": u8(void_only + GUESS),
+    }
+    options = {"truth": truths, "scores": "accuracy", "as_is": True}
+    partial = {"a": u8(GUESS)}
+    alone = evaluate(prediction=partial, **options)
+    assert alone.accuracy == approx(1 - GUESS[5:].mean())
+    assert evaluate(models={"a": partial, "b": truths}, **options).accuracy == alone.accuracy
+
+
+def test_two_planes_stand_for_the_truths_two_classes():
+    planes = np.array([~GUESS, GUESS]) * 0.8 + 0.1
+    assert evaluate(truth=u8(TRUTH + 1), prediction=planes).miou == approx(miou(TRUTH, GUESS))

@@ -139,7 +139,7 @@ def test_odd_characters_in_paths(tmp_path, name):
 
 def test_what_did_not_pair_or_load_is_listed_and_the_rest_scored(tmp_path):
     roles = write(tmp_path)
-    save(tmp_path / "truth/3.png", TRUTH)
+    save(tmp_path / "truth/3.png", u8(TRUTH * 255))
     save(tmp_path / "prediction/4.png", GUESS)
     save(tmp_path / "prediction/1.png", b"half")
     result = evaluate(**roles)

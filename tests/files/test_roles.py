@@ -93,3 +93,11 @@ def test_unpaired_predictions_are_always_named(tmp_path):
     assert [problem.name for problem in evaluate(tmp_path).problems] == ["z"]
     assert has_notice(evaluate(tmp_path, ids=["a"]), "not scored: z.")
     assert has_notice(evaluate(truth=tmp_path / "gt/a.png", prediction=tmp_path / "pred"), "b, z.")
+
+
+def test_the_training_split_is_left_out(tmp_path):
+    write(tmp_path, labels__test=TRUTH, preds__test=GUESS)
+    for name in "cde":
+        save(tmp_path / f"labels/train/{name}.png", TRUTH)
+        save(tmp_path / f"preds/train/{name}.png", TRUTH)
+    assert evaluate(tmp_path).taken == {"truth": "labels/test", "prediction": "preds/test"}

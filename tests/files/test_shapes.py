@@ -244,3 +244,39 @@ def test_names_in_either_unicode_form_and_any_iterable_of_paths(tmp_path):
     assert [row.name for row in result.samples] == sorted(names)
     table = save(tmp_path / "pairs.csv", "truth,prediction\nt/Zürich.png,p/Zürich.png\n")
     assert evaluate(pairs=table)["iou"] == approx(IOU)
+
+
+def test_results_that_count_from_1_against_a_truth_that_counts_from_0(tmp_path):
+    samples = dict.fromkeys("abc", APART)
+    truth = writers.coco(lambda sides: coco_runs(box(*sides)), first_id=0)(tmp_path, samples)
+    roles = {"truth": truth, "prediction": writers.ultralytics(tmp_path, samples)}
+    assert evaluate(**roles, **first_answer(**roles))["miou"] == 1
+
+
+@pytest.mark.parametrize("name", ["ids", "yolo"])
+def test_the_first_answer_is_right_for_a_rare_class_too(tmp_path, name):
+    samples = {f"s{i}": APART[1:] for i in range(20)} | {"s7": APART}
+    roles = {"truth": TRUTHS["labelme"](tmp_path / "t", samples)}
+    roles["prediction"] = TRUTHS[name](tmp_path / "p", samples)
+    assert evaluate(**roles, **first_answer(**roles))["miou"] == 1
+
+
+def test_overlapping_planes_in_another_order_are_a_question():
+    truth = np.array([box(2, 14, 2, 22), box(6, 20, 12, 30), box(4, 22, 24, 38)])
+    roles = {"truth": truth, "prediction": truth[[1, 2, 0]] * 0.8 + 0.1}
+    roles |= {"multi_label": True, "first_axis": "channels"}
+    assert evaluate(**roles, **first_answer(**roles))["miou"] == 1
+
+
+def test_a_name_that_only_one_model_has_is_a_class_of_its_own(tmp_path):
+    def drawn(*names):
+        shapes = [{"label": n, "points": [[9 * i, 1], [9 * i + 5, 9]]} for i, n in enumerate(names)]
+        shapes = [shape | {"shape_type": "rectangle"} for shape in shapes]
+        document = {"shapes": shapes, "imageHeight": 24, "imageWidth": 40}
+        return save(tmp_path / f"{names[-1]}.json", json.dumps(document))
+
+    models = {"a": drawn("cat", "dog", "boat"), "b": drawn("cat", "dog", "car")}
+    result = evaluate(truth=drawn("cat", "dog"), models=models, mean_over="cat,boat")
+    assert [result.classes.name(i) for i in result.models["a"].class_counts][-1] == "boat"
+    assert [result.classes.name(i) for i in result.models["b"].class_counts][-1] == "car"
+    assert [summary.miou for summary in result.models.values()] == [0.5, 1]

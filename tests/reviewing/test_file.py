@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from inspector.files.inputs import Inputs
 from inspector.reviewing.changes import Position
 from inspector.reviewing.file import ReviewFile
 from inspector.reviewing.labels import Labels, patches_of
-from inspector.reviewing.stored_views import dump_settings, load_settings
+from inspector.reviewing.stored_views import load_settings
 from tests.files.helpers import LABELS, save
 
 VERSIONS = [Path(__file__).with_name(f"review-{version}.json") for version in (1, 2)]
@@ -123,4 +124,4 @@ def test_a_stored_threshold_of_a_half_counts_as_not_given_unless_it_says_so():
     assert load_settings({"threshold": 0.5}) == Settings()
     assert load_settings({"threshold": 0.4}) == Settings(threshold=0.4)
     for settings in (Settings(), Settings(threshold=0.5)):
-        assert load_settings(dump_settings(settings)) == settings
+        assert load_settings(asdict(settings)) == settings

@@ -42,6 +42,13 @@ def summed(parts: Iterable[Cells]) -> Cells:
     return cells
 
 
+def truth_pixels(cells: Cells) -> Counter[int]:
+    pixels: Counter[int] = Counter()
+    for (row, _), count in cells.items():
+        pixels[row] += count
+    return pixels
+
+
 def renumbered(cells: Cells, rows: Mapping[int, int], columns: Mapping[int, int]) -> Cells:
     """Ids that are not listed stay. Rows that become void are dropped."""
     found: Cells = Counter()

@@ -95,9 +95,20 @@ class Trial:
         yield from self._turned()
 
     def other_numberings(self) -> Iterator[Alternative]:
-        if self.by_sample:
-            truth = self.sides["truth"]
-            yield from numberings(self.by_sample, self.encoding, truth, self.sides[self.role])
+        if not self.by_sample:
+            return
+        options = self.sides[self.role]
+        trial = self
+        if self.of_model.is_of_shapes and not self.of_model.is_matched_by_name:
+            # `renumber` starts from the file's own numbers, which the truth's may have moved.
+            answer = options.as_keywords(renumber="+0")
+            other = self.reread(answer) if answer else None
+            now = set(self.of_model.by_label or ())
+            if other and not now.issuperset(other.of_model.by_label or ()):
+                cause = "with its class numbers as they are written"
+                yield Alternative(other.kappa, cause, "Keep the prediction's numbers", answer)
+                trial = other
+        yield from numberings(trial.by_sample, trial.encoding, self.sides["truth"], options)
 
     def _other_classes(self) -> Iterator[Alternative]:
         truth = self.sides["truth"]

@@ -17,9 +17,8 @@ from inspector.files.checking.alternatives import Pair, Trial
 from inspector.files.checking.subsample import Subsample
 from inspector.files.discovery.pairing import Entry
 from inspector.files.encoding.detection import detect_set
-from inspector.files.encoding.evidence import Evidence
 from inspector.files.encoding.kinds import SetEncoding
-from inspector.files.encoding.majority import ByPattern
+from inspector.files.encoding.majority import ByPattern, add_files
 from inspector.files.loading import load
 from inspector.files.reader import Reader, SampleFiles
 from inspector.files.sources import ModelRole, Role, model_of
@@ -30,6 +29,9 @@ SAMPLES = 6
 # the first samples that agree this well.
 _ENOUGH_PIXELS = 3_000_000
 _FAIR_KAPPA = 0.3
+# Before a question about the classes, the look goes on up to these limits.
+_MOST_SAMPLES = 64
+_MOST_PIXELS = 60_000_000
 # The answers to a question are tried on so many samples.
 _SAMPLES_FOR_ANSWERS = 2
 _MOST_ANSWERS_TRIED = 12
@@ -77,6 +79,12 @@ class Checker:
                 trial = self._trial(self.reader, role, found, encoding, entries[:count])
                 seen = sum(pixels.get(entry.name, 0) for entry in entries[:count])
                 if count == len(entries):
+                    if trial.has_many_classes and doubts.better_readings(trial):
+                        # An answer must be right for the rare classes too.
+                        at_most = min(_MOST_SAMPLES, _MOST_PIXELS * count // max(1, seen))
+                        more = dict.fromkeys([*entries, *self._entries_of(model, max(1, at_most))])
+                        found = [p for entry in more if (p := pairs_of(entry).get(model))]
+                        trial = replace(trial, pairs=found)
                     doubts.check_trial(trial)
                 elif not _has_seen_enough(trial, seen) or doubts.better_readings(trial):
                     continue
@@ -104,8 +112,9 @@ class Checker:
         trial = self._reread(ModelRole(self.reader.models[0]), entries, {})
         return None if trial is None else trial.kappa
 
-    def _entries_of(self, model: str) -> list[Entry]:
-        return evenly_spaced([entry for entry in self.entries if ModelRole(model) in entry.sources])
+    def _entries_of(self, model: str, at_most: int = SAMPLES) -> list[Entry]:
+        entries = [entry for entry in self.entries if ModelRole(model) in entry.sources]
+        return evenly_spaced(entries, at_most)
 
     def focus(self, encoding: SetEncoding) -> int:
         if self.focus_class is not None:
@@ -157,8 +166,7 @@ class Checker:
             self.checkpoint()
             with suppress(InputError):
                 read.append(files := reader.read(entry))
-                for side, file in files.evidence.items():
-                    seen[side].setdefault(file.pattern, Evidence()).add(file.evidence)
+                add_files(seen, files.evidence)
         try:
             encoding = detect_set(seen, sides, self.listed)
             pairs = [pair for f in read for pair in self._pairs(reader, f, encoding).values()]

@@ -2,10 +2,17 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
 from typing import TypeVar
 
-from inspector.files.checking.agreement import GOOD_KAPPA, Alternative, is_far_better
+from inspector.files.checking.agreement import (
+    GOOD_KAPPA,
+    Alternative,
+    is_far_better,
+    summed,
+    truth_pixels,
+)
 from inspector.files.checking.alternatives import Trial
 from inspector.files.encoding.kinds import SetEncoding
 from inspector.files.side_options import Answer, SideOptions, question
@@ -76,7 +83,12 @@ def check_trial(trial: Trial) -> None:
             choices | {"Number the colours from dark to bright": {"as_is": True}},
         )
     if better:
-        raise question(doubt(trial.example, trial.kappa, better[0]), choices | _AS_IS)
+        message = doubt(trial.example, trial.kappa, better[0])
+        sides = trial.encoding.by_role["truth"], trial.of_model
+        has_names = any(label.name for side in sides for label, _ in side.by_label or ())
+        if has_names and trial.has_many_classes and trial.sides["truth"].inputs.classes is None:
+            message += " A list of `classes` would give each name its id."
+        raise question(message, choices | _AS_IS)
 
 
 def doubt(name: str, kappa: float, better: Alternative) -> str:
@@ -86,14 +98,20 @@ def doubt(name: str, kappa: float, better: Alternative) -> str:
     )
 
 
-def check_void(encoding: SetEncoding, trials: dict[Role, Trial], truth: SideOptions) -> None:
-    """Asks about a class that no model predicts; for scores, in the samples looked at."""
+def check_void(
+    encoding: SetEncoding, trials: dict[Role, Trial], truth: SideOptions, complete: Container[Role]
+) -> None:
+    """Asks about a class that no model predicts. The `complete` models have every sample."""
     of_many = [trial for trial in trials.values() if trial.has_many_classes and trial.pairs]
     absent = set()
     for trial in of_many:
-        in_trial = {column for cells in trial.by_sample for _, column in cells}
-        predicted = set(encoding.pixels.get(trial.role) or in_trial)
-        absent.add(probable_void(encoding, predicted, trial.kappa))
+        real = encoding.pixels["truth"]
+        predicted = set(encoding.pixels.get(trial.role, ()))
+        if not predicted or trial.role not in complete:
+            cells = summed(trial.by_sample)
+            real = truth_pixels(cells)
+            predicted |= {column for _, column in cells}
+        absent.add(probable_void(encoding, real, predicted, trial.kappa))
     if len(absent) != 1 or (class_id := absent.pop()) is None:
         return
     class_name = encoding.classes.name(class_id)
@@ -108,11 +126,14 @@ def check_void(encoding: SetEncoding, trials: dict[Role, Trial], truth: SideOpti
     )
 
 
-def probable_void(encoding: SetEncoding, predicted: set[int], kappa: float) -> int | None:
+def probable_void(
+    encoding: SetEncoding, pixels: Counter[int], predicted: set[int], kappa: float
+) -> int | None:
     """The one class of the truth that is never predicted, if it is black, the first or the last."""
     classes = encoding.truth_classes
     truth = encoding.by_role["truth"]
-    pixels = encoding.pixels["truth"]
+    if classes.may_overlap:
+        return None
     real = sorted(pixels.keys() - classes.void - encoding.lone)
     absent = set(real) - predicted
     if truth.kind != "labels" or truth.is_of_shapes or len(real) < 3 or len(absent) != 1:

@@ -13,6 +13,7 @@ from inspector.files.encoding.colours import table_of
 from inspector.files.encoding.kinds import Encoding, SetEncoding
 from inspector.files.encoding.packing import with_red_for_blue
 from inspector.files.side_options import SideOptions
+from inspector.files.sources import model_of
 from inspector.scores.class_totals import kappa_of
 
 # A convention that leaves less than this share of the truth to score is not the truth's.
@@ -47,8 +48,12 @@ def numberings(
     # What no shape covers is background under any numbering.
     fixed = {0} if model.is_of_shapes else set()
     predicted = {column for _, column in cells} - {NO_CLASS} - fixed
+    if model.is_of_shapes:
+        predicted |= {i for _, i in model.by_label or () if i > 0}
     tried = []
     for cause, label, text, moved, gain in _plain_numberings(cells, predicted, encoding):
+        if fixed & set(moved.values()):
+            continue
         tried.append(moved)
         kappa = kappa_of(renumbered(cells, {}, moved))
         yield Alternative(kappa, cause, label, options.as_keywords(renumber=text), gain)
@@ -57,13 +62,28 @@ def numberings(
     pairs = {old: new for old, new in best_pairs(cells).items() if old not in fixed}
     is_unmatched = of_truth.has_guessed_ids != model.has_guessed_ids
     if pairs and pairs not in tried and (is_unmatched or _is_systematic(pairs, by_sample)):
-        text = _as_text(pairs)
+        text = _as_text(_with_unseen(pairs, predicted, encoding, options))
         yield Alternative(
             kappa_of(renumbered(cells, {}, pairs)),
             "with its classes renumbered",
             f"Renumber the prediction ({text:.30}{'…' if len(text) > 30 else ''})",
             options.as_keywords(renumber=text),
         )
+
+
+def _with_unseen(
+    pairs: dict[int, int], seen: set[int], encoding: SetEncoding, options: SideOptions
+) -> dict[int, int]:
+    """An id whose place is taken gets a place that was left, so that no two classes merge."""
+    ids = encoding.model_classes[model_of(options.role)].ids
+    pushed_out = sorted(set(pairs.values()) - pairs.keys())
+    left = sorted(pairs.keys() - set(pairs.values()))
+    known = seen | set(encoding.pixels.get(options.role) or ids)
+    return dict(
+        sorted(
+            (pairs | {a: b for a, b in zip(pushed_out, left, strict=True) if a in known}).items()
+        )
+    )
 
 
 def _as_text(pairs: dict[int, int]) -> str:

@@ -102,7 +102,7 @@ def _numberings(cells: Cells) -> Iterator[tuple[str, dict[int, int]]]:
     """Only what a model's own mistakes hardly ever look like."""
     ids = sorted({i for cell in cells for i in cell} - {NO_CLASS})
     if len(ids) == 2:
-        yield "when it is inverted", {ids[0]: ids[1], ids[1]: ids[0]}
+        yield "when it is inverted" if ids[0] <= 0 else _EXCHANGED, {ids[0]: ids[1], ids[1]: ids[0]}
         return
     by_prediction: dict[int, Counter[int]] = {}
     for (row, column), count in cells.items():

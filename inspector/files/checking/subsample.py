@@ -52,6 +52,11 @@ class Subsample:
         )
         area = masks.scored(case)
         scored = None if area is None else area.at(*_points(rows, columns))
+        if sample.truth.masks:
+            # Where classes overlap, one id says little about how the two sides agree.
+            at = [mask.at(*_points(rows, columns)) for mask in sample.truth.masks.values()]
+            is_single = np.sum(at, axis=0) <= 1
+            scored = is_single if scored is None else scored & is_single
         return cls(truth, prediction, scored, is_square)
 
     @cached_property

@@ -17,11 +17,14 @@ from inspector.files.formats.coco_sets import is_coco
 from inspector.files.formats.registry import samples_in
 from inspector.files.formats.text import read_json
 
-_DEPTH = 4
+_DEPTH = 5
 # A folder with more tables than this has one for each image, and none that holds a set.
 _MOST_SET_FILES = 20
 # These name a ground truth only outside a model's results, as in runs/predict/labels.
 _NEUTRAL_WORDS = ("label", "lab", "annotation", "mask")
+
+_TRAINING = ("train", "training")
+_HELD_OUT = ("val", "valid", "validation", "test", "testing")
 
 # A folder, a pattern, a file that holds a set, or some files.
 Place = Path | tuple[Path, ...]
@@ -99,6 +102,25 @@ def _may_be_a_models(folder: Path, root: Path) -> bool:
     above = folder.relative_to(root).parts[:-1]
     is_in_results = any(name == "runs" or _role_of_name(name) == "prediction" for name in above)
     return is_in_results and words <= neutral
+
+
+def is_of_training(place: Place, root: Path) -> bool:
+    path = place if isinstance(place, Path) else place[0]
+    parts = path.relative_to(root).parts if path.is_relative_to(root) else ()
+    return any(word.lower() in _TRAINING for part in parts for word in words_of(part))
+
+
+def without_training(places: dict[Place, Order]) -> dict[Place, Order]:
+    """A folder that holds a training split stands for its other splits."""
+    found: dict[Place, Order] = {}
+    for place, order in places.items():
+        children = sorted(place.iterdir()) if isinstance(place, Path) and place.is_dir() else []
+        splits = [c for c in children if c.name.lower() in _HELD_OUT and c.is_dir()]
+        if splits and any(child.name.lower() in _TRAINING for child in children):
+            found |= dict.fromkeys(splits, order)
+        else:
+            found.setdefault(place, order)
+    return found
 
 
 def named_files(folders: list[Path]) -> Candidates:

@@ -13,7 +13,7 @@ from inspector.core.shapes import Shape, paint
 from inspector.core.softmax import best_class
 from inspector.core.words import plural
 from inspector.files.encoding.class_scores import of_logits, of_probabilities
-from inspector.files.encoding.evidence import NOT_LOOKED_AT, FileEvidence, ValuePattern
+from inspector.files.encoding.evidence import NOT_LOOKED_AT, OVERSHOOT, FileEvidence, ValuePattern
 from inspector.files.encoding.kinds import Encoding
 from inspector.files.encoding.normalise import Form, Normalised, as_stack
 from inspector.files.encoding.packing import GREY, brightness, nearest_colours, pack, unpack_all
@@ -23,6 +23,8 @@ from inspector.geometry.raster.bitmap import Bitmap
 
 # In levels of red, green and blue: a colour this near to a class's is that class's.
 _NEARLY = 8
+# So large a share of probabilities may lie far outside 0 to 1, and be clipped.
+_FEW_STRAYS = 0.002
 
 
 class Fit(Protocol):
@@ -103,6 +105,10 @@ def _masks(planes: Array, encoding: Encoding, classes: Classes) -> Side:
 
 def _unlike_the_set(content: Normalised, found: FileEvidence, encoding: Encoding) -> InputError:
     count = len(content.values) if content.values.ndim > 2 else 1
+    if found is NOT_LOOKED_AT and count == encoding.planes:
+        return InputError(
+            f"{content.name} holds fractions, but is said to hold {encoding.description}."
+        )
     is_by_planes = count != encoding.planes and content.form not in (Form.COLOURS, Form.PACKED)
     return encoding.unlike(
         content.name, plural(count, "plane") if is_by_planes else found.pattern.value
@@ -270,6 +276,11 @@ def _soft(
         )
     notices: tuple[str, ...] = ()
     if planes.dtype.kind == "f" and (planes.min() < 0 or planes.max() > 1):
+        if found is NOT_LOOKED_AT and np.mean(abs(planes - 0.5) > 0.5 + OVERSHOOT) > _FEW_STRAYS:
+            raise InputError(
+                f"{content.name} holds values from {planes.min():.3g} to {planes.max():.3g}, which "
+                "are no probabilities; see `prediction_kind` and `prediction_scale`."
+            )
         notices = ("Probabilities outside 0 to 1 were clipped.",)
         planes = planes.clip(0, 1)
     return replace(of_probabilities(fit(planes, True), encoding, blank), notices=notices)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from inspector.core import limits
 from inspector.core.errors import InputError
@@ -26,6 +26,8 @@ from inspector.files.renumbering import VOID_MARKERS
 from inspector.files.side_options import SideOptions
 from inspector.files.sources import Role, model_of
 
+T = TypeVar("T")
+
 TWO_CLASS_NAMES = {0: "background", 1: "foreground"}
 _SMALL_SET = 3  # files
 _REORDERED = "The palettes number their colours differently, so classes are matched by colour."
@@ -45,6 +47,7 @@ def detect_set(
     truth = detect_truth(seen["truth"], sides["truth"], _class_list(listed, seen))
     roles = [role for role in seen if model_of(role)]
     models = {role: detect_model(seen[role], sides[role], truth) for role in roles}
+    models = _with_shared_ids(models, truth)
     truth_classes = classes_of(truth, truth.ids, truth.void)
     by_role: dict[Role, Encoding] = {"truth": truth.encoding}
     by_role |= {role: model.encoding for role, model in models.items()}
@@ -113,6 +116,55 @@ def detect_model(seen: ByPattern, options: SideOptions, truth: TruthEncoding) ->
     _check_count(ids, encoding, evidence)
     check_nodata(evidence, encoding, options, truth.ids, void)
     return ModelEncoding(encoding, classes_of(truth, ids, void, encoding), pixels)
+
+
+def _with_shared_ids(
+    models: dict[Role, ModelEncoding], truth: TruthEncoding
+) -> dict[Role, ModelEncoding]:
+    """Each model numbers the names that the truth lacks by itself. One name is to have one id.
+
+    No score depends on those ids.
+    """
+    if len(models) < 2 or truth.listed:
+        return models
+    further = {
+        role: {i: model.classes.names.get(i) for i in model.classes.ids if i and i not in truth.ids}
+        for role, model in models.items()
+    }
+    used = {(i, name) for names in further.values() for i, name in names.items()}
+    names = sorted({name for _, name in used if name})
+    ids = {name: i for i, name in used if name}
+    if len({i for i, _ in used}) < len(used) or len(names) < sum(bool(name) for _, name in used):
+        first = max({*truth.ids, *(i for i, name in used if not name)}) + 1
+        ids = {name: i for i, name in enumerate(names, first)}
+    return {
+        role: _moved(model, {i: ids[name] for i, name in further[role].items() if name}, ids)
+        for role, model in models.items()
+    }
+
+
+def _moved(model: ModelEncoding, moves: dict[int, int], ids: dict[str, int]) -> ModelEncoding:
+    """With the names of all models' `ids`, so that the settings can name any of them."""
+    encoding, classes, pixels = model
+    if encoding.by_label is None and not encoding.by_colour:
+        moves = {}
+
+    def table(pairs: Any) -> Any:
+        return pairs and tuple((key, moves.get(i, i)) for key, i in pairs)
+
+    def by_id(values: Mapping[int, T]) -> dict[int, T]:
+        return {moves.get(i, i): value for i, value in values.items()}
+
+    classes = replace(
+        classes,
+        ids=tuple(sorted(moves.get(i, i) for i in classes.ids)),
+        names={i: name for name, i in ids.items()} | by_id(classes.names),
+        colours=by_id(classes.colours),
+    )
+    encoding = replace(
+        encoding, by_label=table(encoding.by_label), by_colour=table(encoding.by_colour)
+    )
+    return ModelEncoding(encoding, classes, Counter(by_id(pixels)))
 
 
 def _class_list(listed: Classes | None, seen: dict[Role, ByPattern]) -> Classes | None:

@@ -18,6 +18,8 @@ from inspector.geometry import Array
 
 # Of more pixels than this, an even choice tells the commonest value.
 _ENOUGH_EXAMPLES = 10_000
+# The name of the one class of shapes that are read without their classes.
+ALL_SHAPES = "foreground"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def written_as(class_id: int, encoding: SetEncoding) -> WrittenClass:
     value = truth.renumbering.reverse(class_id) if truth.renumbering else class_id
     if truth.by_colour:
         # Of several colours for one class, the one that it is shown in.
-        colours = [colour for colour, i in truth.by_colour if i == value]
+        tables = (side.by_colour or () for side in encoding.by_role.values())
+        colours = next(filter(None, ([c for c, i in table if i == value] for table in tables)), [])
         shown = [c for c in colours if unpack(c) == encoding.classes.colours.get(value)]
         return WrittenClass(colour=next(iter(shown or colours), None))
     colour = None if truth.renumbering else encoding.classes.colours.get(value)
@@ -55,6 +58,9 @@ def class_of(written: WrittenClass, encoding: SetEncoding) -> int | None:
     truth = encoding.by_role["truth"]
     value = written.value
     colour = written.colour
+    names = encoding.classes.names.values()
+    if written.name == ALL_SHAPES and truth.kind == "labels" and ALL_SHAPES not in names:
+        return None
     if written.name is not None:
         value = next((i for i, n in encoding.classes.names.items() if n == written.name), value)
     if truth.kind != "labels":
@@ -64,7 +70,8 @@ def class_of(written: WrittenClass, encoding: SetEncoding) -> int | None:
         is_high = bool(colour if value is None else value)
         return int(is_high != truth.is_inverted)
     if truth.by_colour:
-        table = dict(truth.by_colour)
+        sides = reversed(encoding.by_role.values())
+        table = {colour: i for side in sides for colour, i in side.by_colour or ()}
         value = table.get(colour if colour is not None else (value or 0) * GREY)
     elif value is None:
         value = next((i for i, c in encoding.classes.colours.items() if pack(c) == colour), None)

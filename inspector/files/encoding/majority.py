@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from inspector.files.encoding.evidence import Evidence, ValuePattern, total
+from inspector.files.encoding.evidence import Evidence, FileEvidence, ValuePattern, total
+from inspector.files.sources import Role
 
 # One role's evidence, by the pattern of the files that gave it.
 ByPattern = dict[ValuePattern, Evidence]
@@ -49,6 +50,12 @@ def count_files(seen: ByPattern, patterns: Iterable[ValuePattern]) -> int:
 
 def is_more_than_odd(some: int, among: int) -> bool:
     return some >= 2 or some > among / (_LEAST_MAJORITY + 1)
+
+
+def add_files(seen: dict[Role, ByPattern], files: Mapping[Role, FileEvidence]) -> None:
+    """Adds one sample's evidence to that of each role."""
+    for role, file in files.items():
+        seen[role].setdefault(file.pattern, Evidence()).add(file.evidence)
 
 
 def commonest_pattern(seen: ByPattern) -> ValuePattern:

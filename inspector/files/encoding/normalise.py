@@ -207,17 +207,17 @@ def _form(
         return Form.PACKED, planes[0]
     are_ids = planes.dtype.kind != "f" and planes.min() >= 0 and planes.max() < LOWEST_LEVEL_PEAK
     if options.is_truth or (are_ids and options.kind not in _SOFT_KINDS):
-        other_ways = f"choose one with `{options.keyword('channel')}`, give `first_axis`, or "
-        error = volume_error(raster.name, planes.shape, other_ways)
         if not _are_masks(planes):
-            raise error
+            other_ways = f"choose one with `{options.keyword('channel')}`, give `first_axis`, or "
+            raise volume_error(raster.name, planes.shape, other_ways)
         choices: dict[str, Answer] = {
             "Each plane is a class, and a pixel can be of several": {"multi_label": True},
             "Each plane is a class, and none is the background": options.as_keywords(
                 no_background=True
             ),
         }
-        raise question(str(error), choices)
+        other_ways = "if each plane is a class, give `multi_label` or `no_background`, or else "
+        raise question(str(volume_error(raster.name, planes.shape, other_ways)), choices)
     return Form.STACK, planes
 
 

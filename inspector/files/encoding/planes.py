@@ -54,6 +54,8 @@ def with_plane_classes(
     encoding = with_renumbered_planes(encoding)
     if len(fronts) > 1 and not encoding.has_ids and encoding.planes == 1:
         encoding = replace(encoding, description=f"{encoding.description} of the focus class")
+    if encoding.planes == len(truth.ids) == 2 and not encoding.has_ids:
+        return replace(encoding, foreground_id=max(truth.ids))
     return replace(encoding, foreground_id=None if len(fronts) > 1 else max(fronts, default=1))
 
 

@@ -52,6 +52,8 @@ def truth_of_shapes(seen: Evidence, options: SideOptions, listed: Classes | None
 
 def model_of_shapes(seen: Evidence, options: SideOptions, truth: TruthEncoding) -> Encoding:
     _check_polygons(seen)
+    if truth.options.kind == "objects" and not options.kind:
+        options = replace(options, kind="objects")
     table = _table(seen, options, truth.listed, truth)
     fronts = set(table.values()) - {0, NO_CLASS}
     real = truth.ids - {0}
@@ -76,7 +78,7 @@ def _encoding(kind: str, seen: Evidence, table: Table) -> Encoding:
     assert seen.shape_format is not None
     description = seen.shape_format.description
     if seen.has_confidences:
-        description += " with confidences"
+        description += ", with confidences"
     by_label = tuple(sorted(table.items(), key=lambda item: _order(item[0])))
     return Encoding(kind, description, by_label=by_label, peak=1)
 
@@ -273,8 +275,13 @@ def _in_order_of_painting(content: ShapeList, encoding: Encoding) -> list[Shape]
     shapes = []
     for label, box, pixels, confidence in content.annotations:
         if label not in table:
-            what = "a shape with no class" if label == _UNLABELLED else f"the class {str(label)!r}"
-            raise InputError(f"{content.name} has {what}, which `classes` does not list.")
+            if label == _UNLABELLED:
+                raise InputError(
+                    f"{content.name} has a shape with no class; give it one of `classes`."
+                )
+            raise InputError(
+                f"{content.name} has the class {str(label)!r}, which `classes` does not list."
+            )
         shapes.append(Shape(table[label], box, pixels, 1.0 if confidence is None else confidence))
     if not content.format.is_ordered:
         shapes.sort(key=lambda shape: (-shape.area, shape.class_id))

@@ -67,8 +67,10 @@ def _of_yolo(path: Path) -> Classes:
     try:
         # Every value stays text, so that a class called "no" does not become False.
         document = yaml.load(read_text(path), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        raise InputError(f"{path} is not valid YAML.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"; the fault is at line {mark.line + 1}" if mark else ""
+        raise InputError(f"{path} is not valid YAML{place}.") from None
     names = document.get("names") if isinstance(document, dict) else None
     values = names.values() if isinstance(names, dict) else names
     if not isinstance(names, dict | list) or not all(

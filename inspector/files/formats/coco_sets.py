@@ -19,6 +19,7 @@ from inspector.files.formats.shapes import converted
 # Two ways to match results with images are compared on so many images.
 _COMPARED_IMAGES = 12
 _FAIR_IOU = 0.3
+_CLEAR_GAIN = 0.1
 
 # For each result, the name of its sample; None if there is none.
 Matching = list[str | None]
@@ -120,7 +121,7 @@ def _result_samples(
     usual = samples(CocoResults, by_id)
     other = samples(CocoResultsByFile, by_file)
     # Older Ultralytics writes the file's number as the id. Only the shapes can tell that.
-    is_by_file = _agreement(other, truths) > max(_FAIR_IOU, 2 * _agreement(usual, truths))
+    is_by_file = _agreement(other, truths) > max(_FAIR_IOU, _agreement(usual, truths) + _CLEAR_GAIN)
     return other if is_by_file else usual
 
 
