@@ -20,7 +20,8 @@ from inspector.core.settings import Settings
 from inspector.evaluation.batch import as_input_error
 from inspector.evaluation.result import Result, result_of
 from inspector.evaluation.summary import SampleResult, pool, score_sample
-from inspector.files.checking.matrix import doubts_about
+from inspector.files.checking.agreement import summed
+from inspector.files.checking.matrix import doubts_about, notices_about_255
 from inspector.files.discovery.by_position import MODEL, pair_batch
 from inspector.files.discovery.pairing import Entry, Problem
 from inspector.files.encoding.detection import road_class
@@ -248,6 +249,9 @@ class Scorer:
         is_assumed = self._settings.focus_class is None and not road_class(classes)
         if uses_focus and is_assumed and classes.ids != (0, 1):
             yield "Two-class scores are of class 1, by the first batch; see `focus_class`."
+        cells = {row.name: Counter(row.tallies[confusion].cells) for row in rows}
+        sides = stream.reader.sides
+        yield from notices_about_255(summed(cells.values()), encoding, sides["truth"])
         if self._inputs.as_is:
             return
         if (
@@ -261,8 +265,6 @@ class Scorer:
                 "The prediction is said to hold logits, but all values lie from 0 to 1, as "
                 "probabilities do; see `prediction_kind`."
             )
-        cells = {row.name: Counter(row.tallies[confusion].cells) for row in rows}
-        sides = stream.reader.sides
         yield from doubts_about(cells, encoding, sides["truth"], sides[_PREDICTION])
 
 

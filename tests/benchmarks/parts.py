@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -209,14 +210,21 @@ def papers(bench, scratch):
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 19, (8, 16, 16)).repeat(32, 1).repeat(32, 2)
     prediction = np.roll(truth, 5, (1, 2))
-    scorer = inspector.Scorer("miou", truth_kind="labels", prediction_kind="labels")
-    bench.report(
-        "`Scorer.update` for mIoU, 8 × 512², 19 classes",
-        median_time(lambda: scorer.update(truth, prediction), 9),
-        0.5,
-        median_time(lambda: np.bincount((19 * truth + prediction).ravel(), minlength=361), 9),
-        "× `np.bincount`",
-    )
+    with_void = np.where(np.arange(512) < 20, 255, truth)
+    for words, labels, options in (
+        ("", truth, {}),
+        (", with `ignore`", with_void, {"ignore": 255}),
+    ):
+        scorer = inspector.Scorer("miou", truth_kind="labels", prediction_kind="labels", **options)
+        bench.report(
+            f"`Scorer.update` for mIoU, 8 × 512², 19 classes{words}",
+            median_time(partial(scorer.update, labels, prediction), 9),
+            0.5,
+            median_time(
+                lambda t=truth: np.bincount((19 * t + prediction).ravel(), minlength=361), 9
+            ),
+            "× `np.bincount`",
+        )
     truth = rng.integers(0, 150, (200, 16, 16), np.uint8).repeat(8, 1).repeat(8, 2)
     models = {"a": np.roll(truth, 2, 1), "b": np.roll(truth, 3, 2)}
 

@@ -26,7 +26,6 @@ def doubts_about(
     by_name: Mapping[str, Cells], encoding: SetEncoding, truth: SideOptions, model: SideOptions
 ) -> Iterator[str]:
     """Each as a sentence, with the option that would mend it."""
-    yield from _about_255(summed(by_name.values()), encoding, truth)
     void = dict.fromkeys(encoding.classes.void, NO_CLASS)
     by_name = {name: renumbered(cells, void, void) for name, cells in by_name.items()}
     of_the_set = list(_about_the_set(list(by_name.values()), encoding, truth, model))
@@ -38,7 +37,8 @@ def doubts_about(
         yield f"The prediction of {first_few(list(odd))} may be misread: {cause}."
 
 
-def _about_255(cells: Cells, encoding: SetEncoding, truth: SideOptions) -> Iterator[str]:
+def notices_about_255(cells: Cells, encoding: SetEncoding, truth: SideOptions) -> Iterator[str]:
+    """Where the whole set would have shown that 255 is not void."""
     if 255 not in encoding.classes.void:
         return
     if {column for _, column in cells} - {0} == {255}:
