@@ -145,6 +145,7 @@ def outcomes(
             yield done[outcome.name]
         done = _still_valid(done, task, data, checkpoint)
         if len(done) == len(data.entries):
+            data.forget_files()
             return
         yield Restart()
         yield from done.values()
@@ -157,9 +158,10 @@ def _work_on(
     executor: Executor | None,
     checkpoint: Checkpoint,
 ) -> Iterator[Outcome[T]]:
+    if len(entries) > (1 if executor else len(data.first_samples)):
+        data.forget_files()
     if executor is None or len(entries) == 1:
         return (task.do(entry, checkpoint, data.read) for entry in entries)
-    data.forget_files()
     return _spread(task, entries, executor)
 
 

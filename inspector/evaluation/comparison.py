@@ -85,7 +85,7 @@ class Comparison:
         return {
             name: pairs
             for name, pairs in found.items()
-            if len(pairs) > 1 and not math.isnan(self.difference[name])
+            if len(pairs) > 1 and not have_other_units((pair[0] for pair in pairs), name)
         }
 
     @cached_property

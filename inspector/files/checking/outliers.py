@@ -12,7 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 from inspector.core.sample import NO_CLASS, Sample
-from inspector.files.checking.agreement import Cells, is_far_better, renumbered
+from inspector.files.checking.agreement import GOOD_KAPPA, Cells, is_far_better, renumbered
 from inspector.files.checking.alternatives import against_the_rest
 from inspector.files.checking.subsample import Subsample, are_plain
 from inspector.files.turns import TURNS
@@ -62,8 +62,10 @@ def agreement_of(sample: Sample, focus: int) -> Agreement | None:
 def agreement_of_cells(cells: Cells) -> Agreement | None:
     if len({row for row, _ in cells}) < 2:
         return None
+    if (kappa := kappa_of(cells)) >= GOOD_KAPPA:
+        return Agreement(kappa)
     others = {cause: kappa_of(renumbered(cells, {}, ids)) for cause, ids in _numberings(cells)}
-    return _with_best(kappa_of(cells), others)
+    return _with_best(kappa, others)
 
 
 def misread(by_name: Mapping[str, Agreement]) -> dict[str, str]:

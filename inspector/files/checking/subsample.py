@@ -95,7 +95,7 @@ def _points(rows: Array, columns: Array) -> tuple[Array, Array]:
 
 def _ids_at(side: Side, rows: Array, columns: Array, focus: int, background: int) -> Array:
     if side.labels is not None:
-        return side.labels[rows][:, columns]
+        return side.labels.take(rows, axis=0).take(columns, axis=1)
     if side.probability is not None:
         values = side.probability[0][rows][:, columns]
         pixels = values > masks.stored_threshold(values, USUAL_THRESHOLD)

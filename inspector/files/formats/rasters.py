@@ -192,6 +192,10 @@ def _orientation(path: Path, picture: Any) -> int:
 
 def _png_tags(path: Path) -> Mapping[int, Any]:
     """The EXIF tags that stand before the pixels, as the standard asks. GDAL reads none."""
+    with path.open("rb") as file:
+        before, pixels, _ = file.read(4096).partition(b"IDAT")
+    if pixels and b"eXIf" not in before:
+        return {}
     from PIL import Image, PngImagePlugin
 
     tags = Image.Exif()
