@@ -117,11 +117,12 @@ class Scorer:
             entries, problems, total = pair_batch(
                 self._inputs, to_source(truth), to_source(prediction), area
             )
-        except InputError as error:
+        except Exception as error:
             if self._stream is None:
                 raise
             entries, total = [], _length(truth)
-            problems = [Problem(str(i), str(error)) for i in range(total)]
+            message = str(as_input_error(error, "of a batch"))
+            problems = [Problem(str(i), message) for i in range(total)]
         is_first = self._stream is None
         if is_first:
             focus_class = self._settings.focus_class
@@ -162,10 +163,8 @@ class Scorer:
             with suppress(InputError):
                 self._subject = {True: LINES, False: REGIONS, None: None}[is_of_lines(case)]
         row = _Row(confusion_later(case), score_sample(self._two_class_names, case))
-        if (
-            sample.truth.labels is None
-            or not stream.encodings[kind].by_role[_PREDICTION].is_of_focus_class
-        ):
+        of_model = stream.encodings[kind].by_role[_PREDICTION]
+        if sample.truth.labels is None or not of_model.is_of_focus_class:
             return row
         return replace(row, truth_ids=frozenset(count_values(sample.truth.labels)))
 
@@ -247,18 +246,16 @@ class Scorer:
         classes = encoding.classes
         uses_focus = self._needs_focus or encoding.by_role[_PREDICTION].is_of_focus_class
         is_assumed = self._settings.focus_class is None and not road_class(classes)
-        if uses_focus and is_assumed and classes.ids != (0, 1):
+        if uses_focus and is_assumed and not set(classes.ids) <= {0, 1}:
             yield "Two-class scores are of class 1, by the first batch; see `focus_class`."
         cells = {row.name: Counter(row.tallies[confusion].cells) for row in rows}
         sides = stream.reader.sides
         yield from notices_about_255(summed(cells.values()), encoding, sides["truth"])
         if self._inputs.as_is:
             return
-        if (
-            len(stream.encodings) > 1
-            and kind == "labels"
-            and any(len(by_kind) > 1 for batch in self._batches for by_kind in batch.rows.values())
-        ):
+        rows_by_kind = (by_kind for batch in self._batches for by_kind in batch.rows.values())
+        is_open = len(stream.encodings) > 1 and kind == "labels"
+        if is_open and any(len(by_kind) > 1 for by_kind in rows_by_kind):
             yield "Some truths have only 0 and 1, so 255 is void in the others; see `truth_kind`."
         if self._may_be_probabilities:
             yield (
@@ -271,7 +268,7 @@ class Scorer:
 def _length(batch: Any) -> int:
     """How many samples a batch that cannot be read stands for."""
     has_samples = isinstance(batch, list | tuple | dict) or len(getattr(batch, "shape", ())) > 2
-    return max(1, len(batch)) if has_samples else 1
+    return len(batch) if has_samples else 1
 
 
 def _with_all_classes(encoding: SetEncoding, rows: list[_Row]) -> SetEncoding:

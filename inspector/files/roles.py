@@ -124,6 +124,11 @@ class _Search:
         kappa = self.kappa(pair.truth, pair.prediction)
         return 2 if kappa is None else int(kappa < _FAIR_KAPPA)
 
+    def _rank(self, pair: _Pair) -> tuple[Any, ...]:
+        """The better a pair, the smaller."""
+        is_training = is_of_training(pair.truth, self.folder)
+        return pair.orders[0].is_doubtful, self._fit(pair), is_training, -pair.samples, pair.orders
+
     def best_pair(self, candidates: Candidates) -> dict[str, Place]:
         self._images = candidates["image"]
         pairs = self.pairs(candidates["truth"], candidates["prediction"])
@@ -134,16 +139,7 @@ class _Search:
             return {role: self._only(role, places)} if places else {}
         pairs = [pair for pair in pairs if pair.samples][:_MOST_TRIED] or pairs[:1]
         if len(pairs) > 1:
-            keys = {
-                pair: (
-                    pair.orders[0].is_doubtful,
-                    self._fit(pair),
-                    is_of_training(pair.truth, self.folder),
-                    -pair.samples,
-                    pair.orders,
-                )
-                for pair in pairs
-            }
+            keys = {pair: self._rank(pair) for pair in pairs}
             pairs = self.by_agreement(pair for pair in pairs if keys[pair] == min(keys.values()))
         return {
             "truth": self._only("truth", [pair.truth for pair in pairs]),
@@ -169,9 +165,8 @@ class _Search:
 
     def ask_among_the_rest(self, role: str, found: dict[str, Place]) -> None:
         """Where nothing with a usual name pairs with the other side, but other folders do."""
-        if {"truth", "prediction"} <= found.keys() and self.shared(
-            found["truth"], found["prediction"]
-        ):
+        truth, prediction = found.get("truth"), found.get("prediction")
+        if truth and prediction and self.shared(truth, prediction):
             return
         rest: dict[Place, Order] = {
             folder: Order()
@@ -242,9 +237,8 @@ def find_roles(
         search.ask_among_the_rest("truth", found)
     elif is_for_scores and not {"pairs", *MODEL_OPTIONS} & {*given}:
         search.ask_among_the_rest("prediction", found)
-    return {r: p for r, p in found.items() if r not in given} | _lists(
-        folder, found.get("truth"), given
-    )
+    lists = _lists(folder, found.get("truth"), given)
+    return {role: place for role, place in found.items() if role not in given} | lists
 
 
 def roles_in_words(found: Mapping[str, Any], folder: Path) -> dict[str, str]:

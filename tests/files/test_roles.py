@@ -55,7 +55,7 @@ def test_a_prediction_with_no_usual_name_is_offered(tmp_path):
 def test_a_coco_truth_and_its_results_are_found(tmp_path):
     writers.TRUTHS["coco runs"](tmp_path / "annotations", SAMPLES)
     train = writers.TRUTHS["coco runs"](tmp_path, {name: [(1, 0, 3, 0, 3)] for name in "abc"})
-    train.rename(tmp_path / "annotations/a_train.json")
+    train.rename(tmp_path / "annotations/a_other.json")
     writers.ultralytics(tmp_path / "runs" / "val", GUESSES)
     result = evaluate(tmp_path)
     assert result.taken == {

@@ -132,6 +132,8 @@ def named_files(folders: list[Path]) -> Candidates:
         for path in files_in(folder):
             groups.setdefault(_role_of_name(path.stem) or "", []).append(path)
         tables = [*files_in(folder, ".json"), *files_in(folder, ".csv")]
+        # A training set's file can take long to read.
+        tables = [path for path in tables if not is_of_training(path, folder)] or tables
         sets = {path: _role_of_set(path) for path in tables if len(tables) <= _MOST_SET_FILES}
         for path, role in sets.items():
             if role:
