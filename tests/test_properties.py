@@ -62,7 +62,7 @@ def some_settings(random):
     return {name: value for name, value in options.items() if random.random() < 0.25}
 
 
-@pytest.mark.parametrize(("truth", "prediction"), product(TRUTHS, PREDICTIONS))
+@pytest.mark.parametrize(("truth", "prediction"), list(product(TRUTHS, PREDICTIONS)))
 def test_the_same_shapes_score_perfectly_in_any_two_formats(tmp_path, truth, prediction):
     random = np.random.default_rng([list(TRUTHS).index(truth), list(PREDICTIONS).index(prediction)])
     samples = {name: rectangles(random) for name in "abc"} | {"empty": []}

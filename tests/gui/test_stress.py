@@ -1,10 +1,12 @@
 """Random things done to the real window. STRESS_STEPS=5000 makes it the long run."""
 
+import ctypes
 import gc
 import importlib
 import inspect
 import os
 import pkgutil
+import platform
 import sys
 from dataclasses import replace
 
@@ -33,6 +35,14 @@ KEYS = (
     "P Space Ctrl+D PgDown PgUp Esc F5 Ctrl+0 O I Y K H J Return Ctrl+Shift+Z Ctrl+1 Ctrl+1 "
     "Ctrl+2 8 9 Shift+Q Shift+O Shift+H Shift+P Right Left"
 )
+
+
+def megabytes_in_use():
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        # It keeps freed memory for each thread, which is no leak.
+        ctypes.CDLL(None).malloc_trim(0)
+    return psutil.Process().memory_info().rss / 2**20
 
 
 @pytest.mark.parametrize("model_count", [1, 2, 3])
@@ -137,8 +147,7 @@ def test_random_use(view, tmp_path, model_count):
         if step % (STEPS // 3) == STEPS // 3 - 1:
             check()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            gc.collect()
-            memory.append(psutil.Process().memory_info().rss / 2**20)
+            memory.append(megabytes_in_use())
     assert memory[2] < memory[1] + 80
     # The fixture closes the window in the middle of this.
     window.set(radius=30, threshold=0.01)
