@@ -33,10 +33,11 @@ from inspector.files.sources import ModelRole, to_source
 from inspector.files.stream import Stream, with_ids
 from inspector.geometry.raster.counting import count_values
 from inspector.scores.measuring import Scores
-from inspector.scores.pixels import Confusion, confusion, confusion_later
+from inspector.scores.pixels import confusion, confusion_later
 from inspector.scores.registry import METRICS, select
 from inspector.scores.steps.models import model_case
 from inspector.scores.steps.subject import LINES, REGIONS, is_of_lines
+from inspector.scores.tallies import Confusion
 
 _PREDICTION = ModelRole(MODEL)
 

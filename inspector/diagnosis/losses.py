@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from inspector.core.sample import Classes
 from inspector.scores.measuring import Scores
-from inspector.scores.pixels import Confusion
 from inspector.scores.registry import METRICS, SCORES
+from inspector.scores.tallies import Confusion
 
 
 class Part(NamedTuple):

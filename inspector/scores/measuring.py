@@ -14,6 +14,7 @@ from inspector.core.settings import Settings
 from inspector.scores import outlines, pixels
 from inspector.scores.registry import METRICS
 from inspector.scores.steps.models import on_its_own_grid
+from inspector.scores.tallies import Confusion, Counts, OverlappingClasses
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +68,18 @@ class Scores(Mapping[str, float]):
         return metric.source in self.tallies if metric.pooled else not math.isnan(self[name])
 
     @property
-    def class_tally(self) -> pixels.Confusion | None:
+    def class_tally(self) -> Confusion | None:
         """What the scores of all classes were read from, whether or not the classes overlap."""
         return self.tallies.get(pixels.confusion)
 
     @property
-    def confusion(self) -> pixels.Confusion | None:
+    def confusion(self) -> Confusion | None:
         """The confusion matrix, if `miou` or `accuracy` was computed and no classes overlap."""
         tally = self.class_tally
-        return None if isinstance(tally, pixels.OverlappingClasses) else tally
+        return None if isinstance(tally, OverlappingClasses) else tally
 
     @property
-    def class_counts(self) -> dict[int, pixels.Counts]:
+    def class_counts(self) -> dict[int, Counts]:
         """TP, FP, FN and TN of each class, if `miou` or `accuracy` was computed."""
         return self.class_tally.by_class if self.class_tally else {}
 

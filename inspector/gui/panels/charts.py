@@ -17,8 +17,8 @@ from inspector.gui.widgets.basic import column, combo, label, resized, row, tool
 from inspector.gui.widgets.overrides import called_by_qt
 from inspector.gui.widgets.tables import DataRole, Index
 from inspector.rendering.roc_plot import paint_roc_curve, paint_roc_point
-from inspector.scores.pixels import Confusion
 from inspector.scores.steps.masks import focus
+from inspector.scores.tallies import Confusion
 from inspector.session.session import Session
 
 _ROC_HEIGHT = 170
