@@ -55,7 +55,7 @@ def notices_of(review: Review, labels: Labels, samples: list[str]) -> list[str]:
     notices = [*_changed_since(review, labels, samples), *_clashes(review, samples)]
     for sample in filter(review.corrections_of, samples):
         strokes = (s for correction in review.corrections_of(sample) for s in correction.strokes)
-        if any(class_of(stroke.label, labels.data.detect()) is None for stroke in strokes):
+        if any(class_of(stroke.label, labels.data.encoding) is None for stroke in strokes):
             notices.append(_unknown_class(sample))
     if review.moved_to:
         notices.append(

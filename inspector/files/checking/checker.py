@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -68,28 +68,37 @@ class Checker:
                     pairs[entry.name] = self._pairs(self.reader, files, encoding)
             return pairs[entry.name]
 
+        def found_in(entries: Iterable[Entry], model: str) -> list[Pair]:
+            return [pair for entry in entries if (pair := pairs_of(entry).get(model))]
+
+        def last_trial(model: str) -> Trial | None:
+            entries = self._entries_of(model)
+            if not entries:
+                return None
+            for count in range(1, len(entries) + 1):
+                found = found_in(entries[:count], model)
+                trial = self._trial(self.reader, ModelRole(model), found, encoding, entries[:count])
+                seen = sum(pixels.get(entry.name, 0) for entry in entries[:count])
+                can_stop = count < len(entries) and _has_seen_enough(trial, seen)
+                if can_stop and not doubts.better_readings(trial):
+                    return trial
+            better = doubts.better_readings(trial)
+            if better and trial.has_many_classes:
+                # An answer must be right for the rare classes too.
+                at_most = min(_MOST_SAMPLES, _MOST_PIXELS * len(entries) // max(1, seen))
+                more = dict.fromkeys([*entries, *self._entries_of(model, max(1, at_most))])
+                trial = replace(trial, pairs=found_in(more, model))
+                better = doubts.better_readings(trial)
+            doubts.check_trial(trial, better)
+            return trial
+
         trials: dict[Role, Trial] = {}
         for model in self.reader.models:
             role = ModelRole(model)
             if {encoding.by_role[side].kind for side in ("truth", role)} == {"graph"}:
                 continue  # Two graphs cannot be read in another way.
-            entries = self._entries_of(model)
-            for count in range(1, len(entries) + 1):
-                found = [p for entry in entries[:count] if (p := pairs_of(entry).get(model))]
-                trial = self._trial(self.reader, role, found, encoding, entries[:count])
-                seen = sum(pixels.get(entry.name, 0) for entry in entries[:count])
-                if count == len(entries):
-                    if trial.has_many_classes and doubts.better_readings(trial):
-                        # An answer must be right for the rare classes too.
-                        at_most = min(_MOST_SAMPLES, _MOST_PIXELS * count // max(1, seen))
-                        more = dict.fromkeys([*entries, *self._entries_of(model, max(1, at_most))])
-                        found = [p for entry in more if (p := pairs_of(entry).get(model))]
-                        trial = replace(trial, pairs=found)
-                    doubts.check_trial(trial)
-                elif not _has_seen_enough(trial, seen) or doubts.better_readings(trial):
-                    continue
+            if trial := last_trial(model):
                 trials[role] = trial
-                break
         return trials
 
     def with_best_answer_first(self, question: AmbiguousInput) -> AmbiguousInput:

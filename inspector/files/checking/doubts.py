@@ -73,8 +73,8 @@ def has_unmatched_colours(trial: Trial) -> bool:
     return trial.has_many_classes and is_one_guessed and is_open
 
 
-def check_trial(trial: Trial) -> None:
-    better = better_readings(trial)
+def check_trial(trial: Trial, better: list[Alternative]) -> None:
+    """Raises the question, if there is one; `better` is the trial's `better_readings`."""
     choices = {other.label: other.answer for other in better}
     if has_unmatched_colours(trial):
         raise question(

@@ -29,10 +29,12 @@ def doubts_about(
     void = dict.fromkeys(encoding.classes.void, NO_CLASS)
     by_name = {name: renumbered(cells, void, void) for name, cells in by_name.items()}
     of_the_set = list(_about_the_set(list(by_name.values()), encoding, truth, model))
-    yield from of_the_set
+    if of_the_set:
+        yield from of_the_set
+        return
     agreements = {name: agreement_of_cells(cells) for name, cells in by_name.items()}
     odd = misread({name: a._replace(file="it") for name, a in agreements.items() if a})
-    if odd and not of_the_set:
+    if odd:
         cause = next(iter(odd.values()))
         yield f"The prediction of {first_few(list(odd))} may be misread: {cause}."
 
