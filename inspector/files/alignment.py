@@ -147,7 +147,7 @@ def _ask_about_size(
 ) -> InputError:
     choices: dict[str, Answer] = {}
     if content.shape == base.shape[::-1]:
-        turns = [turn for turn in TURNS if "transpose" in turn.options]
+        turns = [turn for turn in TURNS if turn.transposes]
         choices |= {f"It is to be {turn.words}": turn.answer(options) for turn in turns}
     choices["Scale the prediction to fit"] = {"resize": True}
     bars = {}

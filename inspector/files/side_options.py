@@ -77,6 +77,11 @@ class SideOptions:
         return self.transpose or self.flip_rows or self.flip_columns
 
     @property
+    def is_one_class(self) -> bool:
+        """Whether the kind that was given makes all foreground one class."""
+        return self.kind in ("mask", "objects")
+
+    @property
     def has_independent_planes(self) -> bool:
         """Whether each plane of a file is one class's own mask or sigmoid."""
         return self.no_background or self.inputs.multi_label

@@ -11,8 +11,12 @@ class Turn:
     words: str
     options: tuple[str, ...]
 
+    @property
+    def transposes(self) -> bool:
+        return "transpose" in self.options
+
     def move(self, values: Array) -> Array:
-        if "transpose" in self.options:
+        if self.transposes:
             values = values.T
         if "flip_rows" in self.options:
             values = values[::-1]
@@ -23,7 +27,7 @@ class Turn:
             values = values[:, ::-1]
         if "flip_rows" in self.options:
             values = values[::-1]
-        return values.T if "transpose" in self.options else values
+        return values.T if self.transposes else values
 
     def answer(self, options: SideOptions) -> Answer:
         """None for a side that is turned already, as the options do not add up."""

@@ -128,7 +128,7 @@ class Trial:
         is_square = all(subsample.is_square for subsample in subsamples)
         least_gain = _GAIN_OF_PLAIN_SHAPES if are_plain(subsamples) and not self.has_graph else -1
         options = self.sides[self.pairs[0].graph or self.role]
-        for turn in (turn for turn in TURNS if is_square or "transpose" not in turn.options):
+        for turn in (turn for turn in TURNS if is_square or not turn.transposes):
             # Turning the truth is the same as turning the prediction back.
             move = turn.move_back if options.is_truth else turn.move
             found = self._kappa([cells for s in subsamples if (cells := s.cells_with(move))])

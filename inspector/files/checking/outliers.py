@@ -54,7 +54,7 @@ def agreement_of(sample: Sample, focus: int) -> Agreement | None:
     found = agreement_of_cells(_cells(sample, subsample.cells, focus)) or found
     if found.cause or are_plain([subsample]):
         return found
-    turns = (turn for turn in TURNS if subsample.is_square or "transpose" not in turn.options)
+    turns = (turn for turn in TURNS if subsample.is_square or not turn.transposes)
     turned = {t.words: kappa_of(_cells(sample, subsample.cells_with(t.move), focus)) for t in turns}
     return _with_best(found.kappa, {f"when it is {words}": k for words, k in turned.items()})
 

@@ -45,7 +45,7 @@ def truth_by_colour(
 ) -> Encoding | None:
     """None where numbers tell the classes."""
     seen = majority.evidence
-    if seen.colours and options.kind in ("mask", "objects"):
+    if seen.colours and options.is_one_class:
         return _all_but_darkest(seen)
     has_mixed_palettes = palette_of(seen) is None
     is_painted = seen.colours or has_mixed_palettes or _are_listed_greys(seen, listed)
@@ -71,7 +71,7 @@ def model_by_colour(
 ) -> Encoding | None:
     """None where numbers tell the classes."""
     seen = majority.evidence
-    if seen.colours and options.kind in ("mask", "objects"):
+    if seen.colours and options.is_one_class:
         return _all_but_darkest(seen)
     if not (_is_hard(majority, options) and _is_painted(seen, truth)):
         return None

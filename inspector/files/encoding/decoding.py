@@ -53,7 +53,7 @@ def decode(
     blank = None if content.blank is None else fit(content.blank.view(np.uint8), False) > 0
     if encoding.is_soft:
         side = _soft(content, found, encoding, options, fit, blank)
-    elif (len(content.values) if content.values.ndim > 2 else 1) != encoding.planes:
+    elif content.plane_count != encoding.planes:
         raise _unlike_the_set(content, found, encoding)
     elif encoding.kind == "mask":
         side = _mask(content, found, encoding, options, fit, blank)
@@ -104,7 +104,7 @@ def _masks(planes: Array, encoding: Encoding, classes: Classes) -> Side:
 
 
 def _unlike_the_set(content: Normalised, found: FileEvidence, encoding: Encoding) -> InputError:
-    count = len(content.values) if content.values.ndim > 2 else 1
+    count = content.plane_count
     if found is NOT_LOOKED_AT and count == encoding.planes:
         return InputError(
             f"{content.name} holds fractions, but is said to hold {encoding.description}."

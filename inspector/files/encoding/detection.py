@@ -29,7 +29,6 @@ from inspector.files.sources import Role, model_of
 T = TypeVar("T")
 
 TWO_CLASS_NAMES = {0: "background", 1: "foreground"}
-_SMALL_SET = 3  # files
 _REORDERED = "The palettes number their colours differently, so classes are matched by colour."
 
 
@@ -308,16 +307,14 @@ def _joined(parts: list[Classes]) -> Classes:
 
 def _lone_classes(truth: TruthEncoding) -> frozenset[int]:
     seen = truth.evidence
-    if seen.files <= _SMALL_SET:
+    if seen.is_small_set:
         return frozenset()
     files = Evidence(values=seen.holders, labels=seen.label_holders)
     holders = _pixels(truth.encoding, Evidence(colours=seen.holders) if seen.colours else files)
     return frozenset(i for i, count in holders.items() if count == 1)
 
 
-def road_class(classes: Classes | None) -> int | None:
-    if classes is None:
-        return None
+def road_class(classes: Classes) -> int | None:
     return next((i for i in classes.ids if classes.name(i).lower() in ("road", "roads")), None)
 
 

@@ -128,6 +128,11 @@ class Evidence:
             self.nodata[value] = _first(self.nodata.get(value, ""), name)
 
     @property
+    def is_small_set(self) -> bool:
+        """Whether the files are so few that a class in only one of them is nothing odd."""
+        return self.files <= 3
+
+    @property
     def high(self) -> float:
         return max(self.peaks, default=0)
 
@@ -178,7 +183,7 @@ def evidence_of(
     found.with_blanks = int(content.blank is not None)
     if content.doubtful_nodata is not None:
         found.nodata[content.doubtful_nodata] = raster.name
-    found.planes[len(content.values) if content.values.ndim > 2 else 1] = 1
+    found.planes[content.plane_count] = 1
     if content.form is Form.MASKS:
         found.values[0] = int(np.count_nonzero(~content.values.any(axis=0)))
         found.values.update({i: int(np.count_nonzero(p)) for i, p in enumerate(content.values, 1)})

@@ -114,7 +114,7 @@ class TruthEncoding:
     def ids_by_number(self) -> dict[int, int]:
         """For the class numbers of its shapes, which a model's results use too."""
         shapes = self.evidence.shape_format
-        if shapes is None or shapes.counts_from_zero or self.options.kind in ("mask", "objects"):
+        if shapes is None or shapes.counts_from_zero or self.options.is_one_class:
             return {}
         table = self.encoding.by_label or ()
         return {label.number: i for label, i in table if label.number is not None}

@@ -65,6 +65,10 @@ class Normalised:
     def shape(self) -> tuple[int, int]:
         return self.values.shape[-2], self.values.shape[-1]
 
+    @property
+    def plane_count(self) -> int:
+        return len(self.values) if self.values.ndim > 2 else 1
+
     @cached_property
     def counts(self) -> dict[int, int]:
         """Pixels by value, less the blank ones."""

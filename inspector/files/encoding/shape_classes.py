@@ -24,8 +24,6 @@ Table = dict[Label, int]
 # labelme's and QuPath's.
 _VOID_NAMES = ("__ignore__", "ignore*")
 _UNLABELLED = Label()
-# In a set of more files than this, a name that only one has is numbered last, so moves no other.
-_SMALL_SET = 3
 # Classes that share more of their pixels than this may be meant to overlap.
 _SOME_OVERLAP = 0.03
 
@@ -46,7 +44,7 @@ def truth_of_shapes(seen: Evidence, options: SideOptions, listed: Classes | None
             },
         )
     has_many_listed = listed is not None and len(listed.ids) > 2 and _has_classes(seen)
-    is_mask = _is_one_class(options) or (fronts <= {1} and not has_many_listed)
+    is_mask = options.is_one_class or (fronts <= {1} and not has_many_listed)
     return _encoding("mask" if is_mask else "labels", seen, table)
 
 
@@ -59,7 +57,7 @@ def model_of_shapes(seen: Evidence, options: SideOptions, truth: TruthEncoding) 
     real = truth.ids - {0}
     if not (options.kind or options.renumber or options.inputs.as_is):
         _check_against_truth(seen, table, options, truth)
-    is_one_class = _is_one_class(options) or not _has_classes(seen)
+    is_one_class = options.is_one_class or not _has_classes(seen)
     is_the_foreground = len(fronts) == len(real) == 1 and not truth.has_labelled_classes
     kind = "probability" if seen.has_confidences else "mask"
     if is_one_class or is_the_foreground or len(fronts | real) == 1:
@@ -86,10 +84,6 @@ def _encoding(kind: str, seen: Evidence, table: Table) -> Encoding:
 def _check_polygons(seen: Evidence) -> None:
     if seen.boxes and seen.boxes == seen.shapes:
         raise InputError(f"{seen.example} has only boxes, not polygons.")
-
-
-def _is_one_class(options: SideOptions) -> bool:
-    return options.kind in ("mask", "objects")
 
 
 def _has_classes(seen: Evidence) -> bool:
@@ -123,7 +117,7 @@ def _table(
     """A name that a list of classes lacks is left out, which costs only the files that have it."""
     objects = _objects(seen)
     others = {label: i for label in seen.labels if (i := _no_object(label, seen)) is not None}
-    if _is_one_class(options) or not _has_classes(seen):
+    if options.is_one_class or not _has_classes(seen):
         return others | dict.fromkeys(objects, 1)
     names = listed.names if listed else truth.names if truth else {}
     if listed:
@@ -148,7 +142,8 @@ def _by_alphabet(labels: list[Label], seen: Evidence, first: int) -> Table:
     holders: Counter[str] = Counter()
     for label in labels:
         holders[name_key(label.name)] += seen.label_holders[label]
-    is_large = seen.files > _SMALL_SET
+    # In a large set, a name that only one file has is numbered last, so moves no other.
+    is_large = not seen.is_small_set
     keys = sorted(holders, key=lambda key: (not key, is_large and holders[key] == 1, key))
     return {label: first + keys.index(name_key(label.name)) for label in labels}
 
